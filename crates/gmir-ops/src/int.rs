@@ -1,0 +1,351 @@
+//! Two's-complement integers of any width.
+
+mod arithmetic;
+mod text;
+
+use alloc::boxed::Box;
+use core::cmp::Ordering;
+use num_bigint::{BigInt, BigUint, Sign};
+
+/// A fixed number of bits, read as signed or unsigned by each operation. Arithmetic wraps.
+///
+/// Values of up to 128 bits never allocate. The operands of a binary operation must have one width.
+///
+/// ```
+/// use gmir_ops::Int;
+///
+/// let sum = Int::new(7, 63) + Int::one(7);
+/// assert_eq!(sum, Int::signed_min(7));
+/// assert_eq!(sum.to_string(), "-64");
+/// ```
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Int(Repr);
+
+// The width alone picks the variant, and bits above it are zero, so the derived equality is right.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Repr {
+    // Two words rather than a `u128`, whose alignment would make the value a third larger.
+    Inline { width: u32, low: u64, high: u64 },
+    Wide { width: u32, bits: Box<BigUint> },
+}
+
+const INLINE_BITS: u32 = u128::BITS;
+
+#[inline]
+fn inline_mask(width: u32) -> u128 {
+    u128::MAX.unbounded_shr(INLINE_BITS - width)
+}
+
+fn wide_mask(width: u32) -> BigUint {
+    (BigUint::from(1u8) << width) - 1u8
+}
+
+/// Construction.
+impl Int {
+    /// `value`, sign-extended or truncated to `width` bits.
+    #[inline]
+    pub fn new(width: u32, value: i128) -> Self {
+        if width <= INLINE_BITS {
+            Self::from_u128(width, value as u128)
+        } else {
+            Self::from_signed(width, value.into())
+        }
+    }
+
+    /// `value`, zero-extended or truncated to `width` bits.
+    #[inline]
+    pub fn from_u128(width: u32, value: u128) -> Self {
+        if width > INLINE_BITS {
+            return Self::from_unsigned(width, value.into());
+        }
+        let value = value & inline_mask(width);
+        Self(Repr::Inline { width, low: value as u64, high: (value >> 64) as u64 })
+    }
+
+    /// The low `width` bits of a little-endian number.
+    pub fn from_le_bytes(width: u32, bytes: &[u8]) -> Self {
+        let mut inline = [0; 16];
+        match inline.get_mut(..bytes.len()) {
+            Some(low) => low.copy_from_slice(bytes),
+            None => return Self::from_unsigned(width, BigUint::from_bytes_le(bytes)),
+        }
+        Self::from_u128(width, u128::from_le_bytes(inline))
+    }
+
+    /// No bit set.
+    #[inline]
+    pub fn zero(width: u32) -> Self {
+        Self::from_u128(width, 0)
+    }
+
+    /// Only the lowest bit set.
+    #[inline]
+    pub fn one(width: u32) -> Self {
+        Self::from_u128(width, 1)
+    }
+
+    /// Every bit set: minus one, and the unsigned maximum.
+    #[inline]
+    pub fn all_ones(width: u32) -> Self {
+        Self::new(width, -1)
+    }
+
+    /// Only bit `index` set.
+    #[inline]
+    pub fn one_bit(width: u32, index: u32) -> Self {
+        Self::one(width).shl(index)
+    }
+
+    /// The lowest `count` bits set.
+    #[inline]
+    pub fn low_bits(width: u32, count: u32) -> Self {
+        !Self::all_ones(width).shl(count)
+    }
+
+    /// The highest `count` bits set.
+    #[inline]
+    pub fn high_bits(width: u32, count: u32) -> Self {
+        !Self::all_ones(width).lshr(count)
+    }
+
+    /// Only the sign bit set.
+    #[inline]
+    pub fn signed_min(width: u32) -> Self {
+        Self::high_bits(width, 1)
+    }
+
+    /// Every bit but the sign bit set.
+    #[inline]
+    pub fn signed_max(width: u32) -> Self {
+        !Self::signed_min(width)
+    }
+
+    #[cold]
+    fn from_unsigned(width: u32, value: BigUint) -> Self {
+        let bits = value & wide_mask(width);
+        match u128::try_from(&bits) {
+            Ok(inline) if width <= INLINE_BITS => Self::from_u128(width, inline),
+            _ => Self(Repr::Wide { width, bits: Box::new(bits) }),
+        }
+    }
+
+    #[cold]
+    fn from_signed(width: u32, value: BigInt) -> Self {
+        let (sign, magnitude) = value.into_parts();
+        let magnitude = Self::from_unsigned(width, magnitude);
+        if sign == Sign::Minus { -magnitude } else { magnitude }
+    }
+}
+
+/// Reading the value.
+impl Int {
+    /// The number of bits.
+    #[inline]
+    pub fn width(&self) -> u32 {
+        let (Repr::Inline { width, .. } | Repr::Wide { width, .. }) = self.0;
+        width
+    }
+
+    /// The unsigned value, if it fits.
+    #[inline]
+    pub fn to_u128(&self) -> Option<u128> {
+        match &self.0 {
+            Repr::Inline { .. } => self.inline(),
+            Repr::Wide { bits, .. } => u128::try_from(&**bits).ok(),
+        }
+    }
+
+    /// The signed value, if it fits.
+    #[inline]
+    pub fn to_i128(&self) -> Option<i128> {
+        self.inline_signed().or_else(|| i128::try_from(self.signed()).ok())
+    }
+
+    /// The unsigned value, if it fits.
+    #[inline]
+    pub fn to_u64(&self) -> Option<u64> {
+        self.to_u128()?.try_into().ok()
+    }
+
+    /// The signed value, if it fits.
+    #[inline]
+    pub fn to_i64(&self) -> Option<i64> {
+        self.to_i128()?.try_into().ok()
+    }
+
+    /// The unsigned value, or `u32::MAX` if it is larger. This suits shift amounts and lane indices.
+    #[inline]
+    pub fn saturating_u32(&self) -> u32 {
+        self.to_u128().and_then(|value| value.try_into().ok()).unwrap_or(u32::MAX)
+    }
+
+    /// Byte `index`, counted from the least significant. Bytes past the width are zero.
+    pub fn byte(&self, index: u32) -> u8 {
+        match &self.0 {
+            Repr::Inline { .. } => self.inline().unwrap_or(0).unbounded_shr(index.saturating_mul(8)) as u8,
+            Repr::Wide { bits, .. } => {
+                (bits.iter_u32_digits().nth(index as usize / 4).unwrap_or(0) >> (index % 4 * 8)) as u8
+            }
+        }
+    }
+
+    /// Whether bit `index` is set.
+    #[inline]
+    pub fn bit(&self, index: u32) -> bool {
+        match &self.0 {
+            Repr::Inline { .. } => self.inline().unwrap_or(0).unbounded_shr(index) & 1 == 1,
+            Repr::Wide { bits, .. } => bits.bit(index.into()),
+        }
+    }
+
+    /// Whether this is `value`, sign-extended or truncated to the width.
+    #[inline]
+    pub fn is(&self, value: i128) -> bool {
+        match self.inline() {
+            Some(bits) => bits == value as u128 & inline_mask(self.width()),
+            None => self.to_i128() == Some(value),
+        }
+    }
+
+    /// Whether no bit is set.
+    #[inline]
+    pub fn is_zero(&self) -> bool {
+        self.to_u128() == Some(0)
+    }
+
+    /// Whether only the lowest bit is set.
+    #[inline]
+    pub fn is_one(&self) -> bool {
+        self.to_u128() == Some(1)
+    }
+
+    /// Whether every bit is set.
+    #[inline]
+    pub fn is_all_ones(&self) -> bool {
+        self.is(-1)
+    }
+
+    /// Whether the sign bit is set.
+    #[inline]
+    pub fn is_negative(&self) -> bool {
+        self.bit(self.width().wrapping_sub(1))
+    }
+
+    /// Whether only the sign bit is set.
+    #[inline]
+    pub fn is_signed_min(&self) -> bool {
+        self.trailing_zeros() + 1 == self.width()
+    }
+
+    /// Whether every bit but the sign bit is set.
+    #[inline]
+    pub fn is_signed_max(&self) -> bool {
+        (!self).is_signed_min()
+    }
+
+    /// Whether exactly one bit is set. The signed minimum counts.
+    #[inline]
+    pub fn is_power_of_two(&self) -> bool {
+        self.count_ones() == 1
+    }
+
+    /// Whether every bit set here is set in `other`.
+    #[inline]
+    pub fn is_subset_of(&self, other: &Self) -> bool {
+        (self & !other).is_zero()
+    }
+
+    /// The number of set bits.
+    #[inline]
+    pub fn count_ones(&self) -> u32 {
+        match &self.0 {
+            Repr::Inline { low, high, .. } => low.count_ones() + high.count_ones(),
+            Repr::Wide { bits, .. } => bits.count_ones() as u32,
+        }
+    }
+
+    /// The number of bits that the unsigned value needs.
+    #[inline]
+    pub fn active_bits(&self) -> u32 {
+        match &self.0 {
+            Repr::Inline { .. } => INLINE_BITS - self.inline().unwrap_or(0).leading_zeros(),
+            Repr::Wide { bits, .. } => bits.bits() as u32,
+        }
+    }
+
+    /// The number of clear bits at the top.
+    #[inline]
+    pub fn leading_zeros(&self) -> u32 {
+        self.width() - self.active_bits()
+    }
+
+    /// The number of set bits at the top.
+    #[inline]
+    pub fn leading_ones(&self) -> u32 {
+        (!self).leading_zeros()
+    }
+
+    /// The number of clear bits at the bottom.
+    #[inline]
+    pub fn trailing_zeros(&self) -> u32 {
+        match &self.0 {
+            Repr::Inline { width, .. } => self.inline().unwrap_or(0).trailing_zeros().min(*width),
+            Repr::Wide { width, bits } => bits.trailing_zeros().map_or(*width, |count| count as u32),
+        }
+    }
+
+    /// The number of set bits at the bottom.
+    #[inline]
+    pub fn trailing_ones(&self) -> u32 {
+        (!self).trailing_zeros()
+    }
+
+    /// The number of bits at the top that equal the sign bit, itself included.
+    #[inline]
+    pub fn sign_bits(&self) -> u32 {
+        if self.is_negative() { self.leading_ones() } else { self.leading_zeros() }
+    }
+
+    /// Compares the unsigned values.
+    #[inline]
+    pub fn unsigned_cmp(&self, other: &Self) -> Ordering {
+        match (self.inline(), other.inline()) {
+            (Some(lhs), Some(rhs)) => lhs.cmp(&rhs),
+            _ => self.unsigned().cmp(&other.unsigned()),
+        }
+    }
+
+    /// Compares the signed values.
+    #[inline]
+    pub fn signed_cmp(&self, other: &Self) -> Ordering {
+        other.is_negative().cmp(&self.is_negative()).then_with(|| self.unsigned_cmp(other))
+    }
+
+    #[inline]
+    fn inline(&self) -> Option<u128> {
+        match self.0 {
+            Repr::Inline { low, high, .. } => Some(u128::from(high) << 64 | u128::from(low)),
+            Repr::Wide { .. } => None,
+        }
+    }
+
+    #[inline]
+    fn inline_signed(&self) -> Option<i128> {
+        let bits = self.inline()?;
+        let unused = INLINE_BITS - self.width();
+        Some((bits.unbounded_shl(unused) as i128).unbounded_shr(unused))
+    }
+
+    #[cold]
+    fn unsigned(&self) -> BigUint {
+        match &self.0 {
+            Repr::Inline { .. } => self.inline().unwrap_or(0).into(),
+            Repr::Wide { bits, .. } => (**bits).clone(),
+        }
+    }
+
+    #[cold]
+    fn signed(&self) -> BigInt {
+        if self.is_negative() { -BigInt::from((-self).unsigned()) } else { self.unsigned().into() }
+    }
+}
