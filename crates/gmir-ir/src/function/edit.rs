@@ -1,0 +1,285 @@
+//! Creating, changing and erasing instructions. These methods keep the use lists and the journal.
+
+use super::regs::UseLink;
+use crate::opcodes::ERASED;
+use crate::{Attr, Flags, Function, InsertPoint, Inst, InstData, Location, MemOperand, Opcode, Reg, Text};
+use alloc::format;
+use alloc::vec::Vec;
+
+/// An entry in the journal that [`Function::record_changes`] turns on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Change {
+    /// The instruction is new.
+    Created(Inst),
+    /// The instruction has changed or moved.
+    Modified(Inst),
+    /// The register has fewer uses than before.
+    LostUse(Reg),
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Journal {
+    is_on: bool,
+    changes: Vec<Change>,
+}
+
+impl Journal {
+    #[inline]
+    pub(super) fn record(&mut self, change: Change) {
+        if self.is_on {
+            self.changes.push(change);
+        }
+    }
+}
+
+impl Function {
+    /// Starts or stops the journal of changes, and empties it.
+    pub fn record_changes(&mut self, is_on: bool) {
+        self.journal.is_on = is_on;
+        self.journal.changes.clear();
+    }
+
+    /// The journal, oldest change first.
+    #[inline]
+    pub fn changes(&self) -> &[Change] {
+        &self.journal.changes
+    }
+
+    /// Removes the newest change from the journal.
+    #[inline]
+    pub fn pop_change(&mut self) -> Option<Change> {
+        self.journal.changes.pop()
+    }
+
+    /// Empties the journal.
+    #[inline]
+    pub fn clear_changes(&mut self) {
+        self.journal.changes.clear();
+    }
+
+    /// Creates an instruction, unchecked. It takes `results` over from any instruction that defined them.
+    #[inline]
+    pub fn insert(
+        &mut self,
+        at: InsertPoint,
+        opcode: Opcode,
+        flags: Flags,
+        attr: Attr,
+        results: &[Reg],
+        inputs: &[Reg],
+    ) -> Inst {
+        let (block, next) = self.resolve(at);
+        let inst = self.insts.data.next_key();
+        let result_count = u16::try_from(results.len()).unwrap_or_else(|_| {
+            self.report_misuse(format!("{opcode}: an instruction has at most {} results", u16::MAX));
+            0
+        });
+        for &result in &results[..result_count.into()] {
+            self.regs.data[result].def = inst.into();
+            self.push_operand(inst, result);
+        }
+        let first_input = self.insts.operands.len() as u32;
+        let input_count = inputs.len() as u32;
+        let data = InstData { opcode, result_count, flags, first_input, input_count, attr };
+        self.push_inputs(inst, inputs, data.counts_as_use());
+        self.insts.data.push(data);
+        self.link_inst(inst, block, next);
+        self.journal.record(Change::Created(inst));
+        inst
+    }
+
+    #[inline]
+    fn push_operand(&mut self, inst: Inst, reg: Reg) {
+        self.insts.operands.push(reg);
+        self.regs.links.push(UseLink::unlinked(inst));
+    }
+
+    #[inline]
+    fn push_inputs(&mut self, inst: Inst, inputs: &[Reg], counts: bool) {
+        for &input in inputs {
+            self.push_operand(inst, input);
+            self.regs.link(input, self.insts.operands.len() - 1, counts);
+        }
+    }
+
+    #[inline]
+    fn release_input(&mut self, slot: usize, counts: bool) {
+        let input = self.insts.operands[slot];
+        self.regs.unlink(input, slot, counts);
+        if counts {
+            self.journal.record(Change::LostUse(input));
+        }
+    }
+
+    /// Removes `inst`. Any register that it still defines is left without a definition.
+    #[inline]
+    pub fn erase(&mut self, inst: Inst) {
+        let data = self[inst];
+        if data.opcode == ERASED {
+            return;
+        }
+        for slot in data.result_slots() {
+            self.release_result(inst, self.insts.operands[slot]);
+        }
+        for slot in data.input_slots() {
+            self.release_input(slot, data.counts_as_use());
+        }
+        self.unlink_inst(inst);
+        self.insts.data[inst] = InstData { opcode: ERASED, result_count: 0, input_count: 0, ..data };
+    }
+
+    #[inline]
+    fn release_result(&mut self, inst: Inst, result: Reg) {
+        let def = &mut self.regs.data[result].def;
+        if *def == inst.into() {
+            *def = None.into();
+        }
+    }
+
+    /// Moves `inst` to `at`.
+    #[inline]
+    pub fn move_inst(&mut self, inst: Inst, at: InsertPoint) {
+        let (block, next) = self.resolve(at);
+        if next != Some(inst) {
+            self.unlink_inst(inst);
+            self.link_inst(inst, block, next);
+            self.journal.record(Change::Modified(inst));
+        }
+    }
+
+    /// Makes every use of `old`, debug uses included, a use of `new`. See [`can_replace`](Self::can_replace).
+    #[inline]
+    pub fn replace_uses(&mut self, old: Reg, new: Reg) {
+        if old == new {
+            return;
+        }
+        while let Some((user, slot)) = self.regs.first_use(old) {
+            let counts = self[user].counts_as_use();
+            self.regs.unlink(old, slot, counts);
+            self.insts.operands[slot] = new;
+            self.regs.link(new, slot, counts);
+            self.journal.record(Change::Modified(user));
+        }
+        self.journal.record(Change::LostUse(old));
+    }
+
+    /// Makes `reg` the input of `inst` at `position`.
+    #[inline]
+    pub fn set_input(&mut self, inst: Inst, position: usize, reg: Reg) {
+        if self.inputs(inst)[position] != reg {
+            let data = self[inst];
+            let slot = data.first_input as usize + position;
+            self.release_input(slot, data.counts_as_use());
+            self.insts.operands[slot] = reg;
+            self.regs.link(reg, slot, data.counts_as_use());
+            self.journal.record(Change::Modified(inst));
+        }
+    }
+
+    /// Replaces all the inputs of `inst`.
+    pub fn set_inputs(&mut self, inst: Inst, inputs: &[Reg]) {
+        let shared = inputs.len().min(self.inputs(inst).len());
+        self.truncate_inputs(inst, shared);
+        for (position, &input) in inputs.iter().enumerate() {
+            if position < shared {
+                self.set_input(inst, position, input)
+            } else {
+                self.push_input(inst, input)
+            }
+        }
+    }
+
+    pub(super) fn truncate_inputs(&mut self, inst: Inst, count: usize) {
+        let data = self[inst];
+        for slot in data.input_slots().skip(count) {
+            self.release_input(slot, data.counts_as_use());
+        }
+        self.modify(inst).input_count = count as u32;
+    }
+
+    pub(super) fn push_input(&mut self, inst: Inst, input: Reg) {
+        let end = self[inst].input_slots().end;
+        if self.regs.links.get(end).is_none_or(|spare| !spare.belongs_to(inst)) {
+            self.relocate_operands(inst);
+        }
+        let data = self[inst];
+        let slot = data.input_slots().end;
+        self.insts.operands[slot] = input;
+        self.regs.link(input, slot, data.counts_as_use());
+        self.modify(inst).input_count += 1;
+    }
+
+    /// Moves the operands to the end of the array, with as many spare slots again, so that growth is linear.
+    fn relocate_operands(&mut self, inst: Inst) {
+        let data = self[inst];
+        for slot in data.result_slots() {
+            self.push_operand(inst, self.insts.operands[slot]);
+        }
+        self.insts.data[inst].first_input = self.insts.operands.len() as u32;
+        for slot in data.input_slots() {
+            let input = self.insts.operands[slot];
+            self.regs.unlink(input, slot, data.counts_as_use());
+            self.push_inputs(inst, &[input], data.counts_as_use());
+        }
+        for _ in 0..data.input_count.max(2) {
+            self.push_operand(inst, Reg(0));
+        }
+    }
+
+    /// Makes `inst` define `reg` in place of its result at `position`.
+    pub fn set_result(&mut self, inst: Inst, position: usize, reg: Reg) {
+        self.release_result(inst, self.results(inst)[position]);
+        let slot = self[inst].result_slots().start + position;
+        self.insts.operands[slot] = reg;
+        self.regs.data[reg].def = inst.into();
+        self.journal.record(Change::Modified(inst));
+    }
+
+    #[inline]
+    fn modify(&mut self, inst: Inst) -> &mut InstData {
+        self.journal.record(Change::Modified(inst));
+        &mut self.insts.data[inst]
+    }
+
+    /// Changes the opcode of `inst`. Neither opcode may be `DEBUG` or `ERASED`.
+    #[inline]
+    pub fn set_opcode(&mut self, inst: Inst, opcode: Opcode) {
+        self.modify(inst).opcode = opcode;
+    }
+
+    /// Changes the flags of `inst`.
+    #[inline]
+    pub fn set_flags(&mut self, inst: Inst, flags: Flags) {
+        if self[inst].flags != flags {
+            self.modify(inst).flags = flags;
+        }
+    }
+
+    /// Changes the attribute of `inst`. Changing a branch's target does not change the edges.
+    #[inline]
+    pub fn set_attr(&mut self, inst: Inst, attr: Attr) {
+        self.modify(inst).attr = attr;
+    }
+
+    /// Replaces the memory accesses of `inst`.
+    pub fn set_memory_operands(&mut self, inst: Inst, accesses: &[MemOperand]) {
+        let start = self.insts.memory_operands.len() as u32;
+        self.insts.memory_operands.extend_from_slice(accesses);
+        self.insts.memory_spans[inst] = start..start + accesses.len() as u32;
+        self.journal.record(Change::Modified(inst));
+    }
+
+    /// Records where `inst` came from.
+    #[inline]
+    pub fn set_location(&mut self, inst: Inst, location: Location) {
+        if self.location(inst) != location {
+            self.insts.locations[inst] = location;
+        }
+    }
+
+    /// Sets the [`annotation`](Self::annotation) of `inst`.
+    pub fn set_annotation(&mut self, inst: Inst, annotation: Option<Text>) {
+        self.insts.annotations[inst] = annotation;
+    }
+}

@@ -1,0 +1,185 @@
+//! Instruction records, and the questions that can be asked of them.
+
+use crate::opcodes::{DEBUG, ERASED};
+use crate::{
+    Attr, Block, Flags, Function, Inst, Llt, Location, MemOperand, Opcode, OpcodeInfo, Properties, Reg, Text,
+};
+use alloc::vec::Vec;
+use core::ops::{Index, Range};
+use cranelift_entity::{EntityList, PrimaryMap, SecondaryMap};
+
+/// The part of an instruction that every pass reads.
+#[derive(Clone, Copy, Debug)]
+pub struct InstData {
+    pub(super) opcode: Opcode,
+    pub(super) result_count: u16,
+    pub(super) flags: Flags,
+    /// Where the inputs start in the operand array. The results lie just before.
+    pub(super) first_input: u32,
+    pub(super) input_count: u32,
+    pub(super) attr: Attr,
+}
+
+impl InstData {
+    /// The operation.
+    #[inline]
+    pub fn opcode(&self) -> Opcode {
+        self.opcode
+    }
+
+    /// The flags.
+    #[inline]
+    pub fn flags(&self) -> Flags {
+        self.flags
+    }
+
+    /// The operand that is not a register.
+    #[inline]
+    pub fn attr(&self) -> Attr {
+        self.attr
+    }
+
+    #[inline]
+    pub(super) fn result_slots(&self) -> Range<usize> {
+        self.first_input as usize - usize::from(self.result_count)..self.first_input as usize
+    }
+
+    #[inline]
+    pub(super) fn input_slots(&self) -> Range<usize> {
+        self.first_input as usize..self.first_input as usize + self.input_count as usize
+    }
+
+    /// Debug instructions follow a register through rewrites, but never keep it alive.
+    #[inline]
+    pub(super) fn counts_as_use(&self) -> bool {
+        self.opcode != DEBUG
+    }
+}
+
+/// What few instructions have is in side tables, which cost the others nothing.
+#[derive(Clone, Default)]
+pub(super) struct Insts {
+    pub(super) data: PrimaryMap<Inst, InstData>,
+    pub(super) operands: Vec<Reg>,
+    pub(super) incoming: SecondaryMap<Inst, EntityList<Block>>,
+    pub(super) memory_spans: SecondaryMap<Inst, Range<u32>>,
+    pub(super) memory_operands: Vec<MemOperand>,
+    pub(super) locations: SecondaryMap<Inst, Location>,
+    pub(super) annotations: SecondaryMap<Inst, Option<Text>>,
+}
+
+impl Insts {
+    pub(super) fn clear(&mut self) {
+        self.data.clear();
+        self.operands.clear();
+        self.incoming.clear();
+        self.memory_spans.clear();
+        self.memory_operands.clear();
+        self.locations.clear();
+        self.annotations.clear();
+    }
+}
+
+impl Index<Inst> for Function {
+    type Output = InstData;
+
+    #[inline]
+    fn index(&self, inst: Inst) -> &InstData {
+        &self.insts.data[inst]
+    }
+}
+
+impl Function {
+    /// How many instructions were ever created. Every [`Inst`]'s index is below this.
+    #[inline]
+    pub fn inst_capacity(&self) -> usize {
+        self.insts.data.len()
+    }
+
+    /// The operation of `inst`.
+    #[inline]
+    pub fn opcode(&self, inst: Inst) -> Opcode {
+        self[inst].opcode
+    }
+
+    /// The opcode table's row for `inst`.
+    #[inline]
+    pub fn info(&self, inst: Inst) -> &'static OpcodeInfo {
+        self.opcode_info(self[inst].opcode)
+    }
+
+    /// Whether `inst` is still in the function.
+    #[inline]
+    pub fn is_live(&self, inst: Inst) -> bool {
+        self[inst].opcode != ERASED
+    }
+
+    /// The registers that `inst` defines.
+    #[inline]
+    pub fn results(&self, inst: Inst) -> &[Reg] {
+        &self.insts.operands[self[inst].result_slots()]
+    }
+
+    /// The registers that `inst` reads.
+    #[inline]
+    pub fn inputs(&self, inst: Inst) -> &[Reg] {
+        &self.insts.operands[self[inst].input_slots()]
+    }
+
+    /// The type at each type index of `inst`, or [`Llt::INVALID`] where its opcode has none.
+    #[inline]
+    pub fn types(&self, inst: Inst) -> [Llt; OpcodeInfo::MAX_TYPE_INDICES] {
+        let info = self.info(inst);
+        let mut types = [Llt::INVALID; OpcodeInfo::MAX_TYPE_INDICES];
+        for (indices, regs) in [(info.results, self.results(inst)), (info.inputs, self.inputs(inst))] {
+            for (&index, &reg) in indices.iter().zip(regs) {
+                if let Some(ty) = types.get_mut(usize::from(index)) {
+                    *ty = self.ty(reg);
+                }
+            }
+        }
+        types
+    }
+
+    /// The memory accesses of `inst`.
+    #[inline]
+    pub fn memory_operands(&self, inst: Inst) -> &[MemOperand] {
+        let span = &self.insts.memory_spans[inst];
+        &self.insts.memory_operands[span.start as usize..span.end as usize]
+    }
+
+    /// Where `inst` came from.
+    #[inline]
+    pub fn location(&self, inst: Inst) -> Location {
+        self.insts.locations[inst]
+    }
+
+    /// Text that follows the operands of `inst` and means nothing to gmir, such as `pcsections !3`.
+    #[inline]
+    pub fn annotation(&self, inst: Inst) -> Option<Text> {
+        self.insts.annotations[inst]
+    }
+
+    /// Whether `inst` must stay even when nothing uses its results.
+    #[inline]
+    pub fn has_effects(&self, inst: Inst) -> bool {
+        let info = self.info(inst);
+        info.has_effects()
+            || info.has(Properties::LOADS) && !self.memory_operands(inst).iter().all(MemOperand::is_simple)
+            || info.opcode == DEBUG
+    }
+
+    /// Whether erasing `inst` would change nothing.
+    #[inline]
+    pub fn is_dead(&self, inst: Inst) -> bool {
+        self.results(inst).iter().all(|&result| self.use_count(result) == 0) && !self.has_effects(inst)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_instruction_takes_24_bytes() {
+        assert_eq!(size_of::<super::InstData>(), 24);
+    }
+}

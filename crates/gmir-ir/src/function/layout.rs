@@ -1,0 +1,206 @@
+//! The order of instructions within blocks.
+
+use crate::opcodes::{DEBUG, G_PARAMS, G_PHI};
+use crate::{Block, Function, Inst, Properties};
+use core::iter::successors;
+use cranelift_entity::PrimaryMap;
+use cranelift_entity::packed_option::PackedOption;
+
+/// The gap in rank after an appended instruction.
+const APPEND_GAP: u64 = 1 << 30;
+/// The gap before an inserted one. It is small because the next insertion usually follows it.
+const INSERT_GAP: u64 = 1 << 12;
+
+/// A place between instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InsertPoint {
+    /// Just before an instruction, or where it stood if it has been erased.
+    Before(Inst),
+    /// At the end of a block.
+    End(Block),
+}
+
+/// An erased instruction keeps its node, so that a walk can step past it.
+#[derive(Clone, Copy)]
+pub(super) struct Node {
+    previous: PackedOption<Inst>,
+    next: PackedOption<Inst>,
+    block: Block,
+    /// Grows along the block, so that order is one comparison.
+    rank: u64,
+}
+
+pub(super) type Layout = PrimaryMap<Inst, Node>;
+
+impl Function {
+    /// The block that holds `inst`.
+    #[inline]
+    pub fn block_of(&self, inst: Inst) -> Block {
+        self.layout[inst].block
+    }
+
+    /// The block that holds `at`.
+    #[inline]
+    pub fn block_at(&self, at: InsertPoint) -> Block {
+        match at {
+            InsertPoint::Before(inst) => self.block_of(inst),
+            InsertPoint::End(block) => block,
+        }
+    }
+
+    /// The first instruction of `block`.
+    #[inline]
+    pub fn first_inst(&self, block: Block) -> Option<Inst> {
+        self.blocks.data[block].first.expand()
+    }
+
+    /// The last instruction of `block`.
+    #[inline]
+    pub fn last_inst(&self, block: Block) -> Option<Inst> {
+        self.blocks.data[block].last.expand()
+    }
+
+    /// The next instruction in the block. For an erased `inst`, the first survivor of those that followed it.
+    #[inline]
+    pub fn next_inst(&self, inst: Inst) -> Option<Inst> {
+        let mut next = self.layout[inst].next.expand()?;
+        while !self.is_live(next) {
+            next = self.layout[next].next.expand()?;
+        }
+        Some(next)
+    }
+
+    /// The instruction before `inst` in its block. `inst` must be live.
+    #[inline]
+    pub fn previous_inst(&self, inst: Inst) -> Option<Inst> {
+        self.layout[inst].previous.expand()
+    }
+
+    /// The instructions of `block`, in order.
+    #[inline]
+    pub fn insts(&self, block: Block) -> impl Iterator<Item = Inst> {
+        successors(self.first_inst(block), |&inst| self.layout[inst].next.expand())
+    }
+
+    /// The instructions of `block`, last first.
+    #[inline]
+    pub fn insts_reversed(&self, block: Block) -> impl Iterator<Item = Inst> {
+        successors(self.last_inst(block), |&inst| self.previous_inst(inst))
+    }
+
+    /// Every instruction, in layout order.
+    pub fn all_insts(&self) -> impl Iterator<Item = Inst> {
+        self.blocks().flat_map(|block| self.insts(block))
+    }
+
+    /// Whether `first` comes before `second`, which must be in the same block.
+    #[inline]
+    pub fn precedes(&self, first: Inst, second: Inst) -> bool {
+        self.layout[first].rank < self.layout[second].rank
+    }
+
+    /// The first place after `inst` where an ordinary instruction may stand.
+    #[inline]
+    pub fn after(&self, inst: Inst) -> InsertPoint {
+        self.skip_header(self.block_of(inst), self.next_inst(inst))
+    }
+
+    /// The first place in `block` where an ordinary instruction may stand: past its phis or parameters.
+    pub fn after_phis(&self, block: Block) -> InsertPoint {
+        self.skip_header(block, self.first_inst(block))
+    }
+
+    #[inline]
+    fn skip_header(&self, block: Block, from: Option<Inst>) -> InsertPoint {
+        successors(from, |&inst| self.next_inst(inst))
+            .find(|&inst| !matches!(self.opcode(inst), G_PHI | G_PARAMS))
+            .map_or(InsertPoint::End(block), InsertPoint::Before)
+    }
+
+    /// The last place in `block` where an ordinary instruction may stand.
+    pub fn before_terminators(&self, block: Block) -> InsertPoint {
+        self.terminators_reversed(block).last().map_or(InsertPoint::End(block), InsertPoint::Before)
+    }
+
+    /// The run of branches that ends `block`, last first.
+    pub fn terminators_reversed(&self, block: Block) -> impl Iterator<Item = Inst> {
+        self.insts_reversed(block)
+            .filter(|&inst| self.opcode(inst) != DEBUG)
+            .take_while(|&inst| self.info(inst).has(Properties::TERMINATOR))
+    }
+
+    /// The block of `at`, and the live instruction that follows it.
+    #[inline]
+    pub fn resolve(&self, at: InsertPoint) -> (Block, Option<Inst>) {
+        let next = match at {
+            InsertPoint::Before(inst) if self.is_live(inst) => Some(inst),
+            InsertPoint::Before(erased) => self.next_inst(erased),
+            InsertPoint::End(_) => None,
+        };
+        (next.map_or_else(|| self.block_at(at), |next| self.block_of(next)), next)
+    }
+
+    /// Puts `inst`, which is new or unlinked, before `next` in `block`.
+    #[inline]
+    pub(super) fn link_inst(&mut self, inst: Inst, block: Block, next: Option<Inst>) {
+        let ends = &mut self.blocks.data[block];
+        let previous = match next {
+            Some(next) => core::mem::replace(&mut self.layout[next].previous, inst.into()),
+            None => core::mem::replace(&mut ends.last, inst.into()),
+        };
+        let floor = match previous.expand() {
+            Some(previous) => {
+                self.layout[previous].next = inst.into();
+                self.layout[previous].rank
+            }
+            None => {
+                ends.first = inst.into();
+                0
+            }
+        };
+        let gap = next.map_or(APPEND_GAP, |next| INSERT_GAP.min((self.layout[next].rank - floor) / 2));
+        let node = Node { previous, next: next.into(), block, rank: floor + gap };
+        match self.layout.get_mut(inst) {
+            Some(old) => *old = node,
+            None => _ = self.layout.push(node),
+        }
+        if gap == 0 {
+            self.spread_ranks(inst, floor);
+        }
+    }
+
+    /// Dietz and Sleator's relabelling: spreads the shortest run from `first` whose span exceeds the square of
+    /// its length. That costs amortized logarithmic time, wherever the insertions fall.
+    #[cold]
+    fn spread_ranks(&mut self, first: Inst, floor: u64) {
+        let mut count = 1;
+        let mut end = self.layout[first].next;
+        let gap = loop {
+            let Some(inst) = end.expand() else { break APPEND_GAP };
+            let span = self.layout[inst].rank - floor;
+            if span > (count + 1) * (count + 1) {
+                break span / (count + 1);
+            }
+            (count, end) = (count + 1, self.layout[inst].next);
+        };
+        let mut node = &mut self.layout[first];
+        for step in 1..=count {
+            node.rank = floor + step * gap;
+            let Some(next) = node.next.expand() else { break };
+            node = &mut self.layout[next];
+        }
+    }
+
+    #[inline]
+    pub(super) fn unlink_inst(&mut self, inst: Inst) {
+        let Node { previous, next, block, .. } = self.layout[inst];
+        match previous.expand() {
+            Some(previous) => self.layout[previous].next = next,
+            None => self.blocks.data[block].first = next,
+        }
+        match next.expand() {
+            Some(next) => self.layout[next].previous = previous,
+            None => self.blocks.data[block].last = previous,
+        }
+    }
+}

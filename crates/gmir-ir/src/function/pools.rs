@@ -1,0 +1,143 @@
+//! What attributes refer to: interned values, stack objects and jump tables.
+
+use crate::interner::{Interner, Runs};
+use crate::{
+    Attr, Block, Call, CallData, Constant, Function, Int, JumpTable, Numbers, StackSlot, StackSlotData,
+    StackSlotKind, Symbol, SymbolData, SymbolKind, Text,
+};
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::ops::Index;
+use cranelift_entity::{EntityList, PrimaryMap};
+
+#[derive(Clone, Default)]
+pub(super) struct Pools {
+    constants: Interner<Constant, Vec<Int>>,
+    texts: Interner<Text, Runs<String>>,
+    numbers: Interner<Numbers, Runs<Vec<i32>>>,
+    symbols: Interner<Symbol, Vec<SymbolData>>,
+    calls: Interner<Call, Vec<CallData>>,
+    stack_slots: PrimaryMap<StackSlot, StackSlotData>,
+    /// The next free number of a local and of a fixed stack object.
+    next_slot_numbers: [u32; 2],
+    jump_tables: PrimaryMap<JumpTable, EntityList<Block>>,
+}
+
+impl Pools {
+    pub(super) fn clear(&mut self) {
+        self.constants.clear();
+        self.texts.clear();
+        self.numbers.clear();
+        self.symbols.clear();
+        self.calls.clear();
+        self.stack_slots.clear();
+        self.next_slot_numbers = [0; 2];
+        self.jump_tables.clear();
+    }
+
+    fn next_slot_number(&mut self, kind: StackSlotKind) -> &mut u32 {
+        &mut self.next_slot_numbers[usize::from(kind != StackSlotKind::Local)]
+    }
+}
+
+macro_rules! pooled {
+    ($($pool:ident[$handle:ty] -> $value:ty $(, $intern:ident)?;)*) => {$(
+        impl Index<$handle> for Function {
+            type Output = $value;
+
+            #[inline]
+            fn index(&self, handle: $handle) -> &$value {
+                &self.pools.$pool[handle]
+            }
+        }
+
+        $(impl Function {
+            /// The handle of `value`. Index the function with it to get the value back.
+            pub fn $intern(&mut self, value: &$value) -> $handle {
+                self.pools.$pool.intern(value)
+            }
+        })?
+    )*};
+}
+
+pooled! {
+    constants[Constant] -> Int, intern_constant;
+    texts[Text] -> str, intern_text;
+    numbers[Numbers] -> [i32], intern_numbers;
+    symbols[Symbol] -> SymbolData, intern_symbol;
+    calls[Call] -> CallData, intern_call;
+    stack_slots[StackSlot] -> StackSlotData;
+}
+
+impl Function {
+    /// The handle of the symbol `name`, at offset zero.
+    pub fn symbol(&mut self, name: &str, kind: SymbolKind) -> Symbol {
+        let name = self.intern_text(name);
+        self.intern_symbol(&SymbolData::new(name, kind))
+    }
+
+    /// Adds an object of `size` bytes to the frame.
+    pub fn new_stack_slot(&mut self, size: u64, align: u64, kind: StackSlotKind) -> StackSlot {
+        let number = *self.pools.next_slot_number(kind);
+        let slot = self.pools.stack_slots.push(StackSlotData { size, align, kind, number, name: None });
+        self.label_stack_slot(slot, number, None);
+        slot
+    }
+
+    /// Sets the number and name that the text form gives `slot`.
+    pub fn label_stack_slot(&mut self, slot: StackSlot, number: u32, name: Option<Text>) {
+        let data = &mut self.pools.stack_slots[slot];
+        (data.number, data.name) = (number, name);
+        let next = self.pools.next_slot_number(self[slot].kind);
+        *next = number.saturating_add(1).max(*next);
+    }
+
+    /// The stack objects, oldest first.
+    pub fn stack_slots(&self) -> impl ExactSizeIterator<Item = StackSlot> + use<> {
+        self.pools.stack_slots.keys()
+    }
+
+    /// Adds a jump table. Its index is the `N` of `%jump-table.N`.
+    pub fn new_jump_table(&mut self, targets: &[Block]) -> JumpTable {
+        self.pools.jump_tables.push(EntityList::from_slice(targets, &mut self.blocks.lists))
+    }
+
+    /// The jump tables, oldest first.
+    pub fn jump_tables(&self) -> impl ExactSizeIterator<Item = JumpTable> + use<> {
+        self.pools.jump_tables.keys()
+    }
+
+    /// The block for each index of `table`.
+    pub fn jump_targets(&self, table: JumpTable) -> &[Block] {
+        self.pools.jump_tables[table].as_slice(&self.blocks.lists)
+    }
+
+    /// Replaces the blocks of `table`, and changes no edge.
+    pub fn set_jump_targets(&mut self, table: JumpTable, targets: &[Block]) {
+        let list = &mut self.pools.jump_tables[table];
+        list.clear(&mut self.blocks.lists);
+        list.extend(targets.iter().copied(), &mut self.blocks.lists);
+    }
+
+    pub(super) fn redirect_jump_table(&mut self, table: JumpTable, old: Block, new: Block) {
+        let targets = self.pools.jump_tables[table].as_mut_slice(&mut self.blocks.lists);
+        targets.iter_mut().filter(|target| **target == old).for_each(|target| *target = new);
+    }
+
+    /// Whether the handle in `attr`, if any, can be one of this function's.
+    #[inline]
+    pub fn owns(&self, attr: Attr) -> bool {
+        let count = match attr {
+            Attr::Int(_) | Attr::Float(_) => self.pools.constants.len(),
+            Attr::Imms(_) | Attr::Mask(_) => self.pools.numbers.len(),
+            Attr::Operand(_) | Attr::Verbatim(_) => self.pools.texts.len(),
+            Attr::Symbol(_) => self.pools.symbols.len(),
+            Attr::Call(_) => self.pools.calls.len(),
+            Attr::StackSlot(_) => self.pools.stack_slots.len(),
+            Attr::JumpTable(_) => self.pools.jump_tables.len(),
+            Attr::Block(_) => self.block_capacity(),
+            _ => return true,
+        };
+        (attr.payload() as usize) < count
+    }
+}

@@ -1,0 +1,234 @@
+//! Virtual registers, their definitions and their use lists.
+
+use crate::opcodes::{ERASED, G_BUILD_VECTOR, G_CONSTANT, G_FCONSTANT, G_SPLAT_VECTOR};
+use crate::{Attr, Function, Inst, Int, Llt, Opcode, Reg, Text};
+use alloc::vec::Vec;
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+
+/// Ends a use list.
+const NO_SLOT: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+pub(super) struct RegData {
+    ty: Llt,
+    pub(super) def: PackedOption<Inst>,
+    use_count: u32,
+    first_use: u32,
+}
+
+/// A node of a doubly linked use list. It has the index of its operand in the operand array.
+#[derive(Clone, Copy)]
+pub(super) struct UseLink {
+    user: Inst,
+    previous: u32,
+    next: u32,
+}
+
+impl UseLink {
+    #[inline]
+    pub(super) fn unlinked(user: Inst) -> Self {
+        Self { user, previous: NO_SLOT, next: NO_SLOT }
+    }
+
+    pub(super) fn belongs_to(&self, inst: Inst) -> bool {
+        self.user == inst
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Regs {
+    pub(super) data: PrimaryMap<Reg, RegData>,
+    pub(super) links: Vec<UseLink>,
+    names: SecondaryMap<Reg, PackedOption<Text>>,
+    classes: SecondaryMap<Reg, PackedOption<Text>>,
+}
+
+impl Regs {
+    pub(super) fn clear(&mut self) {
+        self.data.clear();
+        self.links.clear();
+        self.names.clear();
+        self.classes.clear();
+    }
+
+    #[inline]
+    pub(super) fn link(&mut self, reg: Reg, slot: usize, counts: bool) {
+        let data = &mut self.data[reg];
+        data.use_count += u32::from(counts);
+        let next = core::mem::replace(&mut data.first_use, slot as u32);
+        let link = &mut self.links[slot];
+        (link.previous, link.next) = (NO_SLOT, next);
+        if let Some(next) = self.links.get_mut(next as usize) {
+            next.previous = slot as u32;
+        }
+    }
+
+    #[inline]
+    pub(super) fn unlink(&mut self, reg: Reg, slot: usize, counts: bool) {
+        let UseLink { previous, next, .. } = self.links[slot];
+        let data = &mut self.data[reg];
+        data.use_count -= u32::from(counts);
+        match self.links.get_mut(previous as usize) {
+            Some(previous) => previous.next = next,
+            None => data.first_use = next,
+        }
+        if let Some(next) = self.links.get_mut(next as usize) {
+            next.previous = previous;
+        }
+    }
+
+    /// The user and operand slot at the head of the use list of `reg`.
+    #[inline]
+    pub(super) fn first_use(&self, reg: Reg) -> Option<(Inst, usize)> {
+        let slot = self.data[reg].first_use as usize;
+        self.links.get(slot).map(|link| (link.user, slot))
+    }
+}
+
+/// One place where a register is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Use {
+    /// The instruction that reads it.
+    pub user: Inst,
+    /// Which of that instruction's inputs it is.
+    pub position: usize,
+}
+
+impl Function {
+    /// Makes a register with no definition yet. Only verbatim instructions may use an [`Llt::INVALID`] one.
+    #[inline]
+    pub fn new_reg(&mut self, ty: Llt) -> Reg {
+        self.regs.data.push(RegData { ty, def: None.into(), use_count: 0, first_use: NO_SLOT })
+    }
+
+    /// How many registers were ever created. Every [`Reg`]'s index is below this.
+    #[inline]
+    pub fn reg_capacity(&self) -> usize {
+        self.regs.data.len()
+    }
+
+    /// The type of `reg`, or [`Llt::INVALID`] if it has none or is not of this function.
+    #[inline]
+    pub fn ty(&self, reg: Reg) -> Llt {
+        self.regs.data.get(reg).map_or(Llt::INVALID, |data| data.ty)
+    }
+
+    /// Changes the type of `reg`, and none of the instructions that use it.
+    pub fn set_ty(&mut self, reg: Reg, ty: Llt) {
+        self.regs.data[reg].ty = ty;
+    }
+
+    /// The instruction that defines `reg`.
+    #[inline]
+    pub fn def(&self, reg: Reg) -> Option<Inst> {
+        self.regs.data[reg].def.expand()
+    }
+
+    /// The opcode that defines `reg`, or `ERASED` if none does.
+    #[inline]
+    pub fn def_opcode(&self, reg: Reg) -> Opcode {
+        self.def(reg).map_or(ERASED, |def| self[def].opcode)
+    }
+
+    /// The instruction that defines `reg`, if it has this opcode.
+    #[inline]
+    pub fn def_if(&self, reg: Reg, opcode: Opcode) -> Option<Inst> {
+        self.def(reg).filter(|&def| self[def].opcode == opcode)
+    }
+
+    /// The value of `reg`, if it is an integer constant or a vector of one repeated.
+    #[inline]
+    pub fn constant(&self, reg: Reg) -> Option<&Int> {
+        self.splat_of(reg, G_CONSTANT)
+    }
+
+    /// The bits of `reg`, if it is a float constant or a vector of one repeated.
+    #[inline]
+    pub fn float_constant(&self, reg: Reg) -> Option<&Int> {
+        self.splat_of(reg, G_FCONSTANT)
+    }
+
+    #[inline]
+    fn splat_of(&self, reg: Reg, opcode: Opcode) -> Option<&Int> {
+        let def = self.def(reg)?;
+        let attr = match self[def].opcode {
+            found if found == opcode => self[def].attr,
+            G_BUILD_VECTOR | G_SPLAT_VECTOR => self.repeated_lane(reg, def, opcode)?,
+            _ => return None,
+        };
+        let (Attr::Int(value) | Attr::Float(value)) = attr else { return None };
+        Some(&self[value])
+    }
+
+    /// The attribute that all the inputs of `def` share, if `opcode` defines them at the lane type.
+    fn repeated_lane(&self, vector: Reg, def: Inst, opcode: Opcode) -> Option<Attr> {
+        let attr = |lane: Reg| self.def_if(lane, opcode).map(|lane| self[lane].attr);
+        let (&first, rest) = self.inputs(def).split_first()?;
+        let shared = attr(first).filter(|_| self.ty(first) == self.ty(vector).element())?;
+        rest.iter().all(|&lane| lane == first || attr(lane) == Some(shared)).then_some(shared)
+    }
+
+    /// How many inputs are `reg`. Debug instructions do not count.
+    #[inline]
+    pub fn use_count(&self, reg: Reg) -> u32 {
+        self.regs.data[reg].use_count
+    }
+
+    /// Whether exactly one input is `reg`.
+    #[inline]
+    pub fn has_one_use(&self, reg: Reg) -> bool {
+        self.use_count(reg) == 1
+    }
+
+    /// The inputs that are `reg`, in no particular order. Debug instructions do not count.
+    #[inline]
+    pub fn uses(&self, reg: Reg) -> impl Iterator<Item = Use> {
+        let mut next = self.regs.data[reg].first_use;
+        core::iter::from_fn(move || {
+            loop {
+                let slot = next;
+                let link = self.regs.links.get(slot as usize)?;
+                next = link.next;
+                let data = &self[link.user];
+                if data.counts_as_use() {
+                    return Some(Use { user: link.user, position: (slot - data.first_input) as usize });
+                }
+            }
+        })
+    }
+
+    /// The instructions that read `reg`, once for each use.
+    #[inline]
+    pub fn users(&self, reg: Reg) -> impl Iterator<Item = Inst> {
+        self.uses(reg).map(|found| found.user)
+    }
+
+    /// The name that the text form gives `reg` in place of its number.
+    #[inline]
+    pub fn reg_name(&self, reg: Reg) -> Option<Text> {
+        self.regs.names[reg].expand()
+    }
+
+    /// Names `reg`.
+    pub fn set_reg_name(&mut self, reg: Reg, name: Option<Text>) {
+        self.regs.names[reg] = name.into();
+    }
+
+    /// The register class or bank that a target instruction needs `reg` to have.
+    #[inline]
+    pub fn reg_class(&self, reg: Reg) -> Option<Text> {
+        self.regs.classes[reg].expand()
+    }
+
+    /// Constrains `reg` to a register class or bank.
+    pub fn set_reg_class(&mut self, reg: Reg, class: Option<Text>) {
+        self.regs.classes[reg] = class.into();
+    }
+
+    /// Whether `new` can stand wherever `old` does: they have one type and one class.
+    #[inline]
+    pub fn can_replace(&self, old: Reg, new: Reg) -> bool {
+        self.ty(old) == self.ty(new) && self.reg_class(old) == self.reg_class(new)
+    }
+}

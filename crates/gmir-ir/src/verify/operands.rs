@@ -1,0 +1,130 @@
+//! The checks that one instruction can pass or fail on its own.
+
+use crate::opcodes::*;
+use crate::{
+    AbiParam, Attr, Function, Inst, Llt, MemFlags, MemOperand, Opcode, Properties, Reg, VERBATIM_INPUT,
+    VERBATIM_RESULT,
+};
+use alloc::format;
+use alloc::string::{String, ToString};
+
+fn require(holds: bool, need: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(need.into()) }
+}
+
+impl Function {
+    /// Checks the operands, attribute and memory accesses of `inst` against its opcode.
+    pub fn check_inst(&self, inst: Inst) -> Result<(), String> {
+        let (info, attr) = (self.info(inst), self[inst].attr());
+        if info.opcode != self.opcode(inst) {
+            return Err(format!("{} has not been declared", self.opcode(inst)));
+        }
+        if attr.kind() != info.attr {
+            return Err(format!("expected an attribute of kind {:?}, found {:?}", info.attr, attr.kind()));
+        }
+        require(self.owns(attr), "the attribute belongs to another function")?;
+        let types = |regs| <[Reg]>::iter(regs).map(|&reg| self.ty(reg));
+        info.check_types(types(self.results(inst)), types(self.inputs(inst)), attr.imm())
+            .map_err(|error| error.to_string())?;
+        self.check_attr(inst)?;
+        if info.memory_operands != 0 {
+            self.check_accesses(inst)?;
+        }
+        Ok(())
+    }
+
+    fn check_attr(&self, inst: Inst) -> Result<(), String> {
+        let (opcode, results, inputs) = (self.opcode(inst), self.results(inst), self.inputs(inst));
+        let ty = results.first().map_or(Llt::INVALID, |&result| self.ty(result));
+        match self[inst].attr() {
+            Attr::Int(value) | Attr::Float(value) => require(
+                self[value].width() == ty.element_bits(),
+                "the constant must be as wide as the result",
+            ),
+            Attr::Mask(mask) => {
+                let available: u32 = inputs.iter().map(|&input| self.ty(input).lanes()).sum();
+                require(
+                    self[mask].len() == ty.lanes() as usize,
+                    "the mask must have one entry for each lane",
+                )?;
+                let in_range = |&lane: &i32| i64::from(lane) < i64::from(available);
+                require(self[mask].iter().all(in_range), "the mask names a lane that the inputs lack")
+            }
+            Attr::Imms(imms) if opcode == G_FENCE => {
+                require(self[imms].len() == 2, "expected two immediates")
+            }
+            Attr::Imms(imms) if opcode == G_PREFETCH => {
+                require(self[imms].len() == 3, "expected three immediates")
+            }
+            Attr::Incoming => {
+                require(self.incoming_blocks(inst).len() == inputs.len(), "each value needs a block")
+            }
+            Attr::Verbatim(text) => {
+                let holes = |hole: char| self[text].bytes().filter(|&byte| char::from(byte) == hole).count();
+                let fits = holes(VERBATIM_RESULT) == results.len() && holes(VERBATIM_INPUT) == inputs.len();
+                require(fits, "the text must have one hole for each register")
+            }
+            Attr::Call(call) => {
+                let arguments = match inputs {
+                    _ if self[call].callee.is_some() => inputs,
+                    [address, arguments @ ..] if self.ty(*address).is_pointer() => arguments,
+                    _ => return Err("an indirect call's first input must be a pointer".into()),
+                };
+                let signature = &self[call].signature;
+                let fits = self.have_types(arguments, signature.params())
+                    && self.have_types(results, signature.results());
+                require(fits, "the arguments and results must have the types in the callee's signature")
+            }
+            _ if opcode == G_PARAMS || opcode == G_RETURN => {
+                let signature = self.signature().ok_or("the function has no signature")?;
+                let (defined, used) = if opcode == G_PARAMS {
+                    (signature.params(), &[][..])
+                } else {
+                    (&[][..], signature.results())
+                };
+                let fits = self.have_types(results, defined) && self.have_types(inputs, used);
+                if fits { Ok(()) } else { Err(format!("the types must match the signature {signature}")) }
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn have_types(&self, regs: &[Reg], params: &[AbiParam]) -> bool {
+        regs.iter().map(|&reg| self.ty(reg)).eq(params.iter().map(|param| param.ty))
+            && params.iter().all(|param| param.ty.is_valid())
+    }
+
+    fn check_accesses(&self, inst: Inst) -> Result<(), String> {
+        let (info, accesses) = (self.info(inst), self.memory_operands(inst));
+        if accesses.len() != usize::from(info.memory_operands) {
+            return Err(format!(
+                "expected {} memory operand(s), found {}",
+                info.memory_operands,
+                accesses.len()
+            ));
+        }
+        let is_aligned = |access: &MemOperand| access.base_align.is_power_of_two();
+        require(accesses.iter().all(is_aligned), "an alignment must be a power of two")?;
+        if let [access] = accesses {
+            let (loads, stores) = (info.has(Properties::LOADS), info.has(Properties::STORES));
+            require(!loads || access.flags.contains(MemFlags::LOAD), "the memory operand must be a load")?;
+            require(!stores || access.flags.contains(MemFlags::STORE), "the memory operand must be a store")?;
+            check_size(info.opcode, self.types(inst), access.ty)?;
+        }
+        Ok(())
+    }
+}
+
+fn check_size(opcode: Opcode, types: [Llt; 3], in_memory: Llt) -> Result<(), String> {
+    let value = types[usize::from(opcode == G_INDEXED_STORE)];
+    if matches!(opcode, G_MEMSET | G_BZERO) || opcode.info().is_none() {
+        return Ok(());
+    }
+    require(in_memory.is_valid(), "the memory operand must have a size")?;
+    match opcode {
+        G_SEXTLOAD | G_ZEXTLOAD | G_INDEXED_SEXTLOAD | G_INDEXED_ZEXTLOAD => {
+            require(in_memory.bits() < value.bits(), "an extending load must read less than its result")
+        }
+        _ => require(in_memory.bytes() <= value.bytes(), "the access must not be larger than the value"),
+    }
+}
