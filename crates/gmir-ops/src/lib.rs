@@ -1,4 +1,5 @@
-//! The vocabulary of gmir: low-level types, integer values, instruction flags and the generic opcodes.
+//! The vocabulary of gmir: low-level types, integer values, instruction flags, and the generic opcodes with
+//! their meanings.
 //!
 //! This crate knows nothing of functions or registers, so the `rules!` macro can link it.
 
@@ -7,9 +8,11 @@
 extern crate alloc;
 
 mod data_model;
+pub mod domain;
 mod flags;
 mod int;
 pub mod llt;
+pub mod meaning;
 mod opcode;
 pub mod opcodes;
 mod predicate;

@@ -1,6 +1,7 @@
 //! What the opcode table records about each opcode.
 
 use crate::Llt;
+use crate::meaning::Meaning;
 use crate::opcodes::TABLE;
 use crate::type_rules::{TypeRule, same_lanes};
 use core::fmt;
@@ -213,6 +214,8 @@ pub struct OpcodeInfo {
     pub memory_operands: u8,
     /// Its effects and algebraic properties.
     pub properties: Properties,
+    /// What it computes. An opcode that touches memory or control flow is left to the interpreter.
+    pub meaning: Option<Meaning>,
 }
 
 impl OpcodeInfo {
@@ -233,6 +236,7 @@ impl OpcodeInfo {
             attr: AttrKind::None,
             memory_operands: 0,
             properties: Properties::empty(),
+            meaning: None,
         }
     }
 
@@ -264,6 +268,11 @@ impl OpcodeInfo {
     /// Sets how many memory operands it needs.
     pub const fn memory_operands(self, memory_operands: u8) -> Self {
         Self { memory_operands, ..self }
+    }
+
+    /// Sets what it computes, which lets it be folded, interpreted and checked.
+    pub const fn meaning(self, meaning: Meaning) -> Self {
+        Self { meaning: Some(meaning), ..self }
     }
 
     /// Adds properties.

@@ -27,7 +27,8 @@ macro_rules! define_opcodes {
                 $(.attr(AttrKind::$attr))?
                 $(.memory_operands([$(stringify!($memory)),+].len() as u8))?
                 $(.type_rule(type_rules::$rule))?
-                $($(.with(Properties::$property))+)?,
+                $($(.with(Properties::$property))+)?
+                $(.meaning(crate::meaning::$($meaning)::+))?,
         )*];
 
         impl Opcode {

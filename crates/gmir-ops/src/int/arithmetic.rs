@@ -46,6 +46,25 @@ impl Int {
         Some(if self.is_negative() { -magnitude } else { magnitude })
     }
 
+    /// The high half of the unsigned product.
+    pub fn umul_high(&self, other: &Self) -> Self {
+        let width = self.width();
+        match (self.inline(), other.inline()) {
+            (Some(lhs), Some(rhs)) => {
+                let (low, high) = lhs.carrying_mul(rhs, 0);
+                Self::from_u128(width, low.unbounded_shr(width) | high.unbounded_shl(u128::BITS - width))
+            }
+            _ => Self::from_unsigned(width, (self.unsigned() * other.unsigned()) >> width),
+        }
+    }
+
+    /// The high half of the signed product.
+    pub fn smul_high(&self, other: &Self) -> Self {
+        // Read as unsigned, a negative factor is too large by 2^width.
+        let excess = |factor: &Self, by: &Self| factor.ashr(factor.width()) & by;
+        self.umul_high(other) - excess(self, other) - excess(other, self)
+    }
+
     /// The magnitude. That of the signed minimum is right only when read as unsigned.
     pub fn abs(&self) -> Self {
         if self.is_negative() { -self } else { self.clone() }
@@ -97,6 +116,19 @@ impl Int {
     #[inline]
     pub fn extract(&self, offset: u32, width: u32) -> Self {
         self.lshr(offset).zext_or_trunc(width)
+    }
+
+    /// Reverses the order of the groups of `group` bits: 1 reverses the bits, and 8 the bytes.
+    pub fn reverse(&self, group: u32) -> Self {
+        let (width, groups) = (self.width(), self.width() / group);
+        match (self.inline(), group) {
+            _ if groups < 2 => self.clone(),
+            (Some(bits), 1) => Self::from_u128(width, bits.reverse_bits() >> (u128::BITS - width)),
+            _ => {
+                let low = groups / 2 * group;
+                self.extract(low, width - low).reverse(group).concat(&self.extract(0, low).reverse(group))
+            }
+        }
     }
 
     /// These bits, with those of `high` above them.
