@@ -1,0 +1,294 @@
+//! The builder's state, and the one path by which it creates instructions.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt::Display;
+use gmir_ir::{
+    Attr, Block, EntityRef, Flags, Function, InsertPoint, Inst, Llt, Location, MemOperand, Opcode,
+    Properties, Reg,
+};
+use smallvec::SmallVec;
+
+/// A short list of registers.
+pub type Regs = SmallVec<[Reg; 4]>;
+
+/// An instruction that does not exist yet.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Request<'a> {
+    /// The operation.
+    pub opcode: Opcode,
+    /// Its flags.
+    pub flags: Flags,
+    /// Its attribute.
+    pub attr: Attr,
+    /// The type of each result.
+    pub results: &'a [Llt],
+    /// Its inputs.
+    pub inputs: &'a [Reg],
+    /// Its memory accesses.
+    pub accesses: &'a [MemOperand],
+}
+
+impl<'a> Request<'a> {
+    /// An instruction with no flags, attribute or memory access.
+    #[inline]
+    pub const fn new(opcode: Opcode, results: &'a [Llt], inputs: &'a [Reg]) -> Self {
+        Self { opcode, flags: Flags::empty(), attr: Attr::None, results, inputs, accesses: &[] }
+    }
+
+    /// The same, with these flags.
+    #[inline]
+    pub const fn flags(self, flags: Flags) -> Self {
+        Self { flags, ..self }
+    }
+
+    /// The same, with this attribute.
+    #[inline]
+    pub const fn attr(self, attr: Attr) -> Self {
+        Self { attr, ..self }
+    }
+
+    /// The same, with these memory accesses.
+    #[inline]
+    pub const fn accesses(self, accesses: &'a [MemOperand]) -> Self {
+        Self { accesses, ..self }
+    }
+}
+
+/// Gets to see each well-typed instruction that has results and no effects, and may offer something better.
+pub trait Simplifier {
+    /// Returns one register for each result of `request`, or `None` to have it built as it is.
+    ///
+    /// What `builder` builds during this call is not simplified.
+    fn simplify(&mut self, builder: &mut MachineIRBuilder<'_>, request: &Request<'_>) -> Option<Regs>;
+
+    /// Hears that a request was built as it was.
+    fn built(&mut self, function: &Function, inst: Inst) {
+        _ = (function, inst);
+    }
+}
+
+/// Builds instructions at an insertion point, and makes the registers that they define.
+///
+/// No method fails or panics. The function remembers the first misuse, and its verifier reports it.
+///
+/// ```
+/// use gmir_builder::MachineIRBuilder;
+/// use gmir_ir::{Function, IntPredicate, Signature, llt::S32};
+///
+/// let mut function = Function::new("is_small", Signature::new([S32], [S32]));
+/// let mut b = MachineIRBuilder::at_entry(&mut function);
+/// let small = b.icmp(IntPredicate::Ult, b.param(0), 10);
+/// let result = b.select(S32, small, 1, 0);
+/// b.ret([result]);
+/// assert_eq!(function.verify(), Ok(()));
+/// ```
+pub struct MachineIRBuilder<'f> {
+    pub(crate) function: &'f mut Function,
+    pub(crate) at: InsertPoint,
+    location: Location,
+    pub(crate) next_flags: Flags,
+    pub(crate) next_boolean: Llt,
+    simplifier: Option<&'f mut dyn Simplifier>,
+}
+
+impl<'f> MachineIRBuilder<'f> {
+    /// A builder that inserts at `at`.
+    #[inline]
+    pub fn new(function: &'f mut Function, at: InsertPoint) -> Self {
+        let (next_flags, next_boolean) = (Flags::empty(), Llt::INVALID);
+        Self { function, at, location: Location::Unknown, next_flags, next_boolean, simplifier: None }
+    }
+
+    /// A builder that appends to the entry block, ahead of any branches. It makes the block if there is none.
+    pub fn at_entry(function: &'f mut Function) -> Self {
+        let entry = function.entry().unwrap_or_else(|| function.append_block());
+        Self::new(function, function.before_terminators(entry))
+    }
+
+    /// A builder that inserts before `inst`, with its source location.
+    #[inline]
+    pub fn before(function: &'f mut Function, inst: Inst) -> Self {
+        Self { location: function.location(inst), ..Self::new(function, InsertPoint::Before(inst)) }
+    }
+
+    /// Passes what is built through `simplifier`.
+    #[inline]
+    pub fn with_simplifier(self, simplifier: &'f mut dyn Simplifier) -> Self {
+        Self { simplifier: Some(simplifier), ..self }
+    }
+
+    /// The function being built.
+    #[inline]
+    pub fn function(&self) -> &Function {
+        self.function
+    }
+
+    /// The function being built, for edits that are not insertions.
+    #[inline]
+    pub fn function_mut(&mut self) -> &mut Function {
+        self.function
+    }
+
+    /// The type of `reg`.
+    #[inline]
+    pub fn ty(&self, reg: Reg) -> Llt {
+        self.function.ty(reg)
+    }
+
+    /// The register that holds parameter `index`. If there is none, using what this returns is a misuse.
+    pub fn param(&self, index: usize) -> Reg {
+        self.function.params().get(index).copied().unwrap_or(Reg::from_u32(u32::MAX - 1))
+    }
+
+    /// Where the next instruction goes.
+    #[inline]
+    pub fn insert_point(&self) -> InsertPoint {
+        self.at
+    }
+
+    /// Makes later instructions go to `at`.
+    #[inline]
+    pub fn set_insert_point(&mut self, at: InsertPoint) {
+        self.at = at;
+    }
+
+    /// The block that the next instruction goes to.
+    #[inline]
+    pub fn block(&self) -> Block {
+        self.function.block_at(self.at)
+    }
+
+    /// Makes an empty block at the end of the function.
+    pub fn append_block(&mut self) -> Block {
+        self.function.append_block()
+    }
+
+    /// Makes later instructions go to the end of `block`.
+    pub fn switch_to(&mut self, block: Block) {
+        if self.function.has_block(block) {
+            self.at = InsertPoint::End(block);
+        } else {
+            self.function.report_misuse(format!("cannot switch to {block}, which is not in this function"));
+        }
+    }
+
+    /// The source location that new instructions get.
+    #[inline]
+    pub fn location(&self) -> Location {
+        self.location
+    }
+
+    /// Gives later instructions this source location.
+    #[inline]
+    pub fn set_location(&mut self, location: Location) {
+        self.location = location;
+    }
+
+    /// Gives the next instruction these flags: `b.flags(Flags::NSW).add(x, 1)`.
+    #[inline]
+    pub fn flags(&mut self, flags: Flags) -> &mut Self {
+        self.next_flags = flags;
+        self
+    }
+
+    /// Gives the next instruction's boolean result this type, in place of one bit a lane.
+    #[inline]
+    pub fn boolean(&mut self, ty: Llt) -> &mut Self {
+        self.next_boolean = ty;
+        self
+    }
+
+    /// Builds any instruction, or finds something simpler, and returns its results.
+    pub fn build(&mut self, request: Request<'_>) -> Regs {
+        let is_well_typed = self.check(&request);
+        let is_simplifiable = is_well_typed && !request.results.is_empty() && request.accesses.is_empty();
+        let Some(simplifier) = self
+            .simplifier
+            .take_if(|_| is_simplifiable && !self.function.opcode_info(request.opcode).has_effects())
+        else {
+            let inst = self.emit(&request, is_well_typed);
+            return Regs::from_slice(self.function.results(inst));
+        };
+        let results = simplifier.simplify(self, &request).unwrap_or_else(|| {
+            let inst = self.emit(&request, true);
+            simplifier.built(self.function, inst);
+            Regs::from_slice(self.function.results(inst))
+        });
+        self.simplifier = Some(simplifier);
+        results
+    }
+
+    /// Builds any instruction exactly as requested.
+    pub fn build_inst(&mut self, request: Request<'_>) -> Inst {
+        let is_well_typed = self.check(&request);
+        self.emit(&request, is_well_typed)
+    }
+
+    #[inline]
+    fn check(&mut self, request: &Request<'_>) -> bool {
+        let function = &*self.function;
+        let is_foreign = |input: &Reg| input.index() >= function.reg_capacity();
+        if request.inputs.iter().any(is_foreign) {
+            self.misuse(request, &"an input is neither a register nor a parameter of this function");
+            return false;
+        }
+        let (results, inputs) = (request.results.iter().copied(), request.inputs.iter());
+        let info = function.opcode_info(request.opcode);
+        let checked = info.check_types(results, inputs.map(|&input| function.ty(input)), request.attr.imm());
+        checked.map_err(|error| self.misuse(request, &error)).is_ok()
+    }
+
+    /// Even a misused instruction is inserted, so that the caller has registers to carry on with.
+    #[inline]
+    fn emit(&mut self, request: &Request<'_>, is_well_typed: bool) -> Inst {
+        let Request { opcode, flags, attr, accesses, .. } = *request;
+        let results: Regs = request.results.iter().map(|&ty| self.function.new_reg(ty)).collect();
+        let inputs = if is_well_typed { request.inputs } else { &[] };
+        let inst = self.function.insert(self.at, opcode, flags, attr, &results, inputs);
+        self.function.set_location(inst, self.location);
+        if !accesses.is_empty() {
+            self.function.set_memory_operands(inst, accesses);
+        }
+        let info = self.function.opcode_info(opcode);
+        if info.has(Properties::TERMINATOR) && self.function.owns(attr) {
+            self.add_edges(attr);
+        }
+        let is_plain = info.is_pure() && matches!(attr, Attr::None | Attr::Imm(_) | Attr::IntPredicate(_));
+        if is_well_typed
+            && !(is_plain && attr.kind() == info.attr)
+            && attr != Attr::Incoming
+            && let Err(reason) = self.function.check_inst(inst)
+        {
+            self.misuse(request, &reason);
+        }
+        inst
+    }
+
+    fn add_edges(&mut self, attr: Attr) {
+        let from = self.block();
+        match attr {
+            Attr::Block(target) => self.function.add_edge(from, target),
+            Attr::JumpTable(table) => {
+                for index in 0..self.function.jump_targets(table).len() {
+                    self.function.add_edge(from, self.function.jump_targets(table)[index]);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    #[cold]
+    fn misuse(&mut self, request: &Request<'_>, reason: &dyn Display) {
+        fn list(types: impl Iterator<Item = Llt>) -> String {
+            let name = |ty: Llt| if ty.is_valid() { ty.to_string() } else { "?".into() };
+            types.map(name).collect::<Vec<_>>().join(", ")
+        }
+        let name = self.function.opcode_info(request.opcode).name;
+        let inputs = list(request.inputs.iter().map(|&input| self.ty(input)));
+        let results = list(request.results.iter().copied());
+        self.function.report_misuse(format!("cannot build {name} ({inputs}) -> ({results}): {reason}"));
+    }
+}

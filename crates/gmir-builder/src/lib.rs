@@ -1,0 +1,19 @@
+//! [`MachineIRBuilder`]: a typed method for each opcode.
+//!
+//! This crate knows nothing of rules or targets.
+
+#![no_std]
+
+extern crate alloc;
+
+mod builder;
+mod expressions;
+mod irregular;
+mod methods;
+mod operand;
+mod typing;
+
+pub use builder::{MachineIRBuilder, Regs, Request, Simplifier};
+pub use expressions::Expressions;
+pub use methods::IntoSymbol;
+pub use operand::Operand;

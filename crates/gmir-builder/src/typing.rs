@@ -1,0 +1,178 @@
+//! Works out the types that a typed method leaves unsaid, and turns its numbers into constants.
+
+use crate::{MachineIRBuilder, Operand, Regs, Request};
+use alloc::format;
+use alloc::string::String;
+use core::mem::take;
+use gmir_ir::llt::{S1, S8, S32};
+use gmir_ir::opcodes::{G_BUILD_VECTOR, G_CONSTANT, G_FCONSTANT, G_MEMSET};
+use gmir_ir::{Attr, Inst, Int, Llt, MemOperand, Opcode, OpcodeInfo, Reg, TypeClass};
+use smallvec::{SmallVec, smallvec};
+
+type Types = [Llt; OpcodeInfo::MAX_TYPE_INDICES];
+
+impl MachineIRBuilder<'_> {
+    /// Builds an opcode with a fixed number of results, such as a user's own, as its typed method would.
+    ///
+    /// `ty` is the result type that the inputs do not imply, or else [`Llt::INVALID`].
+    pub fn op(
+        &mut self,
+        opcode: Opcode,
+        ty: Llt,
+        inputs: &[Operand],
+        attr: Attr,
+        accesses: &[MemOperand],
+    ) -> Regs {
+        self.typed(opcode, ty, inputs, |builder, request| {
+            builder.build(request.attr(attr).accesses(accesses))
+        })
+    }
+
+    /// As [`op`](Self::op), for an instruction that is wanted for its effect.
+    pub fn op_inst(
+        &mut self,
+        opcode: Opcode,
+        inputs: &[Operand],
+        attr: Attr,
+        accesses: &[MemOperand],
+    ) -> Inst {
+        self.typed(opcode, Llt::INVALID, inputs, |builder, request| {
+            builder.build_inst(request.attr(attr).accesses(accesses))
+        })
+    }
+
+    #[inline]
+    fn typed<R>(
+        &mut self,
+        opcode: Opcode,
+        ty: Llt,
+        operands: &[Operand],
+        build: impl FnOnce(&mut Self, Request<'_>) -> R,
+    ) -> R {
+        let (flags, boolean) = (take(&mut self.next_flags), take(&mut self.next_boolean));
+        let info = self.function.opcode_info(opcode);
+        let types = self.infer_types(info, ty, boolean, operands);
+        let type_at = |index: usize| types.get(index).copied().unwrap_or(Llt::INVALID);
+        let mut inputs = Regs::new();
+        for (position, operand) in operands.iter().enumerate() {
+            let index = info.input_type_index(position).unwrap_or(usize::MAX);
+            let is_float = || info.classes.get(index) == Some(&TypeClass::Float);
+            inputs.push(match *operand {
+                Operand::Reg(reg) => reg,
+                Operand::Number(number) if is_float() => {
+                    self.materialize(info.name, type_at(index), &Operand::Float(number as f64))
+                }
+                Operand::Bits(ref bits) if is_float() => self.splat_bits(G_FCONSTANT, type_at(index), bits),
+                _ => self.materialize(info.name, type_at(index), operand),
+            });
+        }
+        let results: SmallVec<[Llt; 2]> = info.results.iter().map(|&index| type_at(index.into())).collect();
+        build(self, Request::new(opcode, &results, &inputs).flags(flags))
+    }
+
+    #[inline]
+    fn infer_types(&self, info: &OpcodeInfo, ty: Llt, boolean: Llt, operands: &[Operand]) -> Types {
+        let mut types = Types::default();
+        let mut bind = |index: Option<usize>, ty: Llt| {
+            if let Some(slot) = index.and_then(|index| types.get_mut(index)).filter(|slot| !slot.is_valid()) {
+                *slot = ty;
+            }
+        };
+        if ty.is_valid() {
+            let unimplied = info.results.iter().find(|index| !info.inputs.contains(index));
+            bind(Some(unimplied.map_or(0, |&index| index.into())), ty);
+        }
+        for (position, operand) in operands.iter().enumerate() {
+            if let Operand::Reg(reg) = *operand {
+                bind(info.input_type_index(position), self.ty(reg));
+            }
+        }
+        if types.iter().take(info.classes.len()).any(|ty| !ty.is_valid()) {
+            self.default_types(info, boolean, operands, &mut types);
+        }
+        types
+    }
+
+    /// Fills in the type indices that only numbers or boolean results have.
+    fn default_types(&self, info: &OpcodeInfo, boolean: Llt, operands: &[Operand], types: &mut Types) {
+        let pointer = self.function.data_model().pointer();
+        let lanes = types.iter().find(|ty| ty.is_valid()).map_or(1, |ty| ty.lanes());
+        for (position, operand) in operands.iter().enumerate() {
+            let index = info.input_type_index(position).filter(|&index| index < types.len());
+            if let (Operand::Bits(bits), Some(index)) = (operand, index)
+                && !types[index].is_valid()
+                && matches!(info.classes.get(index), Some(TypeClass::Int | TypeClass::Float | TypeClass::Any))
+            {
+                types[index] = Llt::scalar(bits.width()).with_lanes(lanes);
+            }
+        }
+        for (index, class) in info.classes.iter().enumerate().take(types.len()) {
+            let main = types[0];
+            types[index] = match class {
+                _ if types[index].is_valid() => continue,
+                TypeClass::Bool if boolean.is_valid() => boolean,
+                TypeClass::Bool => S1.with_lanes(lanes),
+                TypeClass::Pointer => pointer,
+                TypeClass::Scalar if info.opcode == G_MEMSET && index == 1 => S8,
+                TypeClass::Scalar => pointer.as_integer(),
+                TypeClass::Single => main.element(),
+                TypeClass::Int if info.classes[0] == TypeClass::Float => S32.with_lanes(lanes),
+                TypeClass::Int if main.is_valid() => main.as_integer(),
+                TypeClass::Float => main,
+                _ => Llt::INVALID,
+            };
+        }
+    }
+
+    /// The register for `operand`, which is to be a `ty` in an instruction called `user`.
+    pub(crate) fn materialize(&mut self, user: &str, ty: Llt, operand: &Operand) -> Reg {
+        let width = ty.element_bits();
+        let bits = match *operand {
+            Operand::Reg(reg) => return reg,
+            _ if !ty.is_valid() => Err("the other operands do not give a number its type".into()),
+            Operand::Number(number) => {
+                fit(number, width).ok_or_else(|| format!("{number} does not fit in {ty}"))
+            }
+            Operand::Bits(ref bits) if bits.width() == width => return self.splat_bits(G_CONSTANT, ty, bits),
+            Operand::Bits(ref bits) => Err(format!("a constant of {} bits cannot be a {ty}", bits.width())),
+            Operand::Bool(true) => Ok(self.function.data_model().true_value(ty)),
+            Operand::Bool(false) => Ok(Int::zero(width)),
+            Operand::Float(value) => float_bits(value, width),
+        };
+        match bits {
+            Ok(bits) if matches!(operand, Operand::Float(_)) => self.splat_bits(G_FCONSTANT, ty, &bits),
+            Ok(bits) => self.splat_bits(G_CONSTANT, ty, &bits),
+            Err(reason) => {
+                self.function.report_misuse(format!("cannot build {user}: {reason}"));
+                self.function.new_reg(ty)
+            }
+        }
+    }
+
+    /// A `G_CONSTANT` or `G_FCONSTANT`, repeated in every lane if `ty` is a vector.
+    pub(crate) fn splat_bits(&mut self, opcode: Opcode, ty: Llt, bits: &Int) -> Reg {
+        let value = self.function.intern_constant(bits);
+        let attr = if opcode == G_FCONSTANT { Attr::Float(value) } else { Attr::Int(value) };
+        let lane = self.build(Request::new(opcode, &[ty.element()], &[]).attr(attr))[0];
+        if ty.is_vector() { self.splat(ty, lane) } else { lane }
+    }
+
+    /// The vector of type `ty` that has `lane` in every lane.
+    pub fn splat(&mut self, ty: Llt, lane: Reg) -> Reg {
+        let lanes: SmallVec<[Reg; 16]> = smallvec![lane; ty.lanes() as usize];
+        self.build(Request::new(G_BUILD_VECTOR, &[ty], &lanes))[0]
+    }
+}
+
+fn fit(number: i128, width: u32) -> Option<Int> {
+    let needed = if number < 0 { 129 - number.leading_ones() } else { 128 - number.leading_zeros() };
+    (needed <= width).then(|| Int::new(width, number))
+}
+
+fn float_bits(value: f64, width: u32) -> Result<Int, String> {
+    match width {
+        32 => Ok(Int::from_u128(32, (value as f32).to_bits().into())),
+        64 => Ok(Int::from_u128(64, value.to_bits().into())),
+        _ => Err(format!("no float has {width} bits")),
+    }
+}
