@@ -10,6 +10,15 @@ pub const VERBATIM_RESULT: char = '\u{1}';
 /// In the text of a verbatim instruction, stands for the bare name of its next input.
 pub const VERBATIM_INPUT: char = '\u{2}';
 
+/// Cuts the text of a verbatim instruction after its opcode, and gives the opcode and the operands.
+///
+/// Registers and flags are in lower case, so the opcode is the first word with a capital letter.
+pub fn split_verbatim(text: &str) -> Option<(&str, &str)> {
+    let capital = text.bytes().position(|byte| byte.is_ascii_uppercase())?;
+    let rest = &text[text[..capital].rfind(' ').map_or(0, |space| space + 1)..];
+    Some(rest.split_once(' ').unwrap_or((rest, "")))
+}
+
 /// An instruction's one non-register operand. Payloads are interned, so equal attributes compare equal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -19,7 +19,9 @@ pub mod print;
 mod signature;
 mod verify;
 
-pub use attr::{Attr, CallData, Location, SymbolData, SymbolKind, VERBATIM_INPUT, VERBATIM_RESULT};
+pub use attr::{
+    Attr, CallData, Location, SymbolData, SymbolKind, VERBATIM_INPUT, VERBATIM_RESULT, split_verbatim,
+};
 pub use cranelift_entity::{EntityRef, SecondaryMap};
 pub use dominators::Dominators;
 pub use entities::{Block, Call, Constant, Inst, JumpTable, Numbers, Reg, StackSlot, Symbol, Text};

@@ -10,7 +10,8 @@ use crate::opcodes::{
     COPY, COPY_FROM_PHYSICAL, COPY_TO_PHYSICAL, DEBUG, G_BR, G_BRJT, G_CALL, G_FCMP, G_ICMP, G_WRITE_REGISTER,
 };
 use crate::{
-    Arity, Attr, Block, EntityRef, Flags, Function, Inst, Llt, Location, Reg, VERBATIM_INPUT, VERBATIM_RESULT,
+    Arity, Attr, Block, EntityRef, Flags, Function, Inst, Llt, Location, Reg, VERBATIM_INPUT,
+    VERBATIM_RESULT, split_verbatim,
 };
 use alloc::string::String;
 use core::fmt::{self, Write};
@@ -249,7 +250,12 @@ impl Printer<'_> {
 
     fn tail(&mut self, inst: Inst) {
         let function = self.function;
-        let has_operands = function[inst].attr() != Attr::None || !function.inputs(inst).is_empty();
+        let has_operands = match function[inst].attr() {
+            Attr::Verbatim(text) => {
+                split_verbatim(&function[text]).is_none_or(|(_, operands)| !operands.is_empty())
+            }
+            attr => attr != Attr::None || !function.inputs(inst).is_empty(),
+        };
         let mut separator = if has_operands { ", " } else { " " };
         if let Some(annotation) = function.annotation(inst) {
             self.push(core::mem::replace(&mut separator, ", ")).push(&function[annotation]);
