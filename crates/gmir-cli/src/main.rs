@@ -1,0 +1,5 @@
+//! The `gmir` binary.
+
+fn main() -> std::process::ExitCode {
+    gmir_cli::main()
+}

@@ -1,0 +1,81 @@
+//! `gmir opt`.
+
+use crate::input::{Input, Loader};
+use crate::jobs::Jobs;
+use crate::output::Output;
+use crate::passes::{PassList, Plan, Runner, TargetOption};
+use crate::timers::Timers;
+use anyhow::Result;
+use gmir_text::Document;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+/// Run passes over every function of a file, and write the result
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The .mir file, or `-` for standard input
+    file: PathBuf,
+    #[command(flatten)]
+    target: TargetOption,
+    /// The passes to run, separated by commas, or `none`
+    #[arg(long, value_name = "LIST", default_value = "none")]
+    passes: PassList,
+    /// The file to write, which is replaced only if all goes well [default: standard output]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    jobs: Jobs,
+    /// Print the seconds spent in each pass to standard error
+    #[arg(long)]
+    time_passes: bool,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<()> {
+        let timers = Timers::new(self.time_passes);
+        let input = timers.time("read", || Input::load(&self.file))?;
+        let file = timers.time("read", || input.split())?;
+        let data_model = self.target.data_model(file.triple());
+        let plan = Plan::new(&self.passes, &self.target, file.triple())?;
+
+        let mut output = Output::open(self.output.as_deref())?;
+        let mut module = String::new();
+        file.write_module(&mut module);
+        output.write(&std::mem::take(&mut module))?;
+        self.jobs.for_each(
+            &file,
+            || Worker {
+                input: &input,
+                timers: &timers,
+                loader: Loader::new(&input, data_model, &timers),
+                runner: plan.runner(),
+            },
+            Worker::rewrite,
+            |text| timers.time("write", || output.write(&text)),
+        )?;
+        timers.time("write", || output.commit())?;
+        Ok(write!(io::stderr(), "{timers}")?)
+    }
+}
+
+/// What one thread keeps from function to function.
+struct Worker<'a> {
+    input: &'a Input,
+    timers: &'a Timers,
+    loader: Loader<'a>,
+    runner: Runner,
+}
+
+impl Worker<'_> {
+    fn rewrite(&mut self, document: Document<'_>) -> Result<String> {
+        let mut text = String::with_capacity(document.size());
+        let Some(origin) = self.loader.load(document)? else {
+            document.write_unchanged(&mut text);
+            return Ok(text);
+        };
+        let function = &mut self.loader.function;
+        self.runner.run(function, &origin, self.timers).map_err(|error| self.input.report(&error))?;
+        self.timers.time("write", || origin.write(&mut text, function));
+        Ok(text)
+    }
+}

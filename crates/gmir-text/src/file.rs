@@ -1,0 +1,146 @@
+//! Cutting a file into its module and its functions.
+
+use crate::error::Result;
+use crate::layout::Layout;
+use crate::span::Span;
+use crate::yaml::{self, Node};
+use hashbrown::HashSet;
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// Advice for someone who has LLVM IR or bitcode, and needs a `.mir` file.
+pub const HOW_TO_CONVERT: &str =
+    "convert it with `llc -global-isel -stop-after=irtranslator input.ll -o input.mir`";
+
+/// A `.mir` file, cut into an optional LLVM IR module and one [`Document`] a function.
+///
+/// Cutting looks only at the `---` and `...` lines and the names. A [`Reader`](crate::Reader) does the rest, one
+/// document at a time and on any thread.
+pub struct MirFile<'a> {
+    source: Cow<'a, str>,
+    module: Option<Range<usize>>,
+    functions: Vec<(String, Range<usize>)>,
+    layout: Layout,
+}
+
+/// The text of one function in a [`MirFile`].
+#[derive(Clone, Copy)]
+pub struct Document<'a> {
+    name: &'a str,
+    pub(crate) span: Span<'a>,
+    pub(crate) layout: &'a Layout,
+}
+
+impl<'a> MirFile<'a> {
+    /// Cuts `text` into documents. It may have a byte-order mark and any kind of line ending.
+    pub fn new(text: &'a str) -> Result<Self> {
+        let mut source = Cow::Borrowed(text.trim_start_matches('\u{feff}'));
+        if memchr::memchr(b'\r', source.as_bytes()).is_some() {
+            source = Cow::Owned(source.replace("\r\n", "\n").replace('\r', "\n"));
+        }
+        let (mut module, mut functions, mut names) = (None, Vec::new(), HashSet::new());
+        for piece in pieces(&source) {
+            let Some(first) = piece.lines().find(|&line| !yaml::is_filler(line) && !is_directive(line))
+            else {
+                continue;
+            };
+            if !first.trim().text().starts_with('|') {
+                let document = Span { start: first.start, ..piece };
+                let node = name_of(document)?;
+                let name = node.scalar()?;
+                if !names.insert(name.to_owned()) {
+                    return Err(node.span.error(format_args!("there is already a function named `{name}`")));
+                }
+                functions.push((name.to_owned(), document.range()));
+            } else if module.is_none() && functions.is_empty() {
+                module = Some(first.end..piece.end);
+            } else {
+                return Err(first.trim().error("the LLVM IR module must be the first document"));
+            }
+        }
+        if module.is_none() && functions.is_empty() {
+            return Err(Span::new(&source, 0..0).error("the file holds no machine IR"));
+        }
+        let layout =
+            module.clone().map(|range| Layout::of_module(Span::new(&source, range))).unwrap_or_default();
+        Ok(Self { source, module, functions, layout })
+    }
+
+    /// The module's `target triple`.
+    pub fn triple(&self) -> Option<&str> {
+        self.layout.triple.as_deref()
+    }
+
+    /// The functions, in order.
+    pub fn documents(&self) -> impl ExactSizeIterator<Item = Document<'_>> + Send {
+        self.functions.iter().map(|(name, range)| Document {
+            name,
+            span: Span::new(&self.source, range.clone()),
+            layout: &self.layout,
+        })
+    }
+
+    /// Appends the LLVM IR module's document, if the file has one. It goes before the functions.
+    pub fn write_module(&self, out: &mut String) {
+        if let Some(range) = self.module.clone() {
+            copy_document(out, "--- |\n", Span::new(&self.source, range));
+        }
+    }
+}
+
+impl<'a> Document<'a> {
+    /// The function's name.
+    pub fn name(&self) -> &'a str {
+        self.name
+    }
+
+    /// The size of the text in bytes.
+    pub fn size(&self) -> usize {
+        self.span.range().len()
+    }
+
+    /// Appends the document as it stands.
+    pub fn write_unchanged(&self, out: &mut String) {
+        copy_document(out, "---\n", self.span);
+    }
+}
+
+fn name_of(document: Span<'_>) -> Result<Node<'_>> {
+    for entry in yaml::entries(document) {
+        let entry = entry?;
+        if entry.key.text() == "name" {
+            return entry.parse();
+        }
+    }
+    Err(document.trim().error("this function has no `name:`"))
+}
+
+/// Comments between documents are dropped here, as they are from the functions that gmir writes itself.
+fn copy_document(out: &mut String, marker: &str, text: Span<'_>) {
+    out.push_str(marker);
+    out.extend(text.lines().map(Span::text).filter(|line| !line.starts_with('#')));
+    out.truncate(out.trim_ascii_end().len());
+    out.push_str("\n...\n");
+}
+
+fn is_directive(line: Span<'_>) -> bool {
+    line.text().starts_with("%YAML") || line.text().starts_with("%TAG")
+}
+
+/// The text between each `---` or `...` marker and the next.
+fn pieces(source: &str) -> impl Iterator<Item = Span<'_>> {
+    const MARKER_LENGTH: usize = 3;
+    let bytes = source.as_bytes();
+    let is_marker = |&start: &usize| {
+        matches!(bytes[start..], [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..])
+            && bytes.get(start + MARKER_LENGTH).is_none_or(u8::is_ascii_whitespace)
+    };
+    let line_starts =
+        ["\n---", "\n..."].into_iter().flat_map(|marker| memchr::memmem::find_iter(bytes, marker));
+    let mut markers: Vec<usize> =
+        line_starts.map(|newline| newline + 1).chain([0]).filter(is_marker).collect();
+    markers.sort_unstable();
+    markers.into_iter().chain([source.len()]).scan(0, move |start, end| {
+        Some(Span::new(source, std::mem::replace(start, end + MARKER_LENGTH)..end))
+    })
+}

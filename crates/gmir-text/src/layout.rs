@@ -1,0 +1,94 @@
+//! What the embedded module says about the machine: its triple, byte order and pointer widths.
+
+use crate::span::Span;
+use gmir_ir::{ByteOrder, DataModel};
+use target_lexicon::{Endianness, Triple};
+
+/// The module's `target triple` and `target datalayout`, as far as types depend on them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Layout {
+    pub(crate) triple: Option<String>,
+    byte_order: Option<ByteOrder>,
+    /// Each address space that has a stated width, with that width.
+    pointer_bits: Vec<(u32, u32)>,
+}
+
+impl Layout {
+    pub(crate) fn of_module(module: Span<'_>) -> Self {
+        let mut layout = Self { triple: target_line(module, "triple").map(str::to_owned), ..Self::default() };
+        if let Some(data_layout) = target_line(module, "datalayout").filter(|text| !text.is_empty()) {
+            layout.read_data_layout(data_layout);
+        } else if let Some(triple) = layout.triple.as_deref().and_then(|triple| triple.parse::<Triple>().ok())
+        {
+            layout.pointer_bits.extend(triple.pointer_width().map(|width| (0, width.bits().into())));
+            layout.byte_order = triple.endianness().ok().map(|order| match order {
+                Endianness::Little => ByteOrder::Little,
+                Endianness::Big => ByteOrder::Big,
+            });
+        }
+        layout
+    }
+
+    fn read_data_layout(&mut self, text: &str) {
+        let is_big = text.split('-').any(|part| part == "E");
+        self.byte_order = Some(if is_big { ByteOrder::Big } else { ByteOrder::Little });
+        self.pointer_bits.extend(text.split('-').filter_map(|part| {
+            let mut fields = part.strip_prefix('p')?.split(':');
+            let space = fields.next()?.trim_start_matches(char::is_alphabetic);
+            Some((
+                if space.is_empty() { 0 } else { space.parse().ok()? },
+                fields.next()?.parse::<u32>().ok()?,
+            ))
+        }));
+        // LLVM's default, for a layout that does not name address space 0.
+        self.pointer_bits.push((0, 64));
+        self.pointer_bits.sort_by_key(|&(space, _)| space);
+        self.pointer_bits.dedup_by_key(|&mut (space, _)| space);
+    }
+
+    /// The stated width of pointers into `address_space`.
+    pub(crate) fn pointer_bits(&self, address_space: u32) -> Option<u32> {
+        let index = self.pointer_bits.binary_search_by_key(&address_space, |&(space, _)| space).ok()?;
+        Some(self.pointer_bits[index].1)
+    }
+
+    /// `fallback`, with whatever the module states put in its place.
+    pub(crate) fn data_model(&self, fallback: DataModel) -> DataModel {
+        DataModel {
+            byte_order: self.byte_order.unwrap_or(fallback.byte_order),
+            pointer_bits: self.pointer_bits(0).unwrap_or(fallback.pointer_bits),
+            ..fallback
+        }
+    }
+}
+
+/// The quoted text of the line `target <what> = "..."`.
+fn target_line<'a>(module: Span<'a>, what: &str) -> Option<&'a str> {
+    module.lines().find_map(|line| {
+        let rest =
+            line.text().trim_ascii_start().strip_prefix("target")?.trim_ascii_start().strip_prefix(what)?;
+        rest.split('"').nth(1)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn layout(module: &str) -> Layout {
+        Layout::of_module(Span::new(module, 0..module.len()))
+    }
+
+    #[test]
+    fn the_data_layout_outranks_the_triple() {
+        let layout = layout("target triple = \"riscv32\"\n  target datalayout = \"E-p270:32:32-i64:64\"\n");
+        assert_eq!(layout.byte_order, Some(ByteOrder::Big));
+        assert_eq!([0, 1, 270].map(|space| layout.pointer_bits(space)), [Some(64), None, Some(32)]);
+    }
+
+    #[test]
+    fn a_triple_alone_gives_the_pointer_width() {
+        let layout = layout("; target triple = \"x86_64\"\ntarget triple = \"riscv32-unknown-linux-gnu\"\n");
+        assert_eq!(layout.data_model(DataModel::default()).pointer_bits, 32);
+    }
+}

@@ -1,0 +1,192 @@
+//! Instructions that are kept as text, with a hole for each virtual register.
+
+use super::Parser;
+use super::instruction::Head;
+use crate::error::{Error, Result};
+use crate::span::Span;
+use gmir_ir::opcodes::{COPY, DEBUG, TARGET, TARGET_BRANCH};
+use gmir_ir::{Attr, AttrKind, EntityRef, Flags, Opcode, VERBATIM_INPUT, VERBATIM_RESULT, split_verbatim};
+
+/// How the names start of the generic opcodes that targets add before their legalizer has run.
+const EARLY_TARGET_OPCODES: [&str; 13] = [
+    "G_ADD_LOW",
+    "G_AMDGPU_",
+    "G_DUP",
+    "G_READ_VLENB",
+    "G_SADDL",
+    "G_SDOT",
+    "G_SI_",
+    "G_SMULL",
+    "G_UADDL",
+    "G_UDOT",
+    "G_UMULL",
+    "G_USDOT",
+    "G_VMCLR_VL",
+];
+
+/// The unconditional jumps of AArch64, RISC-V and x86, and PowerPC's return.
+const JUMPS: [&str; 8] = ["B", "BR", "PseudoBR", "PseudoBRIND", "JMP_1", "JMP_4", "JMP64r", "BLR8"];
+
+fn is_opcode(word: &str) -> bool {
+    word.starts_with(|first: char| first.is_ascii_alphabetic())
+        && word.bytes().any(|byte| byte.is_ascii_uppercase())
+}
+
+/// Whether the instruction kept as `text` is a return, a tail call or a jump, which only its name can tell.
+pub(super) fn never_falls_through(text: &str) -> bool {
+    split_verbatim(text).is_some_and(|(name, _)| {
+        JUMPS.contains(&name) || ["RET", "Ret", "TAIL", "ENDPGM"].iter().any(|part| name.contains(part))
+    })
+}
+
+impl<'a> Parser<'a, '_> {
+    /// Reads up to the end of the operands. The text has even spacing, and no types on its inputs.
+    pub(super) fn verbatim_instruction(&mut self) -> Result<Head> {
+        self.scratch.text.clear();
+        let name = self.results_and_opcode()?;
+        let known = self.opcode_named(name.text());
+        if known.is_some_and(|info| info.attr != AttrKind::Verbatim && info.opcode != COPY) {
+            return Err(name.error("a generic instruction defines only virtual registers"));
+        } else if known.is_none() && self.is_misspelt(name.text()) {
+            return Err(self.unknown_opcode(name));
+        }
+
+        let mut separator = " ";
+        let mut has_more = !self.cursor.at_tail();
+        while has_more {
+            self.scratch.text.push_str(std::mem::replace(&mut separator, ", "));
+            self.verbatim_operand(false)?;
+            has_more = self.cursor.has_another_operand()?;
+        }
+        let opcode = match known {
+            Some(info) if info.opcode != COPY => info.opcode,
+            _ if name.text().starts_with("DBG_") => DEBUG,
+            _ if self.scratch.named_blocks.is_empty() => TARGET,
+            _ => TARGET_BRANCH,
+        };
+        Ok((opcode, Flags::empty(), Attr::Verbatim(self.function.intern_text(&self.scratch.text))))
+    }
+
+    fn results_and_opcode(&mut self) -> Result<Span<'a>> {
+        let first = { self.cursor }.word().text();
+        let has_results = matches!(self.cursor.peek(), b'%' | b'$')
+            || ["dead", "undef", "renamable", "early-clobber", "internal"].contains(&first);
+        if has_results {
+            self.verbatim_operand(true)?;
+            while self.cursor.eat(",") {
+                self.scratch.text.push_str(", ");
+                self.verbatim_operand(true)?;
+            }
+            self.cursor.expect("=")?;
+            self.scratch.text.push_str(" = ");
+        }
+        loop {
+            let start = self.cursor;
+            let word = self.cursor.word();
+            self.scratch.text.push_str(word.text());
+            if is_opcode(word.text()) {
+                return Ok(word);
+            } else if Flags::from_keyword(word.text()).is_none() {
+                return Err(start.expected("an opcode"));
+            }
+            self.scratch.text.push(' ');
+        }
+    }
+
+    fn verbatim_operand(&mut self, is_left_of_equals: bool) -> Result<()> {
+        let (start, mut depth) = (self.cursor.position(), 0usize);
+        let (mut is_result, mut is_undefined) = (is_left_of_equals, false);
+        let mut is_complete = false;
+        while !self.cursor.at_end_of_line() {
+            match self.cursor.peek() {
+                b',' | b'=' if depth == 0 => break,
+                b':' if depth == 0 && self.cursor.at("::") => break,
+                _ if is_complete && is_left_of_equals => break,
+                b'(' | b'{' => depth += 1,
+                b')' | b'}' if depth == 0 => return Err(self.cursor.expected("an operand")),
+                b')' | b'}' => depth -= 1,
+                _ => {}
+            }
+            if self.cursor.position() != start && !self.cursor.is_joined() {
+                self.scratch.text.push(' ');
+            }
+            is_complete = matches!(self.cursor.peek(), b'%' | b'$');
+            if self.cursor.at_register() {
+                self.verbatim_register(is_result, is_undefined)?;
+            } else {
+                let token = self.verbatim_token()?;
+                is_result |= matches!(token, "def" | "implicit-def");
+                is_undefined |= token == "undef";
+            }
+        }
+        match depth {
+            0 if self.cursor.position() == start => Err(self.cursor.expected("an operand")),
+            0 => Ok(()),
+            _ => Err(self.cursor.expected("a closing bracket")),
+        }
+    }
+
+    fn verbatim_register(&mut self, is_result: bool, is_undefined: bool) -> Result<()> {
+        if is_result {
+            self.scratch.text.push(VERBATIM_RESULT);
+            return self.result();
+        }
+        let start = self.cursor.position();
+        let reg = self.register_name()?;
+        let sub_register = if self.cursor.peek() == b'.' { self.cursor.word().text() } else { "" };
+        self.register_details(reg)?;
+        if is_undefined && self.function.def(reg).is_none() {
+            // Its value is not read, so it needs no definition and is no input.
+            self.scratch.text.push_str(self.cursor.since(start).text());
+        } else {
+            self.scratch.inputs.push(reg);
+            self.scratch.text.push(VERBATIM_INPUT);
+            self.scratch.text.push_str(sub_register);
+        }
+        Ok(())
+    }
+
+    /// Copies one token. One that refers to a part of the function is checked.
+    fn verbatim_token(&mut self) -> Result<&'a str> {
+        let start = self.cursor.position();
+        if self.cursor.peek() != b'%' {
+            self.cursor.skip_token()?;
+        } else if self.cursor.at("%bb.") {
+            let block = self.block_reference()?;
+            self.scratch.named_blocks.push(block);
+            self.pin(block);
+        } else if self.cursor.at("%jump-table.") {
+            let table = self.jump_table_reference()?;
+            self.scratch.text.push_str(&format!("%jump-table.{}", table.index()));
+            return Ok("");
+        } else if self.cursor.at_stack_reference() {
+            self.stack_reference()?;
+        } else {
+            self.cursor.skip_token()?;
+        }
+        let token = self.cursor.since(start).text();
+        self.scratch.text.push_str(token);
+        Ok(token)
+    }
+
+    /// Targets have generic opcodes of their own, but nearly all of them appear only with the legalizer.
+    fn is_misspelt(&self, name: &str) -> bool {
+        let may_be_a_targets = self.function.signature().is_none()
+            && (self.function.is_legalized()
+                || EARLY_TARGET_OPCODES.iter().any(|start| name.starts_with(start)));
+        name.starts_with("G_") && !may_be_a_targets
+    }
+
+    #[cold]
+    fn unknown_opcode(&self, name: Span<'_>) -> Error {
+        const MAX_TYPOS: usize = 2;
+        let error = name.error(format_args!("there is no opcode `{:.60}`", name.text()));
+        let known = Opcode::built_in().chain(self.function.custom_opcodes()).map(|info| info.name);
+        let similar = known.filter(|known| known.len().abs_diff(name.text().len()) <= MAX_TYPOS);
+        let nearest = similar.map(|known| (strsim::osa_distance(known, name.text()), known)).min();
+        match nearest.filter(|&(typos, _)| typos <= MAX_TYPOS) {
+            Some((_, known)) => error.with_help(format!("did you mean `{known}`?")),
+            None => error,
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! From a function to a document. The keys that describe the body are brought up to date, and the rest copied.
+
+use crate::Origin;
+use crate::keys::Key;
+use crate::yaml::{self, Entry, Node, Scalar};
+use gmir_ir::{EntityRef, Function, Inst, Reg, SecondaryMap, StackSlotKind};
+use hashbrown::HashSet;
+use std::borrow::Cow;
+use std::fmt::{self, Display, Write};
+
+/// LLVM starts the values of a document's keys in this column.
+const VALUE_COLUMN: usize = 17;
+
+/// A document that holds `function` and nothing else. See [`Origin::write`] for one that was read from a file.
+pub fn function_to_string(function: &Function) -> String {
+    let mut out = String::new();
+    Origin::default().write(&mut out, function);
+    out
+}
+
+impl Origin<'_> {
+    /// Appends the document that `function` came from, with the function as it is now.
+    pub fn write(&self, out: &mut String, function: &Function) {
+        // Writing to a string cannot fail.
+        _ = Writer { out, origin: self, function }.document();
+    }
+}
+
+struct Writer<'a> {
+    out: &'a mut String,
+    origin: &'a Origin<'a>,
+    function: &'a Function,
+}
+
+impl Writer<'_> {
+    fn document(&mut self) -> fmt::Result {
+        let keys = &self.origin.keys;
+        let is_late = |key: Key| key != Key::Name && key != Key::Body;
+        self.out.push_str("---\n");
+        self.key(Key::Name)?;
+        for &(key, entry) in &keys.entries {
+            match key {
+                Some(key) if is_late(key) => self.key(key)?,
+                Some(_) => {}
+                None => self.copy(entry),
+            }
+        }
+        for &key in Key::ALL.iter().filter(|&&key| is_late(key) && keys.get(key).is_none()) {
+            self.key(key)?;
+        }
+        self.key(Key::Body)?;
+        self.out.write_str("...\n")
+    }
+
+    /// Writes `key`, unless it has nothing to say and the document did not have it.
+    fn key(&mut self, key: Key) -> fmt::Result {
+        let (function, origin) = (self.function, self.origin);
+        let has_phis = || function.blocks().any(|block| function.phis(block).next().is_some());
+        let claims = |key| matches!(origin.keys.is_set(key), Ok(true));
+        match key {
+            Key::Name => self.value(key, Scalar(function.name())),
+            Key::Signature => function.signature().map_or(Ok(()), |signature| self.value(key, signature)),
+            Key::Legalized if function.is_legalized() != claims(key) => {
+                self.value(key, function.is_legalized())
+            }
+            Key::NoPhis if claims(key) && has_phis() => self.value(key, false),
+            Key::NoVregs if claims(key) && function.reg_capacity() > 0 => self.value(key, false),
+            Key::Registers if origin.registers.is_empty() => Ok(()),
+            Key::Registers => self.list(key, &origin.registers),
+            Key::FixedStack => self.stack(key, &origin.fixed_stack),
+            Key::Stack => self.stack(key, &origin.stack),
+            Key::JumpTable if function.jump_tables().len() > 0 => self.jump_tables(),
+            Key::CallSites | Key::CalledGlobals if origin.sites.iter().any(|site| site.key == key) => {
+                self.sites(key)
+            }
+            Key::Body => {
+                self.value(key, '|')?;
+                gmir_ir::print::write_body(self.out, &with_distinct_numbers(function), "  ");
+                Ok(())
+            }
+            _ => self.keep(key),
+        }
+    }
+
+    fn keep(&mut self, key: Key) -> fmt::Result {
+        if let Some(entry) = self.origin.keys.get(key) {
+            self.copy(entry);
+        }
+        Ok(())
+    }
+
+    fn copy(&mut self, entry: Entry<'_>) {
+        let margin = entry.lines.indent();
+        for line in entry.lines.lines().filter(|&line| !yaml::is_filler(line)) {
+            self.out.push_str(line.skip(margin.min(line.indent())).text());
+        }
+        if !self.out.ends_with('\n') {
+            self.out.push('\n');
+        }
+    }
+
+    fn value(&mut self, key: Key, value: impl Display) -> fmt::Result {
+        // LLVM gives a body's `|` one space more.
+        let padding = VALUE_COLUMN - key.name().len() - usize::from(key != Key::Body);
+        writeln!(self.out, "{}:{:padding$}{value}", key.name(), "")
+    }
+
+    fn list(&mut self, key: Key, items: &[impl Display]) -> fmt::Result {
+        if items.is_empty() {
+            return self.value(key, "[]");
+        }
+        writeln!(self.out, "{}:", key.name())?;
+        items.iter().try_for_each(|item| writeln!(self.out, "  - {item}"))
+    }
+
+    /// Adds the objects that passes have made to those that were `listed`.
+    fn stack(&mut self, key: Key, listed: &[Node<'_>]) -> fmt::Result {
+        let slots = self.function.stack_slots().map(|slot| &self.function[slot]);
+        let of_this_kind = slots.filter(|slot| (slot.kind == StackSlotKind::Local) == (key == Key::Stack));
+        let added = of_this_kind.skip(listed.len()).map(|slot| {
+            let name = slot.name.map(|name| format!(" name: {},", Scalar(&self.function[name])));
+            let offset = if let StackSlotKind::Fixed(offset) = slot.kind { offset } else { 0 };
+            let (id, name, size, align) = (slot.number, name.unwrap_or_default(), slot.size, slot.align);
+            format!("{{ id: {id},{name} offset: {offset}, size: {size}, alignment: {align} }}")
+        });
+        let added: Vec<String> = added.collect();
+        if added.is_empty() {
+            return self.keep(key);
+        }
+        self.list(key, &listed.iter().map(Node::to_string).chain(added).collect::<Vec<_>>())
+    }
+
+    fn jump_tables(&mut self) -> fmt::Result {
+        let function = self.function;
+        let kind = self.origin.jump_table_kind.as_deref().unwrap_or("block-address");
+        writeln!(self.out, "jumpTable:\n  kind:            {}\n  entries:", Scalar(kind))?;
+        for table in function.jump_tables() {
+            write!(self.out, "    - id:              {}\n      blocks:          [", table.index())?;
+            // A table that has lost a block has lost its branch too. It stays, empty, to keep the numbering.
+            let targets = function.jump_targets(table);
+            if targets.iter().all(|&target| function.has_block(target)) {
+                for (index, &target) in targets.iter().enumerate() {
+                    let separator = if index == 0 { "" } else { "," };
+                    write!(self.out, "{separator} '%bb.{}'", function.label(target).number)?;
+                }
+            }
+            self.out.push_str(" ]\n");
+        }
+        Ok(())
+    }
+
+    /// LLVM reads `bb` as a position in the layout, and not as a block's number.
+    fn sites(&mut self, key: Key) -> fmt::Result {
+        let function = self.function;
+        let mut positions = SecondaryMap::<Inst, Option<(usize, usize)>>::new();
+        for (index, block) in function.blocks().enumerate() {
+            function
+                .insts(block)
+                .enumerate()
+                .for_each(|(offset, inst)| positions[inst] = Some((index, offset)));
+        }
+        let sites = self.origin.sites.iter().filter(|site| site.key == key).filter_map(|site| {
+            let (block, offset) = positions[site.inst]?;
+            let others =
+                site.entry.fields().ok()?.iter().filter(|(name, _)| !name.is("bb") && !name.is("offset"));
+            let others: String = others.map(|(name, value)| format!(", {name}: {value}")).collect();
+            Some(format!("{{ bb: {block}, offset: {offset}{others} }}"))
+        });
+        self.list(key, &sites.collect::<Vec<_>>())
+    }
+}
+
+/// The reader takes a sparse number such as `%5000` for a name. If passes have since made the register of that
+/// index, it gets another number.
+fn with_distinct_numbers(function: &Function) -> Cow<'_, Function> {
+    let count = function.reg_capacity();
+    let names = (0..count).filter_map(|index| function.reg_name(Reg::new(index)));
+    let taken: HashSet<usize> = names.filter_map(|name| function[name].parse().ok()).collect();
+    let mut clashing: Vec<Reg> =
+        taken.iter().filter(|&&index| index < count).map(|&index| Reg::new(index)).collect();
+    clashing.retain(|&reg| function.reg_name(reg).is_none());
+    clashing.sort_unstable();
+
+    let mut function = Cow::Borrowed(function);
+    for (reg, number) in clashing.into_iter().zip((count..).filter(|number| !taken.contains(number))) {
+        let name = function.to_mut().intern_text(&number.to_string());
+        function.to_mut().set_reg_name(reg, Some(name));
+    }
+    function
+}

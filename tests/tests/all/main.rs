@@ -1,0 +1,3 @@
+//! Every test that needs several crates. They share one binary, so that the workspace is linked once.
+
+mod text;
