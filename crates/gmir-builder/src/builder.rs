@@ -120,6 +120,12 @@ impl<'f> MachineIRBuilder<'f> {
         Self { simplifier: Some(simplifier), ..self }
     }
 
+    /// A builder at the same place and source location, with no simplifier.
+    #[inline]
+    pub fn reborrow(&mut self) -> MachineIRBuilder<'_> {
+        MachineIRBuilder { location: self.location, ..MachineIRBuilder::new(self.function, self.at) }
+    }
+
     /// The function being built.
     #[inline]
     pub fn function(&self) -> &Function {

@@ -1,7 +1,7 @@
 //! A table for finding an instruction that computes the same as another.
 
 use crate::Request;
-use gmir_ir::{Attr, Function, Inst, Llt, Opcode, Properties, Reg};
+use gmir_ir::{Attr, Flags, Function, Inst, Llt, Opcode, Properties, Reg};
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
@@ -78,6 +78,14 @@ fn widen(hash: u32) -> u64 {
 }
 
 impl Expressions {
+    /// Whether an equal instruction may stand in for `inst`.
+    #[inline]
+    pub fn can_share(function: &Function, inst: Inst) -> bool {
+        function.info(inst).is_pure()
+            && !function[inst].flags().contains(Flags::NO_MERGE)
+            && !function.results(inst).is_empty()
+    }
+
     /// Forgets every instruction. Call it before turning to another function.
     pub fn clear(&mut self) {
         self.entries.clear();

@@ -8,6 +8,7 @@ extern crate alloc;
 
 mod builder;
 mod expressions;
+mod folding;
 mod irregular;
 mod methods;
 mod operand;
@@ -15,5 +16,6 @@ mod typing;
 
 pub use builder::{MachineIRBuilder, Regs, Request, Simplifier};
 pub use expressions::Expressions;
+pub use folding::{BuildOptimizer, ConstantFolder};
 pub use methods::IntoSymbol;
 pub use operand::Operand;

@@ -4,8 +4,9 @@ use crate::{MachineIRBuilder, Operand, Regs, Request};
 use alloc::format;
 use alloc::string::String;
 use core::mem::take;
-use gmir_ir::llt::{S1, S8, S32};
-use gmir_ir::opcodes::{G_BUILD_VECTOR, G_CONSTANT, G_FCONSTANT, G_MEMSET};
+use gmir_ir::llt::{S1, S8, S32, S64};
+use gmir_ir::meaning::{Folder, Instruction};
+use gmir_ir::opcodes::{G_BUILD_VECTOR, G_CONSTANT, G_FCONSTANT, G_FPEXT, G_FPTRUNC, G_MEMSET};
 use gmir_ir::{Attr, Inst, Int, Llt, MemOperand, Opcode, OpcodeInfo, Reg, TypeClass};
 use smallvec::{SmallVec, smallvec};
 
@@ -170,9 +171,19 @@ fn fit(number: i128, width: u32) -> Option<Int> {
 }
 
 fn float_bits(value: f64, width: u32) -> Result<Int, String> {
-    match width {
-        32 => Ok(Int::from_u128(32, (value as f32).to_bits().into())),
-        64 => Ok(Int::from_u128(64, value.to_bits().into())),
-        _ => Err(format!("no float has {width} bits")),
-    }
+    let double = Int::from_u128(64, value.to_bits().into());
+    let conversion = match width {
+        64 => return Ok(double),
+        32 if !value.is_nan() => return Ok(Int::from_u128(32, (value as f32).to_bits().into())),
+        16 | 32 => G_FPTRUNC.info(),
+        128 => G_FPEXT.info(),
+        _ => None,
+    };
+    let convert = |info| {
+        Folder::default()
+            .fold(info, &Instruction::new(&[Llt::scalar(width)]), [(S64, [&double])])
+            .scalar()
+            .cloned()
+    };
+    conversion.and_then(convert).ok_or_else(|| format!("there is no IEEE float of {width} bits"))
 }

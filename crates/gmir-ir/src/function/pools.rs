@@ -1,6 +1,7 @@
 //! What attributes refer to: interned values, stack objects and jump tables.
 
 use crate::interner::{Interner, Runs};
+use crate::meaning::Attribute;
 use crate::{
     Attr, Block, Call, CallData, Constant, Function, Int, JumpTable, Numbers, StackSlot, StackSlotData,
     StackSlotKind, Symbol, SymbolData, SymbolKind, Text,
@@ -122,6 +123,19 @@ impl Function {
     pub(super) fn redirect_jump_table(&mut self, table: JumpTable, old: Block, new: Block) {
         let targets = self.pools.jump_tables[table].as_mut_slice(&mut self.blocks.lists);
         targets.iter_mut().filter(|target| **target == old).for_each(|target| *target = new);
+    }
+
+    /// The value of `attr`, as a meaning reads it.
+    #[inline]
+    pub fn attribute(&self, attr: Attr) -> Attribute<'_> {
+        match attr {
+            Attr::Int(value) | Attr::Float(value) => Attribute::Int(&self[value]),
+            Attr::IntPredicate(predicate) => Attribute::IntPredicate(predicate),
+            Attr::FloatPredicate(predicate) => Attribute::FloatPredicate(predicate),
+            Attr::Imm(imm) => Attribute::Imm(imm),
+            Attr::Mask(mask) => Attribute::Mask(&self[mask]),
+            _ => Attribute::None,
+        }
     }
 
     /// Whether the handle in `attr`, if any, can be one of this function's.

@@ -1,0 +1,190 @@
+//! Constant folding of instructions, and the simplifier that folds and shares while building.
+
+use crate::{Expressions, MachineIRBuilder, Regs, Request, Simplifier};
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use gmir_ir::meaning::{Folded, Folder, Instruction};
+use gmir_ir::opcodes::{G_BUILD_VECTOR, G_CONSTANT, G_FCONSTANT, G_SPLAT_VECTOR};
+use gmir_ir::{Function, Inst, Int, Llt, Opcode, OpcodeInfo, Reg, TypeClass};
+use smallvec::SmallVec;
+
+/// Computes instructions whose inputs are all constants, by the meanings of their opcodes.
+#[derive(Debug, Default)]
+pub struct ConstantFolder {
+    folder: Folder,
+    lanes: Vec<Option<Int>>,
+}
+
+impl ConstantFolder {
+    /// Whether instructions of this opcode are worth folding. Those that spell constants are not.
+    #[inline]
+    pub fn applies_to(info: &OpcodeInfo) -> bool {
+        info.meaning.is_some()
+            && info.is_pure()
+            && !info.inputs.is_empty()
+            && !matches!(info.opcode, G_BUILD_VECTOR | G_SPLAT_VECTOR)
+    }
+
+    /// Whether `request` has inputs, and all of them are constants.
+    #[inline]
+    pub fn has_constants(function: &Function, request: &Request<'_>) -> bool {
+        let is_constant = |&input: &Reg| match function.def_opcode(input) {
+            G_CONSTANT | G_FCONSTANT => true,
+            G_BUILD_VECTOR | G_SPLAT_VECTOR => lanes(function, input).all(|lane| lane.is_some()),
+            _ => false,
+        };
+        !request.inputs.is_empty() && request.inputs.iter().all(is_constant)
+    }
+
+    /// Builds the constants that `request` computes. A lane of poison becomes an undef.
+    ///
+    /// Builds nothing if an input is not a constant, or if running the instruction is undefined.
+    #[inline]
+    pub fn fold(&mut self, builder: &mut MachineIRBuilder<'_>, request: &Request<'_>) -> Option<Regs> {
+        let function = builder.function();
+        let info = function.opcode_info(request.opcode);
+        if !Self::has_constants(function, request) || !Self::applies_to(info) {
+            return None;
+        }
+        self.evaluate(function, request)?;
+
+        let first_input = request.inputs[0];
+        let holds_floats = function.float_constant(first_input).map(|_| function.ty(first_input).element());
+        let mut remaining = &self.lanes[..];
+        let results = request.results.iter().enumerate().map(|(position, &ty)| {
+            let is_float = match info.result_type_index(position).map(|index| info.classes[index]) {
+                Some(TypeClass::Float) => true,
+                Some(TypeClass::Int | TypeClass::Bool) => false,
+                _ => holds_floats == Some(ty.element()),
+            };
+            let (own, rest) = remaining.split_at(ty.lanes() as usize);
+            remaining = rest;
+            build_lanes(builder, if is_float { G_FCONSTANT } else { G_CONSTANT }, ty, own)
+        });
+        Some(results.collect())
+    }
+
+    /// As [`fold`](Self::fold), for an instruction that exists.
+    pub fn fold_inst(&mut self, builder: &mut MachineIRBuilder<'_>, inst: Inst) -> Option<Regs> {
+        let function = builder.function();
+        let results: SmallVec<[Llt; 2]> =
+            function.results(inst).iter().map(|&reg| function.ty(reg)).collect();
+        let (inputs, data) = (Regs::from_slice(function.inputs(inst)), function[inst]);
+        self.fold(
+            builder,
+            &Request::new(data.opcode(), &results, &inputs).flags(data.flags()).attr(data.attr()),
+        )
+    }
+
+    fn evaluate(&mut self, function: &Function, request: &Request<'_>) -> Option<()> {
+        let instruction = Instruction {
+            flags: request.flags,
+            attribute: function.attribute(request.attr),
+            model: *function.data_model(),
+            ..Instruction::new(request.results)
+        };
+        let inputs =
+            request.inputs.iter().map(|&input| (function.ty(input), lanes(function, input).flatten()));
+        let folded = self.folder.fold(function.opcode_info(request.opcode), &instruction, inputs);
+        let Folded::Lanes(lanes) = folded else { return None };
+        self.lanes.clear();
+        self.lanes.extend_from_slice(lanes);
+        Some(())
+    }
+}
+
+/// The bits of each lane of `reg`, where they are constant. A splat may give just one.
+#[inline]
+fn lanes(function: &Function, reg: Reg) -> impl Iterator<Item = Option<&Int>> {
+    let listed = function.def_if(reg, G_BUILD_VECTOR).map(|def| function.inputs(def));
+    let regs = listed.into_iter().flatten().copied().chain(listed.is_none().then_some(reg));
+    regs.map(|lane| function.constant(lane).or_else(|| function.float_constant(lane)))
+}
+
+fn build_lanes(builder: &mut MachineIRBuilder<'_>, opcode: Opcode, ty: Llt, lanes: &[Option<Int>]) -> Reg {
+    if lanes.iter().all(|lane| *lane == lanes[0]) {
+        return match &lanes[0] {
+            Some(bits) => builder.splat_bits(opcode, ty, bits),
+            None => builder.undef(ty),
+        };
+    }
+    let regs: Regs = lanes.chunks(1).map(|lane| build_lanes(builder, opcode, ty.element(), lane)).collect();
+    builder.build_vector(ty, regs)
+}
+
+/// A [`Simplifier`] that folds constants, and reuses an equal instruction from the same or the entry block.
+///
+/// ```
+/// use gmir_builder::{BuildOptimizer, MachineIRBuilder};
+/// use gmir_ir::{Function, Signature, llt::S32};
+///
+/// let mut function = Function::new("f", Signature::new([S32], [S32]));
+/// let mut optimizer = BuildOptimizer::default();
+/// let mut b = optimizer.attach(MachineIRBuilder::at_entry(&mut function));
+/// let (x, six) = (b.param(0), b.constant(S32, 6));
+/// assert_eq!(b.mul(six, 7), b.constant(S32, 42));
+/// assert_eq!(b.add(x, six), b.add(6, x));
+/// ```
+pub struct BuildOptimizer {
+    folds: bool,
+    shares: bool,
+    folder: Option<Box<ConstantFolder>>,
+    expressions: Expressions,
+}
+
+impl Default for BuildOptimizer {
+    fn default() -> Self {
+        Self { folds: true, shares: true, folder: Some(Box::default()), expressions: Expressions::default() }
+    }
+}
+
+impl BuildOptimizer {
+    /// Turns constant folding on or off.
+    pub fn folding(self, folds: bool) -> Self {
+        Self { folds, ..self }
+    }
+
+    /// Turns the reuse of equal instructions on or off.
+    pub fn sharing(self, shares: bool) -> Self {
+        Self { shares, ..self }
+    }
+
+    /// Forgets what was built before, and makes `builder` optimize what it builds.
+    pub fn attach<'f>(&'f mut self, builder: MachineIRBuilder<'f>) -> MachineIRBuilder<'f> {
+        self.expressions.clear();
+        builder.with_simplifier(self)
+    }
+
+    fn find_equal(&self, builder: &MachineIRBuilder<'_>, request: &Request<'_>) -> Option<Inst> {
+        let function = builder.function();
+        let equal = self.expressions.find(function, request)?;
+        let is_available = match function.resolve(builder.insert_point()) {
+            (block, next) if block == function.block_of(equal) => {
+                next.is_none_or(|next| function.precedes(equal, next))
+            }
+            _ => Some(function.block_of(equal)) == function.entry(),
+        };
+        (is_available && request.flags.contains(function[equal].flags())).then_some(equal)
+    }
+}
+
+impl Simplifier for BuildOptimizer {
+    fn simplify(&mut self, builder: &mut MachineIRBuilder<'_>, request: &Request<'_>) -> Option<Regs> {
+        if let Some(equal) = self.find_equal(builder, request) {
+            return Some(Regs::from_slice(builder.function().results(equal)));
+        }
+        // Lending the folder out lets the constants that it builds be shared in turn.
+        let mut folder = self
+            .folder
+            .take_if(|_| self.folds && ConstantFolder::has_constants(builder.function(), request))?;
+        let folded = folder.fold(&mut builder.reborrow().with_simplifier(self), request);
+        self.folder = Some(folder);
+        folded
+    }
+
+    fn built(&mut self, function: &Function, inst: Inst) {
+        if self.shares && Expressions::can_share(function, inst) {
+            *self.expressions.record(function, inst) = inst;
+        }
+    }
+}
