@@ -1,0 +1,232 @@
+//! The driver: one sweep in dominator order, and revisits of what each change touches.
+
+mod commit;
+mod sharing;
+mod undef;
+mod unreachable;
+mod worklist;
+
+use crate::analysis::Analyses;
+use crate::helper::Edit;
+use crate::index::RuleIndex;
+use crate::{CombineTarget, CombinerHelper, RuleSet, Rules};
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use commit::{Refusal, Transaction};
+use gmir_builder::{ConstantFolder, Expressions, MachineIRBuilder};
+use gmir_ir::opcodes::COPY;
+use gmir_ir::{Dominators, Function, Inst};
+use worklist::Worklist;
+
+/// Rewrites allowed for each instruction, and for the function besides. Real code uses less than one each.
+const FUEL_PER_INST: usize = 32;
+const FUEL_PER_FUNCTION: usize = 1024;
+/// How many of the last rewrites are blamed when the fuel runs out.
+const BLAMED_REWRITES: usize = 64;
+
+/// Why combining stopped early. The function is still valid, and means what it did.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CombineError {
+    /// The rules never stopped firing.
+    #[error("in function `{function}`: these rules keep firing: {}", rules.join(", "))]
+    OutOfFuel {
+        /// The function's name.
+        function: String,
+        /// The rules that fired last.
+        rules: Vec<String>,
+    },
+    /// A rule built something invalid, which has been undone.
+    #[error("in function `{function}`, at `{inst}`: the rule `{rule}` is at fault: {reason}")]
+    BadRewrite {
+        /// The function's name.
+        function: String,
+        /// The text of the rule's root.
+        inst: String,
+        /// The rule's name.
+        rule: String,
+        /// What was invalid.
+        reason: String,
+    },
+}
+
+/// Applies rules to functions. It keeps its memory from one to the next, and a clone shares its rules.
+pub struct Combiner {
+    index: Arc<RuleIndex>,
+    dominators: Dominators,
+    worklist: Worklist,
+    expressions: Expressions,
+    analyses: Analyses,
+    /// One for what rules build, and one for what they ask to fold.
+    folders: [ConstantFolder; 2],
+    candidates: Vec<u32>,
+    edits: Vec<Edit>,
+    counts: Vec<u64>,
+    fuel: usize,
+    blamed: Vec<u32>,
+}
+
+impl Clone for Combiner {
+    fn clone(&self) -> Self {
+        Self::with_index(self.index.clone())
+    }
+}
+
+impl Combiner {
+    /// A combiner that tries `rules` in their order.
+    pub fn new(rules: impl Rules) -> Self {
+        Self::with_index(Arc::new(RuleIndex::new(RuleSet::new().with(rules))))
+    }
+
+    fn with_index(index: Arc<RuleIndex>) -> Self {
+        let counts = alloc::vec![0; index.rules.iter().len()];
+        Self {
+            index,
+            dominators: Dominators::default(),
+            worklist: Worklist::default(),
+            expressions: Expressions::default(),
+            analyses: Analyses::default(),
+            folders: Default::default(),
+            candidates: Vec::new(),
+            edits: Vec::new(),
+            counts,
+            fuel: 0,
+            blamed: Vec::new(),
+        }
+    }
+
+    /// The rules.
+    pub fn rules(&self) -> &RuleSet {
+        &self.index.rules
+    }
+
+    /// Each rule's name, and how often this combiner has applied it.
+    pub fn counts(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.rules().iter().map(|rule| rule.name()).zip(self.counts.iter().copied())
+    }
+
+    /// Combines `function`, which must be valid, and returns how many times a rule fired.
+    pub fn run(
+        &mut self,
+        function: &mut Function,
+        target: &dyn CombineTarget,
+    ) -> Result<usize, CombineError> {
+        let fuel = FUEL_PER_FUNCTION + FUEL_PER_INST * function.inst_capacity();
+        self.fuel = fuel;
+        self.blamed.clear();
+        let outcome = loop {
+            self.dominators.compute(function);
+            unreachable::remove_blocks(function, &self.dominators);
+            let version = function.cfg_version();
+            function.record_changes(true);
+            let outcome = self.sweep(function, target);
+            function.record_changes(false);
+            if outcome.is_err() || function.cfg_version() == version {
+                break outcome;
+            }
+        };
+        outcome.map(|()| fuel - self.fuel)
+    }
+
+    fn sweep(&mut self, function: &mut Function, target: &dyn CombineTarget) -> Result<(), CombineError> {
+        self.expressions.clear();
+        self.analyses.clear();
+        self.worklist.fill(function, &self.dominators);
+        while let Some(inst) = self.worklist.pop() {
+            if !function.is_live(inst) {
+                continue;
+            }
+            let first_built = function.inst_capacity();
+            if !self.tidy(function, inst) {
+                self.candidates.clear();
+                self.index.candidates(function, inst, &mut self.candidates);
+                if !self.candidates.is_empty() {
+                    self.try_rules(function, target, inst)?;
+                }
+            }
+            if !function.changes().is_empty() {
+                self.worklist.follow_changes(function, &mut self.analyses, inst, first_built);
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes `inst` if it is dead, a copy or a duplicate, and says whether it did.
+    #[inline]
+    fn tidy(&mut self, function: &mut Function, inst: Inst) -> bool {
+        if function.results(inst).is_empty() {
+            false
+        } else if function.is_dead(inst) {
+            function.erase(inst);
+            true
+        } else if function.opcode(inst) == COPY {
+            sharing::propagate_copy(function, inst)
+        } else {
+            Expressions::can_share(function, inst)
+                && sharing::merge_duplicate(function, &mut self.expressions, &self.dominators, inst)
+        }
+    }
+
+    fn try_rules(
+        &mut self,
+        function: &mut Function,
+        target: &dyn CombineTarget,
+        root: Inst,
+    ) -> Result<(), CombineError> {
+        let [building_folder, folder] = &mut self.folders;
+        let mut reuse = sharing::Reuse::new(&self.expressions, &self.dominators, building_folder);
+        let mut transaction = Transaction::begin(function, root);
+        let location = function.location(root);
+        let mut helper = CombinerHelper {
+            builder: MachineIRBuilder::before(function, root).with_simplifier(&mut reuse),
+            target,
+            dominators: &self.dominators,
+            analyses: &self.analyses,
+            folder,
+            edits: &mut self.edits,
+            first_built: transaction.first_built,
+        };
+        for &number in &self.candidates {
+            let rule = self.index.rules.get(number as usize);
+            let has_matched = rule.combine(&mut helper, root);
+            if !has_matched && helper.edits.is_empty() && transaction.is_empty(helper.function()) {
+                continue;
+            }
+            match transaction.finish(helper.builder.function_mut(), target, helper.edits, has_matched) {
+                Ok(()) => return self.count_rewrite(function, number),
+                Err(Refusal::Declined) => {}
+                Err(Refusal::Invalid(reason)) => {
+                    let (function, inst) = (function.name().into(), function.inst_to_string(root));
+                    return Err(CombineError::BadRewrite {
+                        function,
+                        inst,
+                        rule: rule.name().into(),
+                        reason,
+                    });
+                }
+            }
+            transaction = Transaction::begin(helper.function(), root);
+            helper.first_built = transaction.first_built;
+            helper.set_insert_point(gmir_ir::InsertPoint::Before(root));
+            helper.set_location(location);
+        }
+        Ok(())
+    }
+
+    fn count_rewrite(&mut self, function: &Function, number: u32) -> Result<(), CombineError> {
+        let name = |number: u32| self.index.rules.get(number as usize).name();
+        log::debug!("{}: {} fired", function.name(), name(number));
+        self.counts[number as usize] += 1;
+        self.fuel -= 1;
+        if self.fuel < BLAMED_REWRITES && !self.blamed.contains(&number) {
+            self.blamed.push(number);
+        }
+        if self.fuel > 0 {
+            return Ok(());
+        }
+        self.blamed.sort_unstable();
+        let rules = self.blamed.iter().map(|&number| name(number).into()).collect();
+        Err(CombineError::OutOfFuel { function: function.name().into(), rules })
+    }
+}

@@ -1,0 +1,192 @@
+//! Accepts a rule's rewrite whole, or undoes it.
+
+use super::undef;
+use crate::CombineTarget;
+use crate::helper::{Edit, built_since};
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use gmir_ir::opcodes::{COPY, G_PHI};
+use gmir_ir::{Attr, Change, EntityRef, Flags, Function, InsertPoint, Inst, Properties, Reg};
+
+pub(super) enum Refusal {
+    /// The rule gave up, or its rewrite is not allowed here.
+    Declined,
+    /// The rule has a fault.
+    Invalid(String),
+}
+
+/// How the function stood before a rule ran.
+#[derive(Clone, Copy)]
+pub(super) struct Transaction {
+    pub(super) root: Inst,
+    pub(super) first_built: usize,
+    first_change: usize,
+    cfg_version: u64,
+}
+
+impl Transaction {
+    #[inline]
+    pub(super) fn begin(function: &Function, root: Inst) -> Self {
+        let (first_built, first_change) = (function.inst_capacity(), function.changes().len());
+        Self { root, first_built, first_change, cfg_version: function.cfg_version() }
+    }
+
+    #[inline]
+    pub(super) fn is_empty(&self, function: &Function) -> bool {
+        function.changes().len() == self.first_change && function.misuse().is_none()
+    }
+
+    pub(super) fn has_built(&self, inst: Inst) -> bool {
+        inst.index() >= self.first_built
+    }
+
+    pub(super) fn finish(
+        &self,
+        function: &mut Function,
+        target: &dyn CombineTarget,
+        edits: &mut Vec<Edit>,
+        has_matched: bool,
+    ) -> Result<(), Refusal> {
+        let is_final = self.has_direct_edits(function);
+        let verdict = match self.examine(function, target, edits, has_matched) {
+            Err(Refusal::Declined) if is_final => Ok(()),
+            verdict => verdict,
+        };
+        match verdict {
+            Ok(()) => {
+                self.settle(function);
+                edits.iter().for_each(|&edit| self.apply(function, edit));
+            }
+            Err(_) if !is_final => self.undo(function),
+            Err(_) => {}
+        }
+        edits.clear();
+        verdict
+    }
+
+    fn has_direct_edits(&self, function: &Function) -> bool {
+        let is_building = |change: &Change| matches!(*change, Change::Created(inst) | Change::Modified(inst) if self.has_built(inst));
+        function.cfg_version() != self.cfg_version
+            || !function.changes()[self.first_change..].iter().all(is_building)
+    }
+
+    fn examine(
+        &self,
+        function: &mut Function,
+        target: &dyn CombineTarget,
+        edits: &mut Vec<Edit>,
+        has_matched: bool,
+    ) -> Result<(), Refusal> {
+        if let Some(misuse) = function.take_misuse() {
+            return Err(Refusal::Invalid(misuse));
+        }
+        edits.retain(|edit| !matches!(edit, Edit::Replace { old, new, .. } if old == new));
+        if !has_matched || edits.is_empty() {
+            return Err(Refusal::Declined);
+        }
+        edits.iter().try_for_each(|&edit| check_types(function, edit)).map_err(Refusal::Invalid)?;
+        self.erase_leftovers(function, edits);
+        let is_sound = undef::freeze_where_needed(function, self, edits);
+        let mut built = built_since(function, self.first_built);
+        let is_legal = !function.is_legalized() || built.all(|inst| target.is_legal(function, inst));
+        if is_sound && is_legal { Ok(()) } else { Err(Refusal::Declined) }
+    }
+
+    /// What the rule built and did not use must not count against it.
+    fn erase_leftovers(&self, function: &mut Function, edits: &[Edit]) {
+        for inst in (self.first_built..function.inst_capacity()).rev().map(Inst::new) {
+            let is_wanted = |edit: &Edit| matches!(*edit, Edit::Replace { new, .. } | Edit::SetInput { new, .. } if function.def(new) == Some(inst));
+            if function.is_dead(inst) && !edits.iter().any(is_wanted) {
+                function.erase(inst);
+            }
+        }
+    }
+
+    fn undo(&self, function: &mut Function) {
+        (self.first_built..function.inst_capacity()).rev().for_each(|index| function.erase(Inst::new(index)));
+        while function.changes().len() > self.first_change {
+            function.pop_change();
+        }
+    }
+
+    /// Rules build just before their root, which is no place for ordinary instructions if it is a phi or a branch.
+    fn settle(&self, function: &mut Function) {
+        if !function.is_live(self.root) || function.inst_capacity() == self.first_built {
+            return;
+        }
+        let (block, is_phi) = (function.block_of(self.root), function.opcode(self.root) == G_PHI);
+        let is_branch = |function: &Function, inst| function.info(inst).has(Properties::TERMINATOR);
+        let at = if is_phi {
+            function.after(self.root)
+        } else if is_branch(function, self.root) {
+            let earlier = core::iter::successors(Some(self.root), |&inst| function.previous_inst(inst));
+            let branches =
+                earlier.filter(|&inst| !self.has_built(inst)).take_while(|&inst| is_branch(function, inst));
+            InsertPoint::Before(branches.last().unwrap_or(self.root))
+        } else {
+            return;
+        };
+        for inst in (self.first_built..function.inst_capacity()).map(Inst::new) {
+            let is_ordinary =
+                function.is_live(inst) && function.opcode(inst) != G_PHI && !is_branch(function, inst);
+            let is_on_wrong_side = |next| function.precedes(inst, next) == is_phi;
+            if is_ordinary
+                && function.block_of(inst) == block
+                && function.resolve(at).1.is_none_or(is_on_wrong_side)
+            {
+                function.move_inst(inst, at);
+            }
+        }
+    }
+
+    fn apply(&self, function: &mut Function, edit: Edit) {
+        match edit {
+            Edit::Replace { old, new, .. } => self.replace(function, old, new),
+            Edit::SetInput { inst, position, new } => function.set_input(inst, position, new),
+            Edit::SetFlags(inst, flags) => function.set_flags(inst, flags),
+            Edit::SetAttr(inst, attr) => function.set_attr(inst, attr),
+            Edit::Erase(inst) => function.erase(inst),
+        }
+    }
+
+    fn replace(&self, function: &mut Function, old: Reg, new: Reg) {
+        if !function.can_replace(old, new)
+            && let Some(def) = function.def(old)
+        {
+            // A target instruction needs the register class of `old`, so a copy has to stay.
+            let (ty, class) = (function.ty(old), function.reg_class(old));
+            let copied = function.new_reg(ty);
+            function.set_reg_class(copied, class);
+            let is_later =
+                |other| function.block_of(other) == function.block_of(def) && function.precedes(def, other);
+            let last = function.def(new).filter(|&other| is_later(other)).unwrap_or(def);
+            function.insert(function.after(last), COPY, Flags::empty(), Attr::None, &[copied], &[new]);
+            return function.replace_uses(old, copied);
+        }
+        if let Some(name) = function.reg_name(old)
+            && function.reg_name(new).is_none()
+            && function.def(new).is_some_and(|def| self.has_built(def))
+        {
+            function.set_reg_name(old, None);
+            function.set_reg_name(new, Some(name));
+        }
+        function.replace_uses(old, new);
+    }
+}
+
+fn check_types(function: &Function, edit: Edit) -> Result<(), String> {
+    let (old, new) = match edit {
+        Edit::Replace { old, new, .. } => (old, new),
+        Edit::SetInput { inst, position, new } => (
+            *function.inputs(inst).get(position).ok_or_else(|| format!("there is no input {position}"))?,
+            new,
+        ),
+        Edit::SetAttr(inst, attr) if attr.kind() != function[inst].attr().kind() => {
+            return Err(format!("{} takes no attribute of kind {:?}", function.opcode(inst), attr.kind()));
+        }
+        _ => return Ok(()),
+    };
+    let (old, new) = (function.ty(old), function.ty(new));
+    if old == new { Ok(()) } else { Err(format!("a {new} cannot replace a {old}")) }
+}

@@ -1,0 +1,125 @@
+//! Copy propagation and common-subexpression elimination.
+
+use super::undef::can_stand_in;
+use gmir_builder::{ConstantFolder, Expressions, MachineIRBuilder, Regs, Request, Simplifier};
+use gmir_ir::opcodes::{G_CONSTANT, G_FCONSTANT, G_FREEZE, G_IMPLICIT_DEF};
+use gmir_ir::{Block, Dominators, Function, InsertPoint, Inst};
+
+/// Replaces a copy with its input, and says whether it did.
+pub(super) fn propagate_copy(function: &mut Function, copy: Inst) -> bool {
+    let (result, input) = (function.results(copy)[0], function.inputs(copy)[0]);
+    if !function.can_replace(result, input) {
+        return false;
+    }
+    if can_stand_in(function, result, input) {
+        function.replace_uses(result, input);
+        function.erase(copy);
+    } else if !function.is_legalized() {
+        function.set_opcode(copy, G_FREEZE);
+    }
+    true
+}
+
+/// Whether constants and addresses have been put near their uses, and must not be shared between blocks.
+#[inline]
+fn keeps_leaves_local(function: &Function) -> bool {
+    function.is_localized() || function.is_legalized()
+}
+
+#[inline]
+fn can_serve(function: &Function, dominators: &Dominators, inst: Inst, at: InsertPoint) -> bool {
+    let is_local = || function.block_of(inst) == function.block_at(at);
+    dominators.is_available(function, inst, at)
+        && (!keeps_leaves_local(function) || !function.inputs(inst).is_empty() || is_local())
+}
+
+/// Merges `inst` with an equal instruction, if one dominates the other, and says whether `inst` has gone.
+#[inline]
+pub(super) fn merge_duplicate(
+    function: &mut Function,
+    expressions: &mut Expressions,
+    dominators: &Dominators,
+    inst: Inst,
+) -> bool {
+    let record = expressions.record(function, inst);
+    let equal = *record;
+    let mut merge = |kept, duplicate| {
+        can_serve(function, dominators, kept, InsertPoint::Before(duplicate))
+            && merge(function, kept, duplicate)
+    };
+    if equal != inst {
+        if merge(equal, inst) {
+            return true;
+        }
+        // Of two unrelated instructions, only the later one can serve the rest of the sweep.
+        let has_merged = merge(inst, equal);
+        let place = |inst| dominators.preorder_index(function.block_of(inst));
+        if has_merged || place(inst) >= place(equal) {
+            *record = inst;
+        }
+    }
+    if matches!(function.opcode(inst), G_CONSTANT | G_FCONSTANT) && !keeps_leaves_local(function) {
+        hoist(function, inst, dominators.preorder()[0]);
+    }
+    false
+}
+
+/// In the entry block a constant serves the whole function, so that equal constants are one register.
+fn hoist(function: &mut Function, constant: Inst, entry: Block) {
+    if function.block_of(constant) != entry {
+        function.move_inst(constant, function.after_phis(entry));
+        function.set_location(constant, Default::default());
+        // No rule cares where a constant stands.
+        function.pop_change();
+    }
+}
+
+fn merge(function: &mut Function, kept: Inst, duplicate: Inst) -> bool {
+    let mut pairs = function.results(duplicate).iter().zip(function.results(kept));
+    if !pairs.all(|(&old, &new)| function.can_replace(old, new)) {
+        return false;
+    }
+    function.set_flags(kept, function[kept].flags() & function[duplicate].flags());
+    for position in 0..function.results(kept).len() {
+        function.replace_uses(function.results(duplicate)[position], function.results(kept)[position]);
+    }
+    function.erase(duplicate);
+    true
+}
+
+/// Folds and shares what rules build.
+pub(super) struct Reuse<'a> {
+    expressions: &'a Expressions,
+    dominators: &'a Dominators,
+    folder: Option<&'a mut ConstantFolder>,
+}
+
+impl<'a> Reuse<'a> {
+    #[inline]
+    pub(super) fn new(
+        expressions: &'a Expressions,
+        dominators: &'a Dominators,
+        folder: &'a mut ConstantFolder,
+    ) -> Self {
+        Self { expressions, dominators, folder: Some(folder) }
+    }
+}
+
+impl Simplifier for Reuse<'_> {
+    fn simplify(&mut self, builder: &mut MachineIRBuilder<'_>, request: &Request<'_>) -> Option<Regs> {
+        let function = builder.function();
+        // A rule's own undef must be new, to tell it from those that it has matched.
+        if request.opcode != G_IMPLICIT_DEF
+            && let Some(equal) = self.expressions.find(function, request)
+            && request.flags.contains(function[equal].flags())
+            && can_serve(function, self.dominators, equal, builder.insert_point())
+            && function.results(equal).iter().all(|&result| function.reg_class(result).is_none())
+        {
+            return Some(Regs::from_slice(function.results(equal)));
+        }
+        let folder = self.folder.take_if(|_| ConstantFolder::has_constants(function, request))?;
+        let folded = folder.fold(&mut builder.reborrow().with_simplifier(self), request);
+        self.folder = Some(folder);
+        folded
+    }
+}

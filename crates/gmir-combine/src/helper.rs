@@ -1,0 +1,165 @@
+//! What a rule works with.
+
+use crate::analysis::Analyses;
+use crate::{CombineTarget, KnownBits};
+use alloc::vec::Vec;
+use core::ops::{Deref, DerefMut};
+use gmir_builder::{ConstantFolder, MachineIRBuilder};
+use gmir_ir::{Attr, Dominators, EntityRef, Flags, Function, InsertPoint, Inst, Reg};
+
+/// A change to existing code, held back until the whole rewrite is accepted.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Edit {
+    Replace { old: Reg, new: Reg, was_poison: bool },
+    SetInput { inst: Inst, position: usize, new: Reg },
+    SetFlags(Inst, Flags),
+    SetAttr(Inst, Attr),
+    Erase(Inst),
+}
+
+/// Lets a rule ask about values, build instructions before its root, and ask for edits.
+///
+/// It dereferences to a [`MachineIRBuilder`] that folds constants and reuses equal instructions.
+///
+/// A rewrite is a transaction. It takes effect when the rule returns `true`, and then only if all that it built
+/// is legal, should the function be legalized. The driver freezes an undef that the rewrite would use twice,
+/// and erases what is left dead.
+///
+/// Edits made through `function_mut`, as rules that change control flow must, cannot be undone. Make them last,
+/// and only if [`can_commit`](Self::can_commit). Such a rule may remove edges, but adds none that would change
+/// what dominates what.
+pub struct CombinerHelper<'a> {
+    pub(crate) builder: MachineIRBuilder<'a>,
+    pub(crate) target: &'a dyn CombineTarget,
+    pub(crate) dominators: &'a Dominators,
+    pub(crate) analyses: &'a Analyses,
+    pub(crate) folder: &'a mut ConstantFolder,
+    pub(crate) edits: &'a mut Vec<Edit>,
+    /// The index of the first instruction that the current rule has built, or will.
+    pub(crate) first_built: usize,
+}
+
+impl<'a> Deref for CombinerHelper<'a> {
+    type Target = MachineIRBuilder<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &self.builder
+    }
+}
+
+impl DerefMut for CombinerHelper<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.builder
+    }
+}
+
+/// Questions. Facts about a vector hold in every lane, and facts about bits hold wherever a lane is not poison.
+impl<'a> CombinerHelper<'a> {
+    /// The target.
+    #[inline]
+    pub fn target(&self) -> &'a dyn CombineTarget {
+        self.target
+    }
+
+    /// The dominators. They take no account of edges that rules have just removed.
+    #[inline]
+    pub fn dominators(&self) -> &'a Dominators {
+        self.dominators
+    }
+
+    /// Whether `reg` may be used at `at`.
+    pub fn is_available(&self, reg: Reg, at: InsertPoint) -> bool {
+        self.function().def(reg).is_some_and(|def| self.dominators.is_available(self.function(), def, at))
+    }
+
+    /// The bits of `reg` that are known to be zero or one.
+    #[inline]
+    pub fn known_bits(&self, reg: Reg) -> KnownBits {
+        self.analyses.bits(self.function(), self.dominators, reg).known
+    }
+
+    /// How many of the top bits of `reg` are known to be equal. It is at least one.
+    #[inline]
+    pub fn sign_bits(&self, reg: Reg) -> u32 {
+        self.analyses.bits(self.function(), self.dominators, reg).sign_bits
+    }
+
+    /// Whether `reg` is known to be neither poison nor an undef, so that freezing it would change nothing.
+    #[inline]
+    pub fn is_frozen(&self, reg: Reg) -> bool {
+        self.analyses.is_frozen(self.function(), self.dominators, reg)
+    }
+
+    /// Whether what has been built so far would be accepted.
+    pub fn can_commit(&self) -> bool {
+        let function = self.function();
+        // Folding leaves the constants that it has consumed lying about.
+        let is_leftover = |inst| function.inputs(inst).is_empty() && function.is_dead(inst);
+        let is_legal = |inst| is_leftover(inst) || self.target.is_legal(function, inst);
+        function.misuse().is_none()
+            && (!function.is_legalized() || built_since(function, self.first_built).all(is_legal))
+    }
+}
+
+/// Edits. Each returns `true`, so that a rule can end with one.
+impl CombinerHelper<'_> {
+    /// Makes every use of `old` a use of `new`, which must be available at all of them.
+    #[inline]
+    pub fn replace(&mut self, old: Reg, new: Reg) -> bool {
+        self.edit(Edit::Replace { old, new, was_poison: false })
+    }
+
+    /// Replaces the first result of `inst`.
+    #[inline]
+    pub fn replace_result(&mut self, inst: Inst, new: Reg) -> bool {
+        self.function().results(inst).first().copied().is_some_and(|old| self.replace(old, new))
+    }
+
+    /// Replaces `old`, which is always poison. Unlike an undef, that needs no freeze however often it is used.
+    pub fn replace_poison(&mut self, old: Reg) -> bool {
+        let new = self.builder.undef(self.builder.ty(old));
+        self.edit(Edit::Replace { old, new, was_poison: true })
+    }
+
+    /// Replaces the results of `inst` with constants, if all its inputs are constants.
+    pub fn try_fold_constants(&mut self, inst: Inst) -> bool {
+        let Some(constants) = self.folder.fold_inst(&mut self.builder, inst) else { return false };
+        for (position, new) in constants.into_iter().enumerate() {
+            self.edit(Edit::Replace { old: self.function().results(inst)[position], new, was_poison: true });
+        }
+        true
+    }
+
+    /// Changes an input of `inst` to another of the same type. The flags stay, so they must still hold.
+    pub fn set_input(&mut self, inst: Inst, position: usize, new: Reg) -> bool {
+        self.edit(Edit::SetInput { inst, position, new })
+    }
+
+    /// Changes the flags of `inst`.
+    pub fn set_flags(&mut self, inst: Inst, flags: Flags) -> bool {
+        self.edit(Edit::SetFlags(inst, flags))
+    }
+
+    /// Changes the attribute of `inst`.
+    pub fn set_attr(&mut self, inst: Inst, attr: Attr) -> bool {
+        self.edit(Edit::SetAttr(inst, attr))
+    }
+
+    /// Removes `inst` although it has effects. Its results must be unused, or replaced first.
+    pub fn erase(&mut self, inst: Inst) -> bool {
+        self.edit(Edit::Erase(inst))
+    }
+
+    #[inline]
+    fn edit(&mut self, edit: Edit) -> bool {
+        self.edits.push(edit);
+        true
+    }
+}
+
+/// The surviving instructions from index `first` on, oldest first.
+pub(crate) fn built_since(function: &Function, first: usize) -> impl DoubleEndedIterator<Item = Inst> {
+    (first..function.inst_capacity()).map(Inst::new).filter(|&inst| function.is_live(inst))
+}

@@ -1,0 +1,23 @@
+//! The combiner: a driver that applies [`Rule`]s until none fires, and the [`CombinerHelper`] that they use.
+//!
+//! The driver itself removes dead and unreachable code, propagates copies and merges equal instructions. This
+//! crate holds no rules, and knows a target only as a [`CombineTarget`].
+
+#![no_std]
+
+extern crate alloc;
+
+mod analysis;
+mod driver;
+mod helper;
+mod index;
+mod rule;
+mod rule_set;
+mod target;
+
+pub use analysis::KnownBits;
+pub use driver::{CombineError, Combiner};
+pub use helper::CombinerHelper;
+pub use rule::{Filter, Rule, Shape};
+pub use rule_set::{RuleSet, Rules, UnknownRule};
+pub use target::{CombineTarget, NoTarget};

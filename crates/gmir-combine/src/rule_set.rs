@@ -1,0 +1,81 @@
+//! Ordered collections of rules.
+
+use crate::Rule;
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+/// One rule or several.
+pub trait Rules {
+    /// Appends the rules to `set`.
+    fn add_to(self, set: &mut RuleSet);
+}
+
+impl<R: Rule + 'static> Rules for R {
+    fn add_to(self, set: &mut RuleSet) {
+        set.rules.push(Arc::new(self));
+    }
+}
+
+impl Rules for RuleSet {
+    fn add_to(mut self, set: &mut RuleSet) {
+        set.rules.append(&mut self.rules);
+    }
+}
+
+/// No rule has this name.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is no rule named `{name}`")]
+#[non_exhaustive]
+pub struct UnknownRule {
+    /// The name that was asked for.
+    pub name: String,
+}
+
+/// Rules in the order that they are tried. Cloning it shares the rules.
+#[derive(Clone, Default)]
+pub struct RuleSet {
+    rules: Vec<Arc<dyn Rule>>,
+}
+
+impl RuleSet {
+    /// A set with no rules.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds `rules` after those already here.
+    pub fn with(mut self, rules: impl Rules) -> Self {
+        rules.add_to(&mut self);
+        self
+    }
+
+    /// Removes the rule called `name`.
+    pub fn without(mut self, name: &str) -> Result<Self, UnknownRule> {
+        self.only(name)?;
+        self.rules.retain(|rule| rule.name() != name);
+        Ok(self)
+    }
+
+    /// A set of just the rule called `name`.
+    pub fn only(&self, name: &str) -> Result<Self, UnknownRule> {
+        let rules: Vec<_> = self.rules.iter().filter(|rule| rule.name() == name).cloned().collect();
+        if rules.is_empty() { Err(UnknownRule { name: name.into() }) } else { Ok(Self { rules }) }
+    }
+
+    /// The rules, in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &dyn Rule> {
+        self.rules.iter().map(|rule| &**rule)
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, number: usize) -> &dyn Rule {
+        &*self.rules[number]
+    }
+}
+
+impl core::fmt::Debug for RuleSet {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_list().entries(self.iter().map(Rule::name)).finish()
+    }
+}
