@@ -1,0 +1,125 @@
+//! Artifacts: the conversions that steps leave between a value's own type and the types that hold it.
+//!
+//! A step *packs* its results into the old type, with a truncation, a merge, a concatenation or a vector of
+//! lanes. The step for a user *unpacks* them again, with an extension or an unmerge, which folds with the
+//! packing as it is built. Once all users have done so, the packing is dead.
+//!
+//! Where a value of a type that the machine lacks is a parameter, an argument or a result, nothing is there to
+//! fold with. Those artifacts are *at the boundary*, and stay for whoever applies the calling convention.
+
+mod fold;
+mod identities;
+mod regroup;
+
+pub(crate) use fold::extend_in_register;
+pub(crate) use regroup::{from_integer, join_lanes, regroup_bits, shift_together, split_lanes, to_integer};
+
+use crate::{LegalityTable, Operation};
+use gmir_builder::{MachineIRBuilder, Regs, Request, Simplifier};
+use gmir_ir::opcodes::*;
+use gmir_ir::{Function, InsertPoint, Inst, Llt, Opcode, Properties, Reg};
+use smallvec::SmallVec;
+
+/// Folds what an expansion builds.
+pub(crate) struct Folder<'a>(pub(crate) &'a LegalityTable);
+
+impl Simplifier for Folder<'_> {
+    fn simplify(&mut self, b: &mut MachineIRBuilder<'_>, request: &Request<'_>) -> Option<Regs> {
+        fold::fold(b, self.0, request).or_else(|| identities::simplify(b, request))
+    }
+}
+
+/// Constants and undef count as packing, since unpacking one gives another constant.
+#[inline]
+fn packs(opcode: Opcode) -> bool {
+    matches!(
+        opcode,
+        G_TRUNC | G_MERGE_VALUES | G_BUILD_VECTOR | G_CONCAT_VECTORS | G_CONSTANT | G_IMPLICIT_DEF
+    )
+}
+
+#[inline]
+fn unpacks(opcode: Opcode) -> bool {
+    matches!(opcode, G_ANYEXT | G_ZEXT | G_SEXT | G_TRUNC | G_UNMERGE_VALUES)
+}
+
+/// Whether [`fold_in_place`] is worth trying.
+#[inline]
+pub(crate) fn may_fold(table: &LegalityTable, function: &Function, inst: Inst) -> bool {
+    let source = || function.inputs(inst)[0];
+    match function.opcode(inst) {
+        opcode if unpacks(opcode) => packs(function.def_opcode(source())),
+        // A copy would hide the packing from the users that must fold with it.
+        COPY | G_ASSERT_ZEXT | G_ASSERT_SEXT => {
+            let ty = function.ty(source());
+            ty.is_valid()
+                && !table.has_register_for(ty)
+                && function.can_replace(function.results(inst)[0], source())
+        }
+        _ => false,
+    }
+}
+
+/// Replaces `op` if it folds with the definition of its input.
+pub(crate) fn fold_in_place(table: &LegalityTable, function: &mut Function, op: &Operation) -> bool {
+    let types: SmallVec<[Llt; 4]> =
+        function.results(op.inst).iter().map(|&result| function.ty(result)).collect();
+    let (request, first_new_reg) =
+        (Request::new(op.opcode, &types, &op.inputs).flags(op.flags), function.reg_capacity());
+    let folded = fold::fold(&mut MachineIRBuilder::before(function, op.inst), table, &request);
+    folded.map(|values| crate::expander::replace(function, op.inst, &values, first_new_reg)).is_some()
+}
+
+/// Whether an illegal instruction may yet fold or die: it packs, or unpacks what is not packed yet.
+#[inline]
+pub(crate) fn should_wait(table: &LegalityTable, function: &Function, inst: Inst) -> bool {
+    let opcode = function.opcode(inst);
+    packs(opcode) || unpacks(opcode) && is_opaque(table, function, function.inputs(inst)[0])
+}
+
+/// Whether no register holds `value`, and no packing says what does.
+fn is_opaque(table: &LegalityTable, function: &Function, value: Reg) -> bool {
+    !packs(function.def_opcode(value)) && !table.has_register_for(function.ty(value))
+}
+
+/// Whether `inst` converts a value that no register holds, on its way from or to a structural instruction.
+pub(crate) fn is_at_boundary(table: &LegalityTable, function: &Function, inst: Inst) -> bool {
+    let opcode = function.opcode(inst);
+    let is_outside = |inst| function.opcode(inst).info().is_none_or(|info| info.has(Properties::STRUCTURAL));
+    let comes_in = || {
+        let source = function.inputs(inst)[0];
+        let is_source = |def| is_outside(def) || matches!(function.opcode(def), G_ANYEXT | G_UNMERGE_VALUES);
+        is_opaque(table, function, source) && function.def(source).is_some_and(is_source)
+    };
+    let goes_out = || {
+        let result = function.results(inst)[0];
+        let is_sink =
+            |user| is_outside(user) || packs(function.opcode(user)) || unpacks(function.opcode(user));
+        !table.has_register_for(function.ty(result))
+            && function.use_count(result) != 0
+            && function.users(result).all(is_sink)
+    };
+    matches!(opcode, G_ANYEXT | G_TRUNC | G_UNMERGE_VALUES) && comes_in() || packs(opcode) && goes_out()
+}
+
+/// Whether `inst` must leave the crossing of the boundary to a `G_ANYEXT`.
+pub(crate) fn extends_boundary_value(table: &LegalityTable, function: &Function, inst: Inst) -> bool {
+    matches!(function.opcode(inst), G_ZEXT | G_SEXT) && is_opaque(table, function, function.inputs(inst)[0])
+}
+
+/// Replaces each undef input of `inst` with zero, so that whatever now reads it sees the same value.
+#[inline]
+pub(crate) fn pin_undefs(b: &mut MachineIRBuilder<'_>, inst: Inst) {
+    for position in 0..b.function().inputs(inst).len() {
+        let input = b.function().inputs(inst)[position];
+        if b.function().def_opcode(input) == G_IMPLICIT_DEF {
+            let at = match b.function().info(inst).has(Properties::TERMINATOR) {
+                true => b.function().before_terminators(b.function().block_of(inst)),
+                false => InsertPoint::Before(inst),
+            };
+            let ty = b.ty(input);
+            let zero = b.elsewhere(at, |b| b.constant(ty, 0));
+            b.function_mut().set_input(inst, position, zero);
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! What an expansion is given, and what it gives back.
+
+mod arithmetic;
+mod in_place;
+
+pub(crate) use arithmetic::Sign;
+pub(crate) use in_place::replace;
+
+use crate::artifacts::{self, Folder};
+use crate::table::{Query, Step};
+use crate::{CallingConvention, LegalityTable, Refusal};
+use alloc::string::String;
+use core::ops::{Deref, DerefMut};
+use gmir_builder::{MachineIRBuilder, Regs, Request};
+use gmir_ir::opcodes::G_PHI;
+use gmir_ir::{Attr, Block, Flags, Function, InsertPoint, Inst, Llt, MemOperand, Opcode, OpcodeInfo, Reg};
+use gmir_ir::{SecondaryMap, TypeClass};
+
+/// An instruction as it stood before its expansion. No input is an undef, so each may be used many times.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Operation {
+    /// The instruction.
+    pub inst: Inst,
+    /// Its opcode.
+    pub opcode: Opcode,
+    /// Its row in the opcode table.
+    pub info: &'static OpcodeInfo,
+    /// Its flags.
+    pub flags: Flags,
+    /// Its attribute.
+    pub attr: Attr,
+    /// The type at each type index.
+    pub types: [Llt; OpcodeInfo::MAX_TYPE_INDICES],
+    /// Its inputs.
+    pub inputs: Regs,
+}
+
+impl Operation {
+    #[inline]
+    pub(crate) fn of(function: &Function, inst: Inst) -> Self {
+        let (data, info) = (&function[inst], function.info(inst));
+        let (types, inputs) = (function.types(inst), Regs::from_slice(function.inputs(inst)));
+        Self { inst, opcode: data.opcode(), info, flags: data.flags(), attr: data.attr(), types, inputs }
+    }
+
+    /// The type at index 0, which for most opcodes is that of the result.
+    pub fn ty(&self) -> Llt {
+        self.types[0]
+    }
+
+    /// The width of one lane of [`ty`](Self::ty).
+    pub fn width(&self) -> u32 {
+        self.ty().element_bits()
+    }
+
+    /// The first `N` inputs, of which the opcode must have as many.
+    pub fn inputs<const N: usize>(&self) -> [Reg; N] {
+        core::array::from_fn(|position| self.inputs[position])
+    }
+
+    /// The class of type `index`.
+    pub(crate) fn class(&self, index: usize) -> TypeClass {
+        self.info.classes.get(index).copied().unwrap_or(TypeClass::Any)
+    }
+}
+
+/// The outcome of an expansion. If it is a refusal, what the expansion built is erased.
+pub type Expansion = Result<Replacement, Refusal>;
+
+/// What takes an instruction's place. Make one `from` the registers that stand for its results.
+#[derive(Clone, Debug)]
+pub struct Replacement {
+    results: Regs,
+    outcome: Outcome,
+}
+
+/// What became of an expanded instruction.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Outcome {
+    /// It is erased.
+    Replaced,
+    /// It changed in place, before the instruction with the index `first_after` was built.
+    Updated { first_after: usize },
+}
+
+impl Replacement {
+    /// The replacement of an instruction that has no results.
+    pub fn nothing() -> Self {
+        Regs::new().into()
+    }
+}
+
+impl From<Regs> for Replacement {
+    fn from(results: Regs) -> Self {
+        Self { results, outcome: Outcome::Replaced }
+    }
+}
+
+impl From<Reg> for Replacement {
+    fn from(result: Reg) -> Self {
+        Regs::from_slice(&[result]).into()
+    }
+}
+
+impl From<(Reg, Reg)> for Replacement {
+    fn from((first, second): (Reg, Reg)) -> Self {
+        Regs::from_slice(&[first, second]).into()
+    }
+}
+
+/// Memory that expansions share.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scratch {
+    /// Instructions from this index on are the legalizer's own.
+    pub(crate) first_own_inst: usize,
+    pub(crate) routine_name: String,
+    pub(crate) call_text: String,
+    /// A place at or after the end of a block's phis.
+    end_of_phis: Option<InsertPoint>,
+    /// The first position in the current phi that each predecessor has.
+    first_incoming: SecondaryMap<Block, usize>,
+}
+
+impl Scratch {
+    pub(crate) fn reset(&mut self, function: &Function) {
+        self.first_own_inst = function.inst_capacity();
+        self.end_of_phis = None;
+    }
+}
+
+/// A [`MachineIRBuilder`] that stands just before an illegal instruction, and knows the target.
+///
+/// What it builds need not be legal. Extensions, truncations and unmerges are folded as they are built.
+pub struct Expander<'a> {
+    builder: MachineIRBuilder<'a>,
+    table: &'a LegalityTable,
+    pub(crate) convention: Option<&'a dyn CallingConvention>,
+    pub(crate) scratch: &'a mut Scratch,
+    step: Step,
+    /// Registers from this index on were made for this expansion.
+    first_new_reg: usize,
+}
+
+impl<'a> Deref for Expander<'a> {
+    type Target = MachineIRBuilder<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.builder
+    }
+}
+
+impl DerefMut for Expander<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.builder
+    }
+}
+
+impl<'a> Expander<'a> {
+    pub(crate) fn new<'t: 'a>(
+        function: &'a mut Function,
+        inst: Inst,
+        folder: &'a mut Folder<'t>,
+        convention: Option<&'a dyn CallingConvention>,
+        scratch: &'a mut Scratch,
+        step: Step,
+    ) -> Self {
+        let (table, first_new_reg) = (folder.0, function.reg_capacity());
+        let builder = MachineIRBuilder::before(function, inst).with_simplifier(folder);
+        Self { builder, table, convention, scratch, step, first_new_reg }
+    }
+
+    /// Reads `inst`, after giving each undef among its inputs one value. A phi uses each only once.
+    pub(crate) fn operation(&mut self, inst: Inst) -> Operation {
+        if self.function().opcode(inst) != G_PHI {
+            artifacts::pin_undefs(self, inst);
+        }
+        self.first_new_reg = self.function().reg_capacity();
+        Operation::of(self.function(), inst)
+    }
+
+    /// The target's table.
+    pub fn table(&self) -> &'a LegalityTable {
+        self.table
+    }
+
+    /// Whether `opcode` is legal at `types`, whatever its inputs are.
+    pub fn is_legal(&self, opcode: Opcode, types: impl IntoIterator<Item = Llt>) -> bool {
+        self.table.step(&Query::new(opcode, types)) == Step::Legal
+    }
+
+    /// The refusal of a step that is not implemented for this instruction.
+    pub fn inapplicable<T>(&self) -> Result<T, Refusal> {
+        Err(Refusal::Inapplicable(self.step))
+    }
+
+    /// The memory access of `op`, whose opcode must have one.
+    pub fn access(&self, op: &Operation) -> MemOperand {
+        self.function().memory_operands(op.inst)[0]
+    }
+
+    /// Builds an operation that has one result, of type `ty`, and no attribute.
+    pub fn apply(&mut self, opcode: Opcode, ty: Llt, inputs: &[Reg]) -> Reg {
+        self.build(Request::new(opcode, &[ty], inputs))[0]
+    }
+
+    /// Builds what `op` does, with its attribute but no flags, on other inputs and at other result types.
+    pub fn repeat(&mut self, op: &Operation, results: &[Llt], inputs: &[Reg]) -> Regs {
+        self.build(Request::new(op.opcode, results, inputs).attr(op.attr))
+    }
+
+    /// Refuses if the builder has been misused, as it is by a type beyond the limits.
+    pub(crate) fn check(&self) -> Result<(), Refusal> {
+        self.function().misuse().map_or(Ok(()), |misuse| Err(Refusal::IllTyped(misuse.into())))
+    }
+
+    /// Puts `replacement` in the place of `op`.
+    pub(crate) fn commit(&mut self, op: &Operation, replacement: Replacement) -> Result<Outcome, Refusal> {
+        if let Outcome::Replaced = replacement.outcome {
+            self.check()?;
+            let function = self.builder.function_mut();
+            let types = |regs| <[Reg]>::iter(regs).map(|&reg| function.ty(reg));
+            if !types(function.results(op.inst)).eq(types(&replacement.results)) {
+                return Err(Refusal::Because("its expansion gives results of other types"));
+            }
+            replace(function, op.inst, &replacement.results, self.first_new_reg);
+        }
+        Ok(replacement.outcome)
+    }
+
+    /// Splits the block before `op`, and builds a loop of one block between the halves.
+    ///
+    /// `body` is given the loop's phis, which start from `initial`. It returns their next values and whether to
+    /// go round again. It must not split blocks itself. The last values are returned.
+    pub fn build_loop<const N: usize>(
+        &mut self,
+        op: &Operation,
+        initial: impl FnOnce(&mut Self) -> [Reg; N],
+        body: impl FnOnce(&mut Self, [Reg; N]) -> ([Reg; N], Reg),
+    ) -> Result<[Reg; N], Refusal> {
+        self.leave_call_sequence(op)?;
+        let initial = initial(self);
+        self.check()?;
+        let head = self.block();
+        let tail = self.function_mut().split_block(op.inst);
+        let looping = self.function_mut().insert_block_after(head);
+        self.switch_to(head);
+        self.br(looping);
+
+        self.switch_to(looping);
+        let phis = initial.map(|value| {
+            let ty = self.ty(value);
+            self.phi(ty)
+        });
+        let (next, goes_round) = body(self, phis);
+        self.branch(goes_round, looping, tail);
+        for (position, phi) in phis.into_iter().enumerate() {
+            self.add_incoming(phi, initial[position], head);
+            self.add_incoming(phi, next[position], looping);
+        }
+        self.set_insert_point(InsertPoint::Before(op.inst));
+        Ok(next)
+    }
+}

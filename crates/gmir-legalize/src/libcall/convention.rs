@@ -1,0 +1,185 @@
+//! Building a call: a `G_CALL` in gmir's own form, and the target's call sequence in LLVM's.
+
+use crate::artifacts::{from_integer, to_integer};
+use crate::{Expander, Refusal};
+use alloc::string::String;
+use core::fmt::{self, Write};
+use core::mem::take;
+use gmir_builder::{Regs, Request};
+use gmir_ir::opcodes::{G_ANYEXT, G_SEXT, G_ZEXT, TARGET};
+use gmir_ir::{AbiClass, AbiParam, Attr, Llt, Reg, Signature, SymbolKind};
+use smallvec::SmallVec;
+
+/// A physical register, and the type that is copied to or from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PhysicalRegister {
+    /// Its name in `.mir`, such as `$w0`.
+    pub name: &'static str,
+    /// The type of the copy.
+    pub ty: Llt,
+}
+
+/// The registers that hold one value, lowest part first. They have one type, and may hold more bits than it has.
+pub type Place = SmallVec<[PhysicalRegister; 2]>;
+
+/// How many registers of each file the earlier arguments, or results, have taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RegistersTaken {
+    /// The integer registers.
+    pub integer: usize,
+    /// The float registers.
+    pub float: usize,
+}
+
+/// What it takes to call a library routine from a function in LLVM's form.
+pub trait CallingConvention: fmt::Debug + Send + Sync {
+    /// The name of the stack pointer.
+    fn stack_pointer(&self) -> &str;
+
+    /// The alignment of the stack pointer, in bytes.
+    fn stack_align(&self) -> u32 {
+        16
+    }
+
+    /// The instruction that opens a call with no arguments on the stack.
+    fn frame_setup(&self) -> &str;
+
+    /// The instruction that closes such a call.
+    fn frame_destroy(&self) -> &str;
+
+    /// Appends the instruction that calls `callee`. The registers of arguments and results are added after it.
+    fn write_call(&self, out: &mut String, callee: &str);
+
+    /// Where the next argument goes, if it fits in registers.
+    fn place_argument(&self, argument: AbiParam, taken: &mut RegistersTaken) -> Option<Place>;
+
+    /// Where the next result comes back. By default it is where an argument would go.
+    fn place_result(&self, result: AbiParam, taken: &mut RegistersTaken) -> Option<Place> {
+        self.place_argument(result, taken)
+    }
+
+    /// How `argument` is extended to fill its registers, if that is not as its class says.
+    fn extension_class(&self, argument: AbiParam) -> AbiClass {
+        argument.class
+    }
+}
+
+impl<'a> Expander<'a> {
+    /// The target's calling convention, which only a function in LLVM's form may use.
+    pub fn convention(&self) -> Result<&'a dyn CallingConvention, Refusal> {
+        let convention = self.convention.filter(|_| self.function().signature().is_none());
+        convention
+            .ok_or(Refusal::Because("it needs physical registers, and a calling convention to name them"))
+    }
+
+    /// Calls the routine whose default name is `name`, and returns its results.
+    ///
+    /// The table's `libcall` action is ready for this. Any other expansion must first call
+    /// [`leave_call_sequence`](Self::leave_call_sequence).
+    pub fn call_routine(
+        &mut self,
+        name: fmt::Arguments<'_>,
+        arguments: &[(Reg, AbiClass)],
+        results: &[AbiParam],
+    ) -> Result<Regs, Refusal> {
+        let mut default = take(&mut self.scratch.routine_name);
+        default.clear();
+        _ = default.write_fmt(name);
+        let callee = self.table().libcall_name(&default);
+        let params = arguments.iter().map(|&(value, class)| AbiParam::new(self.ty(value), class));
+        let signature = Signature::new(params, results.iter().copied());
+        let values: Regs = arguments.iter().map(|argument| argument.0).collect();
+        let results = if self.function().signature().is_some() {
+            let callee = self.function_mut().symbol(callee, SymbolKind::External);
+            Ok(self.call(callee, &signature, values))
+        } else {
+            self.call_sequence(callee, &signature, &values)
+        };
+        self.scratch.routine_name = default;
+        results
+    }
+
+    fn call_sequence(
+        &mut self,
+        callee: &str,
+        signature: &Signature,
+        values: &[Reg],
+    ) -> Result<Regs, Refusal> {
+        let convention = self.convention()?;
+        let arguments = places(signature.params(), |param, taken| convention.place_argument(param, taken))?;
+        let results = places(signature.results(), |param, taken| convention.place_result(param, taken))?;
+        // Nothing that may itself become a call is built inside the sequence.
+        let mut parts = Regs::new();
+        for ((&value, &param), place) in values.iter().zip(signature.params()).zip(&arguments) {
+            parts.extend(self.spread(value, convention.extension_class(param), place));
+        }
+
+        let mut text = take(&mut self.scratch.call_text);
+        text.clear();
+        convention.write_call(&mut text, callee);
+        for (role, places) in [(", implicit ", &arguments), (", implicit-def ", &results)] {
+            places.iter().flatten().for_each(|register| text.extend([role, register.name]));
+        }
+        self.target_instruction(convention.frame_setup());
+        for (part, register) in parts.into_iter().zip(arguments.iter().flatten()) {
+            self.copy_to_physical(part, register.name);
+        }
+        self.target_instruction(&text);
+        self.target_instruction(convention.frame_destroy());
+        self.scratch.call_text = text;
+
+        let mut read = |register: &PhysicalRegister| self.copy_from_physical(register.ty, register.name);
+        let parts: SmallVec<[Regs; 2]> =
+            results.iter().map(|place| place.iter().map(&mut read).collect()).collect();
+        Ok(parts
+            .iter()
+            .zip(signature.results())
+            .map(|(parts, result)| self.gather(result.ty, parts))
+            .collect())
+    }
+
+    fn target_instruction(&mut self, text: &str) {
+        let text = self.function_mut().intern_text(text);
+        self.build_inst(Request::new(TARGET, &[], &[]).attr(Attr::Verbatim(text)));
+    }
+
+    /// The value for each register of `place`.
+    fn spread(&mut self, value: Reg, class: AbiClass, place: &Place) -> Regs {
+        let part = place[0].ty;
+        if part == self.ty(value) {
+            return Regs::from_slice(&[value]);
+        }
+        let extension = match class {
+            AbiClass::SignExtended => G_SEXT,
+            AbiClass::ZeroExtended => G_ZEXT,
+            _ => G_ANYEXT,
+        };
+        let bits = to_integer(self, value);
+        let whole = self.extend_to(extension, part.bits() * place.len() as u32, bits);
+        if place.len() == 1 { Regs::from_slice(&[whole]) } else { self.unmerge_values(part, whole) }
+    }
+
+    /// The `ty` that some registers held.
+    fn gather(&mut self, ty: Llt, parts: &[Reg]) -> Reg {
+        let part = self.ty(parts[0]);
+        let whole = match *parts {
+            [only] if part == ty => return only,
+            [only] => only,
+            _ => self.merge_values(Llt::scalar(part.bits() * parts.len() as u32), parts),
+        };
+        let bits = self.anyext_or_trunc(ty.as_integer(), whole);
+        from_integer(self, ty, bits)
+    }
+}
+
+fn places(
+    params: &[AbiParam],
+    place: impl Fn(AbiParam, &mut RegistersTaken) -> Option<Place>,
+) -> Result<SmallVec<[Place; 4]>, Refusal> {
+    let mut taken = RegistersTaken::default();
+    let placed = params.iter().map(|&param| place(param, &mut taken).filter(|place| !place.is_empty()));
+    placed
+        .collect::<Option<_>>()
+        .ok_or(Refusal::Because("its routine's arguments or results do not fit in registers"))
+}

@@ -1,0 +1,219 @@
+//! Legality tables: what a machine can do, and what to do about the rest.
+//!
+//! Each opcode has an ordered chain of [`Rule`]s, and the first whose [`Condition`] holds for a [`Query`]
+//! gives the [`Step`] to take. Rules are plain data, so a table can be printed and validated.
+//!
+//! ```
+//! use gmir_legalize::table::{Query, Step, TableBuilder};
+//! use gmir_ir::{llt::*, opcodes::*};
+//!
+//! let mut table = TableBuilder::new();
+//! table.rules([G_ADD, G_SUB]).legal_for([S32, S64]).clamp_scalar(0, S32, S64).scalarize(0);
+//! let table = table.finish();
+//!
+//! assert_eq!(table.step(&Query::new(G_ADD, [S32])), Step::Legal);
+//! assert_eq!(table.step(&Query::new(G_SUB, [S8])), Step::WidenScalar(0, S32));
+//! ```
+
+pub mod condition;
+mod dense;
+pub mod groups;
+mod query;
+mod rule;
+mod vocabulary;
+
+pub use condition::{Condition, Measure};
+pub use query::{Access, Query, TypeTuple, Types};
+pub use rule::{Action, Custom, NewType, Rule, Step};
+pub use vocabulary::RuleSet;
+
+use crate::artifacts;
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+use dense::DenseTable;
+use gmir_ir::opcodes::G_IMPLICIT_DEF;
+use gmir_ir::{Function, Inst};
+use gmir_ir::{Llt, Opcode, Properties};
+
+/// Collects the rules of a [`LegalityTable`].
+#[derive(Clone, Debug, Default)]
+pub struct TableBuilder {
+    chains: BTreeMap<Opcode, Vec<Rule>>,
+}
+
+impl TableBuilder {
+    /// A table with no rules.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds rules to the end of the chain of each of `opcodes`.
+    pub fn rules(&mut self, opcodes: impl IntoIterator<Item = Opcode>) -> RuleSet<'_> {
+        RuleSet::new(&mut self.chains, opcodes.into_iter().collect())
+    }
+
+    /// Compiles the rules.
+    pub fn finish(self) -> LegalityTable {
+        let length = self.chains.keys().next_back().map_or(0, |last| last.index() + 1);
+        let mut chains = alloc::vec![Vec::new(); length];
+        let opcodes = self.chains.keys().copied().collect();
+        for (opcode, chain) in self.chains {
+            chains[opcode.index()] = chain;
+        }
+        LegalityTable { dense: DenseTable::new(&chains), chains, opcodes, libcall_names: BTreeMap::new() }
+    }
+}
+
+/// Which instructions are legal on a machine, and the step that brings each other one closer.
+///
+/// An opcode with no rules is unsupported, unless it is structural or a user's own: those are legal.
+#[derive(Clone, Debug)]
+pub struct LegalityTable {
+    /// The rules of each opcode, by its index.
+    chains: Vec<Vec<Rule>>,
+    opcodes: Vec<Opcode>,
+    dense: DenseTable,
+    libcall_names: BTreeMap<String, String>,
+}
+
+impl LegalityTable {
+    /// The chain of `opcode`, in order.
+    pub fn rules(&self, opcode: Opcode) -> &[Rule] {
+        self.chains.get(opcode.index()).map_or(&[], Vec::as_slice)
+    }
+
+    /// The step for an instruction that fits `query`.
+    pub fn step(&self, query: &Query) -> Step {
+        let chain = self.rules(query.opcode);
+        match chain.iter().find(|rule| rule.condition.holds(query)) {
+            Some(rule) => rule.action.step(query),
+            None if chain.is_empty() && is_legal_by_default(query.opcode) => Step::Legal,
+            None => Step::Unsupported,
+        }
+    }
+
+    /// The step for `inst`. At the table's common types this is one look-up.
+    #[inline]
+    pub fn step_for(&self, function: &Function, inst: Inst) -> Step {
+        self.dense.step(function, inst).unwrap_or_else(|| self.step(&Query::of(function, inst)))
+    }
+
+    /// Whether `inst` may stand in a legalized function.
+    ///
+    /// Parameters, calls and returns keep their types, so the conversions next to them are also legal where
+    /// the machine has no register of that type.
+    #[inline]
+    pub fn is_legal(&self, function: &Function, inst: Inst) -> bool {
+        self.lists_as_legal(function, inst) || artifacts::is_at_boundary(self, function, inst)
+    }
+
+    #[inline]
+    pub(crate) fn lists_as_legal(&self, function: &Function, inst: Inst) -> bool {
+        matches!(self.step_for(function, inst), Step::Legal)
+    }
+
+    /// Whether the machine has registers of type `ty`: whether a `G_IMPLICIT_DEF` of it is legal.
+    pub fn has_register_for(&self, ty: Llt) -> bool {
+        let step = self.dense.step_at_one_type(G_IMPLICIT_DEF, ty);
+        matches!(step.unwrap_or_else(|| self.step(&Query::new(G_IMPLICIT_DEF, [ty]))), Step::Legal)
+    }
+
+    /// Makes the legalizer call `name` where it would call `default`.
+    pub fn rename_libcall(&mut self, default: &str, name: &str) {
+        self.libcall_names.insert(default.into(), name.into());
+    }
+
+    /// The name under which the routine `default` is called.
+    pub fn libcall_name<'a>(&'a self, default: &'a str) -> &'a str {
+        self.libcall_names.get(default).map_or(default, String::as_str)
+    }
+}
+
+fn is_legal_by_default(opcode: Opcode) -> bool {
+    opcode.info().is_none_or(|info| info.has(Properties::STRUCTURAL))
+}
+
+/// Prints each chain once, under the opcodes that share it.
+impl fmt::Display for LegalityTable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut unprinted = self.opcodes.clone();
+        while let Some(&first) = unprinted.first() {
+            let chain = self.rules(first);
+            write_list(f, unprinted.extract_if(.., |opcode| self.rules(*opcode) == chain), ", ")?;
+            writeln!(f, ":")?;
+            chain.iter().try_for_each(|rule| writeln!(f, "  {rule}"))?;
+        }
+        Ok(())
+    }
+}
+
+fn write_list(
+    f: &mut fmt::Formatter<'_>,
+    items: impl IntoIterator<Item = impl fmt::Display>,
+    separator: &str,
+) -> fmt::Result {
+    let mut items = items.into_iter().enumerate();
+    items.try_for_each(|(position, item)| write!(f, "{}{item}", if position == 0 { "" } else { separator }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::condition::*;
+    use super::*;
+    use gmir_ir::{llt::*, opcodes::*};
+
+    fn example() -> LegalityTable {
+        let mut table = TableBuilder::new();
+        table
+            .rules([G_ADD, G_SUB])
+            .legal_for([S32, S64, V4S32])
+            .clamp_scalar(0, S32, S64)
+            .widen_scalar_to_next_pow2(0)
+            .clamp_num_elements(0, V4S32, V4S32)
+            .scalarize(0);
+        table
+            .rules([G_LOAD])
+            .lower_if(memory_align().below(memory_bits()) & !is_atomic())
+            .legal_for([(S32, P0)]);
+        table.finish()
+    }
+
+    #[test]
+    fn the_first_rule_that_matches_decides() {
+        let step = |ty| example().step(&Query::new(G_SUB, [ty]));
+        assert_eq!(step(S64), Step::Legal);
+        assert_eq!(step(S1), Step::WidenScalar(0, S32));
+        assert_eq!(step(Llt::scalar(33)), Step::WidenScalar(0, S64));
+        assert_eq!(step(Llt::scalar(160)), Step::NarrowScalar(0, S64));
+        assert_eq!(step(V2S32), Step::MoreElements(0, V4S32));
+        assert_eq!(step(Llt::vector(9, S32)), Step::FewerElements(0, V4S32));
+        assert_eq!(step(V2S64), Step::FewerElements(0, S64));
+    }
+
+    #[test]
+    fn only_structure_and_user_opcodes_are_legal_without_rules() {
+        let step = |opcode| example().step(&Query::new(opcode, [S32]));
+        assert_eq!(step(COPY), Step::Legal);
+        assert_eq!(step(Opcode::custom(3)), Step::Legal);
+        assert_eq!(step(G_MUL), Step::Unsupported);
+    }
+
+    #[test]
+    fn a_table_prints_each_chain_once() {
+        insta::assert_snapshot!(example(), @"
+        G_ADD, G_SUB:
+          legal if types in [s32, s64, <4 x s32>]
+          widen type 0 to s32 if is_scalar(0) and bits(0) < 32
+          narrow type 0 to s64 if is_scalar(0) and bits(0) > 64
+          widen type 0 to a scalar of next_pow2(bits(0)) bits if is_scalar(0) and not is_pow2(bits(0))
+          pad type 0 to <4 x s32> if type 0 is a vector of [s32] and lanes(0) < 4
+          split type 0 into <4 x s32> if type 0 is a vector of [s32] and lanes(0) > 4
+          split type 0 into one lane if is_vector(0)
+        G_LOAD:
+          lower if memory_align < memory_bits and not atomic
+          legal if types in [(s32, p0)]
+        ");
+    }
+}

@@ -1,0 +1,202 @@
+//! A table's chains, worked out in advance for every opcode at the machine's common types.
+
+use super::{Access, Query, Rule, Step, is_legal_by_default};
+use alloc::vec::Vec;
+use gmir_ir::llt::{S1, S8, S16, S32, S64};
+use gmir_ir::{Function, Inst};
+use gmir_ir::{Llt, Opcode, OpcodeInfo};
+
+/// The length of each axis: one place for each common type, after a first for all other types.
+const AXIS: usize = 16;
+/// The index in `steps` that sends a question to the chain.
+const UNDECIDED: u8 = 0;
+const LEGAL: u8 = 1;
+
+/// Numbers the common types by a perfect hash.
+#[derive(Clone, Debug)]
+struct TypeNumbers {
+    multiplier: u32,
+    slots: [(Llt, u8); Self::SLOTS],
+}
+
+impl TypeNumbers {
+    const SLOTS: usize = 64;
+
+    /// Numbers `types` from one.
+    fn new(types: &[Llt]) -> Self {
+        let mut multiplier = 1u32;
+        loop {
+            multiplier = multiplier.wrapping_mul(0x9E37_79B9);
+            let mut numbers = Self { multiplier, slots: [(Llt::INVALID, 0); Self::SLOTS] };
+            let is_perfect = types.iter().zip(1..).all(|(&ty, number)| {
+                let slot = numbers.slot(ty);
+                core::mem::replace(&mut numbers.slots[slot], (ty, number)).1 == 0
+            });
+            if is_perfect {
+                return numbers;
+            }
+        }
+    }
+
+    #[inline]
+    fn slot(&self, ty: Llt) -> usize {
+        (ty.packed().wrapping_mul(self.multiplier) >> (u32::BITS - Self::SLOTS.ilog2())) as usize
+    }
+
+    #[inline]
+    fn of(&self, ty: Llt) -> usize {
+        let (found, number) = self.slots[self.slot(ty)];
+        if found == ty { number.into() } else { 0 }
+    }
+}
+
+/// An operand that has a given type index.
+#[derive(Clone, Copy, Debug)]
+enum Operand {
+    Result(u8),
+    Input(u8),
+}
+
+/// Where an opcode's cells are. They have an axis for each type index, and a last for the type in memory.
+#[derive(Clone, Copy, Debug)]
+struct Grid {
+    start: u32,
+    operands: [Option<Operand>; OpcodeInfo::MAX_TYPE_INDICES],
+    has_access: bool,
+}
+
+impl Grid {
+    /// A grid of one cell.
+    const fn single(start: u8) -> Self {
+        Self { start: start as u32, operands: [None; OpcodeInfo::MAX_TYPE_INDICES], has_access: false }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct DenseTable {
+    numbers: TypeNumbers,
+    grids: Vec<Grid>,
+    /// Indices in `steps`.
+    cells: Vec<u8>,
+    steps: Vec<Option<Step>>,
+}
+
+impl DenseTable {
+    pub(super) fn new(chains: &[Vec<Rule>]) -> Self {
+        let types = common_types(chains);
+        let mut table = Self {
+            numbers: TypeNumbers::new(&types),
+            grids: Vec::new(),
+            cells: [UNDECIDED, LEGAL].into(),
+            steps: [None, Some(Step::Legal)].into(),
+        };
+        for info in Opcode::built_in() {
+            let grid = match chains.get(info.opcode.index()).filter(|chain| !chain.is_empty()) {
+                Some(chain) => table.add_grid(info, chain, &types),
+                None => Grid::single(if is_legal_by_default(info.opcode) { LEGAL } else { UNDECIDED }),
+            };
+            table.grids.push(grid);
+        }
+        table
+    }
+
+    fn add_grid(&mut self, info: &OpcodeInfo, chain: &[Rule], types: &[Llt]) -> Grid {
+        let has_access = info.memory_operands != 0;
+        let axes = info.classes.len() + usize::from(has_access);
+        if axes > OpcodeInfo::MAX_TYPE_INDICES {
+            return Grid::single(UNDECIDED);
+        }
+        let start = self.cells.len() as u32;
+        for cell in 0..AXIS.pow(axes as u32) {
+            let at = |axis: usize| {
+                let number = cell / AXIS.pow((axes - 1 - axis) as u32) % AXIS;
+                types.get(number.checked_sub(1)?).copied()
+            };
+            let query = || {
+                let mut query = Query::new(info.opcode, []);
+                for (index, class) in info.classes.iter().enumerate() {
+                    query.types.0[index] = at(index).filter(|&ty| class.admits(ty))?;
+                }
+                Some(if has_access { query.with_access(Access::plain(at(axes - 1)?)) } else { query })
+            };
+            let step = self.intern(query().and_then(|query| decide(chain, &query)));
+            self.cells.push(step);
+        }
+        let operands = core::array::from_fn(|index| {
+            let find = |indices: &[u8]| indices.iter().position(|&found| usize::from(found) == index);
+            let result = find(info.results).map(|position| Operand::Result(position as u8));
+            result.or_else(|| find(info.inputs).map(|position| Operand::Input(position as u8)))
+        });
+        Grid { start, operands, has_access }
+    }
+
+    fn intern(&mut self, step: Option<Step>) -> u8 {
+        let index = self.steps.iter().position(|known| *known == step).unwrap_or_else(|| {
+            self.steps.push(step);
+            self.steps.len() - 1
+        });
+        index.try_into().unwrap_or(UNDECIDED)
+    }
+
+    /// The step for `inst`, if it was worked out in advance.
+    #[inline]
+    pub(super) fn step(&self, function: &Function, inst: Inst) -> Option<Step> {
+        let grid = self.grids.get(function.opcode(inst).index())?;
+        let mut cell = 0;
+        for operand in grid.operands {
+            let reg = match operand {
+                Some(Operand::Result(position)) => function.results(inst).get(usize::from(position))?,
+                Some(Operand::Input(position)) => function.inputs(inst).get(usize::from(position))?,
+                None => break,
+            };
+            cell = cell * AXIS + self.numbers.of(function.ty(*reg));
+        }
+        if grid.has_access {
+            let access = function.memory_operands(inst).first()?;
+            if access.ordering.is_some() || access.align() < access.ty.bytes().into() {
+                return None;
+            }
+            cell = cell * AXIS + self.numbers.of(access.ty);
+        }
+        self.step_in(grid, cell)
+    }
+
+    /// The step for an opcode that has one type index and no access, if it was worked out in advance.
+    #[inline]
+    pub(super) fn step_at_one_type(&self, opcode: Opcode, ty: Llt) -> Option<Step> {
+        let grid = self.grids.get(opcode.index()).filter(|grid| grid.operands[0].is_some())?;
+        self.step_in(grid, self.numbers.of(ty))
+    }
+
+    #[inline]
+    fn step_in(&self, grid: &Grid, cell: usize) -> Option<Step> {
+        match self.cells[grid.start as usize + cell] {
+            LEGAL => Some(Step::Legal),
+            other => self.steps[usize::from(other)],
+        }
+    }
+}
+
+/// C's integer types, then those that the rules list most often.
+fn common_types(chains: &[Vec<Rule>]) -> Vec<Llt> {
+    let mut counts: Vec<(Llt, usize)> = [S1, S8, S16, S32, S64].map(|ty| (ty, usize::MAX)).into();
+    for rule in chains.iter().flatten() {
+        rule.condition.for_each_listed_type(&mut |ty| match counts.iter_mut().find(|entry| entry.0 == ty) {
+            Some((_, count)) => *count = count.saturating_add(1),
+            None if ty.is_valid() => counts.push((ty, 1)),
+            None => {}
+        });
+    }
+    counts.sort_by_key(|&(ty, count)| (ty.is_vector(), core::cmp::Reverse(count)));
+    counts.into_iter().map(|(ty, _)| ty).take(AXIS - 1).collect()
+}
+
+/// The step of `chain` for `query`, if its types and access settle it.
+fn decide(chain: &[Rule], query: &Query) -> Option<Step> {
+    for rule in chain {
+        if rule.condition.holds_by_types(query)? {
+            return Some(rule.action.step(query));
+        }
+    }
+    Some(Step::Unsupported)
+}

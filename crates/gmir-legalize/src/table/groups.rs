@@ -1,0 +1,63 @@
+//! Families of opcodes that tables and expansions treat alike.
+
+use gmir_ir::Opcode;
+use gmir_ir::opcodes::*;
+
+/// The integer extensions.
+pub const EXTENSIONS: [Opcode; 3] = [G_ANYEXT, G_ZEXT, G_SEXT];
+
+/// The plain shifts.
+pub const SHIFTS: [Opcode; 3] = [G_SHL, G_LSHR, G_ASHR];
+
+/// The integer minima and maxima.
+pub const MIN_MAX: [Opcode; 4] = [G_SMIN, G_SMAX, G_UMIN, G_UMAX];
+
+/// The bit counts.
+pub const COUNTS: [Opcode; 5] = [G_CTLZ, G_CTLZ_ZERO_UNDEF, G_CTTZ, G_CTTZ_ZERO_UNDEF, G_CTPOP];
+
+/// The sums and differences that report a carry or an overflow.
+pub const CARRIES: [Opcode; 8] = [G_UADDO, G_SADDO, G_USUBO, G_SSUBO, G_UADDE, G_SADDE, G_USUBE, G_SSUBE];
+
+/// The sums and differences that clamp.
+pub const SATURATING_SUMS: [Opcode; 4] = [G_UADDSAT, G_SADDSAT, G_USUBSAT, G_SSUBSAT];
+
+/// The fixed-point products and quotients.
+pub const FIXED_POINT: [Opcode; 8] =
+    [G_SMULFIX, G_UMULFIX, G_SMULFIXSAT, G_UMULFIXSAT, G_SDIVFIX, G_UDIVFIX, G_SDIVFIXSAT, G_UDIVFIXSAT];
+
+/// The integer means.
+pub const AVERAGES: [Opcode; 4] = [G_UAVGFLOOR, G_UAVGCEIL, G_SAVGFLOOR, G_SAVGCEIL];
+
+/// The truncations that clamp.
+pub const SATURATING_TRUNCATIONS: [Opcode; 3] = [G_TRUNC_SSAT_S, G_TRUNC_SSAT_U, G_TRUNC_USAT_U];
+
+/// The ways to round a float to an integral float.
+pub const ROUNDINGS: [Opcode; 7] =
+    [G_FCEIL, G_FFLOOR, G_FRINT, G_FNEARBYINT, G_INTRINSIC_TRUNC, G_INTRINSIC_ROUND, G_INTRINSIC_ROUNDEVEN];
+
+/// What only the maths library computes.
+pub const MATHS: [Opcode; 18] = [
+    G_FREM, G_FPOW, G_FATAN2, G_FEXP, G_FEXP2, G_FEXP10, G_FLOG, G_FLOG2, G_FLOG10, G_FSIN, G_FCOS, G_FTAN,
+    G_FASIN, G_FACOS, G_FATAN, G_FSINH, G_FCOSH, G_FTANH,
+];
+
+/// The operations over all the lanes of a vector.
+pub const REDUCTIONS: [Opcode; 17] = [
+    G_VECREDUCE_ADD,
+    G_VECREDUCE_MUL,
+    G_VECREDUCE_AND,
+    G_VECREDUCE_OR,
+    G_VECREDUCE_XOR,
+    G_VECREDUCE_SMAX,
+    G_VECREDUCE_SMIN,
+    G_VECREDUCE_UMAX,
+    G_VECREDUCE_UMIN,
+    G_VECREDUCE_FADD,
+    G_VECREDUCE_FMUL,
+    G_VECREDUCE_FMAX,
+    G_VECREDUCE_FMIN,
+    G_VECREDUCE_FMAXIMUM,
+    G_VECREDUCE_FMINIMUM,
+    G_VECREDUCE_SEQ_FADD,
+    G_VECREDUCE_SEQ_FMUL,
+];

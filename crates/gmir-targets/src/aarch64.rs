@@ -1,0 +1,123 @@
+//! AArch64 with Neon, as LLVM's instruction selector takes it.
+
+mod convention;
+mod floats;
+mod integers;
+mod memory;
+mod values;
+
+use crate::Target;
+use gmir_ir::llt::*;
+use gmir_ir::{DataModel, Llt};
+use gmir_legalize::table::condition::{element_bits, has_pointers, lanes};
+use gmir_legalize::table::{NewType, RuleSet, TableBuilder};
+use gmir_legalize::{CallingConvention, LegalityTable};
+
+bitflags::bitflags! {
+    /// The optional parts of AArch64. The default is `LSE`.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Features: u8 {
+        /// Atomic read-modify-write instructions.
+        const LSE = 1 << 0;
+        /// Arithmetic on half floats.
+        const FULLFP16 = 1 << 1;
+    }
+}
+
+impl Default for Features {
+    fn default() -> Self {
+        Self::LSE
+    }
+}
+
+/// The AArch64 target.
+#[derive(Clone, Debug)]
+pub struct AArch64 {
+    table: LegalityTable,
+}
+
+impl AArch64 {
+    /// The target with exactly `features`.
+    pub fn new(features: Features) -> Self {
+        let mut table = TableBuilder::new();
+        values::add_rules(&mut table);
+        integers::add_rules(&mut table);
+        floats::add_rules(&mut table, features);
+        memory::add_rules(&mut table, features);
+        Self { table: table.finish() }
+    }
+
+    /// The table, for renaming its libcalls.
+    pub fn legality_mut(&mut self) -> &mut LegalityTable {
+        &mut self.table
+    }
+}
+
+impl Default for AArch64 {
+    fn default() -> Self {
+        Self::new(Features::default())
+    }
+}
+
+impl Target for AArch64 {
+    fn name(&self) -> &str {
+        "aarch64"
+    }
+
+    fn data_model(&self) -> DataModel {
+        DataModel::LITTLE_ENDIAN_64
+    }
+
+    fn legality(&self) -> &LegalityTable {
+        &self.table
+    }
+
+    fn calling_convention(&self) -> Option<&dyn CallingConvention> {
+        Some(&convention::Aapcs64)
+    }
+}
+
+/// The vectors of scalars that fill a Neon register or its low half.
+const VECTORS: [Llt; 7] = [V8S8, V16S8, V4S16, V8S16, V2S32, V4S32, V2S64];
+/// Those without 64-bit lanes, which several instructions lack.
+const SMALL_LANE_VECTORS: [Llt; 6] = [V8S8, V16S8, V4S16, V8S16, V2S32, V4S32];
+
+/// Brings scalar type `index` to the width of a W or an X register.
+fn to_word(index: usize) -> impl Fn(&mut RuleSet<'_>) {
+    move |rules| {
+        rules.clamp_scalar(index, S32, S64).widen_scalar_to_next_pow2(index);
+    }
+}
+
+/// Brings vector type `index` to a Neon type, by changing its lanes' width before their number.
+fn to_neon(index: usize) -> impl Fn(&mut RuleSet<'_>) {
+    move |rules| {
+        rules
+            .scalarize_if(element_bits(index).above(64), index)
+            .min_element(index, S8)
+            .widen_element_to_next_pow2(index)
+            .max_vector_bits(index, 128)
+            .more_elements_to_next_pow2(index)
+            .widen_elements_to_fill(index, 64);
+    }
+}
+
+/// Brings vector type `index` to a Neon type if changing the number of its lanes is enough.
+fn to_neon_length(index: usize) -> impl Fn(&mut RuleSet<'_>) {
+    move |rules| {
+        let bits = || element_bits(index);
+        rules
+            .scalarize_if(bits().below(8) | bits().above(64) | !bits().is_power_of_two(), index)
+            .max_vector_bits(index, 128)
+            .more_elements_to_next_pow2(index)
+            .min_vector_bits(index, 64);
+    }
+}
+
+/// Treats a vector of pointers at type `index` as one of scalars.
+fn pointer_lanes_as_scalars(index: usize) -> impl Fn(&mut RuleSet<'_>) {
+    move |rules| {
+        let scalars = NewType::ElementBits(element_bits(index));
+        rules.bitcast_if(has_pointers(index) & lanes(index).above(1), index, scalars);
+    }
+}

@@ -1,0 +1,50 @@
+//! The procedure call standard, as far as library routines need it.
+
+use alloc::string::String;
+use gmir_ir::llt::{S32, S64};
+use gmir_ir::{AbiClass, AbiParam};
+use gmir_legalize::{CallingConvention, PhysicalRegister, Place, RegistersTaken};
+
+/// The eight argument registers, by the name of one of their views.
+macro_rules! view {
+    ($view:literal) => { view!($view: 0 1 2 3 4 5 6 7) };
+    ($view:literal: $($number:literal)*) => { [$(concat!("$", $view, $number)),*] };
+}
+
+#[derive(Debug)]
+pub(super) struct Aapcs64;
+
+impl CallingConvention for Aapcs64 {
+    fn stack_pointer(&self) -> &str {
+        "$sp"
+    }
+
+    fn frame_setup(&self) -> &str {
+        "ADJCALLSTACKDOWN 0, 0, implicit-def $sp, implicit $sp"
+    }
+
+    fn frame_destroy(&self) -> &str {
+        "ADJCALLSTACKUP 0, 0, implicit-def $sp, implicit $sp"
+    }
+
+    fn write_call(&self, out: &mut String, callee: &str) {
+        out.extend(["BL &", callee, ", csr_aarch64_aapcs, implicit-def $lr, implicit $sp"]);
+    }
+
+    fn place_argument(&self, argument: AbiParam, taken: &mut RegistersTaken) -> Option<Place> {
+        let (next, names, ty, count) = match (argument.class, argument.ty.bits()) {
+            (AbiClass::Float, 16) => (&mut taken.float, view!("h"), argument.ty, 1),
+            (AbiClass::Float, 32) => (&mut taken.float, view!("s"), argument.ty, 1),
+            (AbiClass::Float, 64) => (&mut taken.float, view!("d"), argument.ty, 1),
+            (AbiClass::Float, 128) => (&mut taken.float, view!("q"), argument.ty, 1),
+            (_, ..=32) => (&mut taken.integer, view!("w"), S32, 1),
+            (_, 64) => (&mut taken.integer, view!("x"), argument.ty, 1),
+            (_, 128) => (&mut taken.integer, view!("x"), S64, 2),
+            _ => return None,
+        };
+        // A pair starts at an even register.
+        let first = next.next_multiple_of(count);
+        *next = first + count;
+        Some(names.get(first..*next)?.iter().map(|&name| PhysicalRegister { name, ty }).collect())
+    }
+}

@@ -1,0 +1,110 @@
+//! The machines that gmir knows: a module each, with its legality table and calling convention.
+//!
+//! ```
+//! let target = gmir_targets::lookup("aarch64-unknown-linux-gnu", "+fullfp16")?;
+//! assert_eq!(target.name(), "aarch64");
+//! # Ok::<(), gmir_targets::TargetError>(())
+//! ```
+
+#![no_std]
+
+extern crate alloc;
+
+pub mod aarch64;
+mod features;
+
+pub use aarch64::AArch64;
+pub use features::apply_features;
+
+use alloc::boxed::Box;
+use alloc::string::String;
+use core::fmt;
+use gmir_ir::{DataModel, Function, Inst};
+use gmir_legalize::{CallingConvention, LegalityTable};
+
+/// A machine with a given set of features. One can be defined outside this crate.
+pub trait Target: fmt::Debug + Send + Sync {
+    /// The architecture, as a triple spells it.
+    fn name(&self) -> &str;
+
+    /// Its byte order, pointer width and booleans.
+    fn data_model(&self) -> DataModel;
+
+    /// What is legal on it.
+    fn legality(&self) -> &LegalityTable;
+
+    /// How a function in LLVM's form calls a library routine. Functions with a signature need none.
+    fn calling_convention(&self) -> Option<&dyn CallingConvention> {
+        None
+    }
+
+    /// How many machine instructions it takes to make the constant or address that `inst` defines.
+    fn rematerialization_cost(&self, function: &Function, inst: Inst) -> u32 {
+        gmir_legalize::rematerialization_cost(function, inst)
+    }
+}
+
+/// Why a target could not be made.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TargetError {
+    /// No built-in target has this name or triple.
+    #[error("unknown target `{0}`; the targets are {known}", known = names().collect::<alloc::vec::Vec<_>>().join(", "))]
+    UnknownTarget(String),
+    /// The target has no such feature.
+    #[error("unknown feature `{feature}`; this target has {known}")]
+    UnknownFeature {
+        /// What was asked for.
+        feature: String,
+        /// The features that the target has.
+        known: String,
+    },
+}
+
+/// Makes a target from a list of changes to its default features.
+type Constructor = fn(&str) -> Result<Box<dyn Target>, TargetError>;
+
+/// Each built-in target under its spellings, of which the first is its name.
+const BUILT_IN: &[(&[&str], Constructor)] =
+    &[(&["aarch64", "arm64"], |features| Ok(Box::new(AArch64::new(apply_features(features)?))))];
+
+/// The names of the built-in targets.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    BUILT_IN.iter().map(|(spellings, _)| spellings[0])
+}
+
+/// The built-in target with a name or triple. `features` changes its defaults, as in `+fullfp16,-lse`.
+pub fn lookup(name_or_triple: &str, features: &str) -> Result<Box<dyn Target>, TargetError> {
+    let architecture = name_or_triple.split('-').next().unwrap_or_default();
+    let found = BUILT_IN.iter().find(|(spellings, _)| spellings.contains(&architecture));
+    let (_, construct) = found.ok_or_else(|| TargetError::UnknownTarget(name_or_triple.into()))?;
+    construct(features)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use alloc::string::ToString;
+    use gmir_ir::llt::{S16, S32};
+    use gmir_ir::opcodes::G_FADD;
+    use gmir_legalize::table::{Query, Step};
+
+    #[test]
+    fn features_change_the_table() {
+        let half_sum =
+            |features| lookup("arm64", features).unwrap().legality().step(&Query::new(G_FADD, [S16]));
+        assert_eq!(half_sum(""), Step::WidenScalar(0, S32));
+        assert_eq!(half_sum("+fullfp16"), Step::Legal);
+        assert_eq!(half_sum("fullfp16, -fullfp16"), Step::WidenScalar(0, S32));
+    }
+
+    #[test]
+    fn errors_list_the_choices() {
+        let error = |name, features| lookup(name, features).unwrap_err().to_string();
+        assert!(
+            error("aarch64_be-linux", "")
+                .starts_with("unknown target `aarch64_be-linux`; the targets are aarch64")
+        );
+        assert_eq!(error("aarch64", "+sve"), "unknown feature `sve`; this target has lse, fullfp16");
+    }
+}
