@@ -27,16 +27,17 @@ impl<'a> Entry<'a> {
     /// Reads the `key:` that opens `line`.
     fn open(line: Span<'a>) -> Result<Self> {
         let content = line.skip(line.indent());
-        let is_key =
-            |key: &str| key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
-        let key = content.text().split_once(':').and_then(|(before, _)| {
-            let written = content.take(before.len()).trim();
-            let bare = written.text().trim_matches(['"', '\'']);
-            let key = written.skip(written.text().find(bare)?).take(bare.len());
-            (!bare.is_empty() && is_key(bare)).then_some((key, before.len()))
-        });
-        let (key, colon) = key.ok_or_else(|| not_a_key(content.trim()))?;
-        Ok(Self { key, value: content.skip(colon + 1), lines: line })
+        let quotes = usize::from(matches!(content.bytes().first(), Some(b'"' | b'\'')));
+        let key = content.skip(quotes);
+        let key = key.take(key.bytes().iter().take_while(|&&byte| is_plain_byte(byte)).count());
+        let rest = Span { start: key.end, ..content };
+        let rest = rest.skip(usize::from(quotes > 0 && rest.bytes().first() == content.bytes().first()));
+        match rest.bytes().get(rest.indent()) {
+            Some(b':') if key.text().starts_with(char::is_alphabetic) && !key.text().starts_with("bb.") => {
+                Ok(Self { key, value: rest.skip(rest.indent() + 1), lines: line })
+            }
+            _ => Err(not_a_key(content.trim())),
+        }
     }
 
     pub(crate) fn parse(self) -> Result<Node<'a>> {
@@ -260,8 +261,11 @@ impl fmt::Display for Scalar<'_> {
 }
 
 fn is_plain(text: &str) -> bool {
-    !matches!(text, "" | "-")
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
+    !matches!(text, "" | "-") && text.bytes().all(is_plain_byte)
+}
+
+fn is_plain_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'-')
 }
 
 fn pairs<T>(items: Vec<T>) -> Vec<(T, T)> {

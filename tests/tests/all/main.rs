@@ -1,3 +1,4 @@
 //! Every test that needs several crates. They share one binary, so that the workspace is linked once.
 
+mod command_line;
 mod text;

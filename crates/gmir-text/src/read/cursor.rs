@@ -265,7 +265,7 @@ impl<'a> Cursor<'a> {
     pub(crate) fn expected(&self, what: impl std::fmt::Display) -> Error {
         let token = self.token();
         match token.text().chars().next() {
-            None => token.error(format_args!("expected {what} before the end of the line")),
+            None => token.error(format_args!("expected {what}, found the end of the line")),
             Some(odd) if !odd.is_ascii_graphic() => {
                 token.error(format_args!("expected {what}, found the character U+{:04X}", u32::from(odd)))
             }

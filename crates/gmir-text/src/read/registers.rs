@@ -4,7 +4,7 @@ use super::Parser;
 use super::cursor::{Cursor, is_word_byte};
 use crate::error::Result;
 use crate::span::Span;
-use gmir_ir::opcodes::{COPY, COPY_FROM_PHYSICAL, COPY_TO_PHYSICAL, TARGET};
+use gmir_ir::opcodes::{COPY, COPY_FROM_PHYSICAL, COPY_TO_PHYSICAL, DEBUG, TARGET};
 use gmir_ir::{Attr, EntityRef, Inst, Llt, Reg, Text, VERBATIM_INPUT, VERBATIM_RESULT};
 use hashbrown::HashMap;
 
@@ -174,14 +174,11 @@ impl Parser<'_, '_> {
         self.register_details(reg)
     }
 
-    /// Notes `inst` for [`settle_types`](Self::settle_types) if it is missing a type that it may need.
+    /// Notes `inst` for [`settle_types`](Self::settle_types) if one of its registers has no type yet.
     #[inline]
     pub(super) fn note_missing_types(&mut self, inst: Inst) {
         let is_untyped = |&reg: &Reg| !self.function.ty(reg).is_valid();
-        if self.scratch.results.iter().any(is_untyped)
-            || matches!(self.function.opcode(inst), COPY | COPY_TO_PHYSICAL)
-                && self.scratch.inputs.iter().any(is_untyped)
-        {
+        if self.scratch.results.iter().any(is_untyped) || self.scratch.inputs.iter().any(is_untyped) {
             self.scratch.registers.untyped.push(inst);
         }
     }
@@ -189,10 +186,24 @@ impl Parser<'_, '_> {
     /// Deals with the registers that no line of the body gave a type.
     pub(super) fn settle_types(&mut self) -> Result<()> {
         let untyped = std::mem::take(&mut self.scratch.registers.untyped);
-        untyped.iter().try_for_each(|&inst| self.infer_result_types(inst))?;
+        for &inst in &untyped {
+            self.require_definitions(inst)?;
+            self.infer_result_types(inst)?;
+        }
         untyped.iter().for_each(|&inst| self.keep_untyped_copy_whole(inst));
         self.scratch.registers.untyped = untyped;
         Ok(())
+    }
+
+    /// A misspelt register has no type either, and the verifier would report only that.
+    fn require_definitions(&self, inst: Inst) -> Result<()> {
+        let undefined = self.function.inputs(inst).iter().find(|&&input| self.function.def(input).is_none());
+        match undefined.filter(|_| self.function.opcode(inst) != DEBUG) {
+            Some(&reg) => {
+                Err(self.origin.error_at(Some(inst), format_args!("{} is never defined", self.name_of(reg))))
+            }
+            None => Ok(()),
+        }
     }
 
     /// LLVM writes only the first of the results that share a type index with its type.
