@@ -18,7 +18,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     target: TargetOption,
     /// The passes to run, separated by commas, or `none`
-    #[arg(long, value_name = "LIST", default_value = "none")]
+    #[arg(long, value_name = "LIST", default_value = "combine")]
     passes: PassList,
     /// The file to write, which is replaced only if all goes well [default: standard output]
     #[arg(short, long, value_name = "OUT")]

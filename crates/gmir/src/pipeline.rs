@@ -1,0 +1,174 @@
+//! Runs the passes in order.
+
+use alloc::boxed::Box;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use gmir_combine::{CombineError, CombineTarget, Combiner, NoTarget, RuleSet, Rules, UnknownRule};
+use gmir_ir::{Function, Inst, Verifier, VerifyError};
+use gmir_legalize::{LegalizeError, Legalizer, Localizer, rematerialization_cost};
+use gmir_targets::Target;
+
+/// A transformation of a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Pass {
+    /// Applies the rules until none fires. A legalized function stays legal.
+    Combine,
+    /// Copies constants and addresses to the blocks that use them.
+    Localize,
+    /// Rewrites every instruction into ones that the target has.
+    Legalize,
+}
+
+impl Pass {
+    /// Every pass.
+    pub const ALL: &[Self] = &[Self::Combine, Self::Localize, Self::Legalize];
+
+    /// Its name on the command line.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Combine => "combine",
+            Self::Localize => "localize",
+            Self::Legalize => "legalize",
+        }
+    }
+}
+
+/// Why a [`Pipeline`] stopped. A function that was valid still is, and means what it did.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The function was not valid.
+    #[error(transparent)]
+    Invalid(#[from] VerifyError),
+    /// The rules are at fault.
+    #[error(transparent)]
+    Combine(#[from] CombineError),
+    /// The target cannot do something in the function.
+    #[error(transparent)]
+    Legalize(#[from] Box<LegalizeError>),
+    /// The pipeline was to legalize, and has no target.
+    #[error("legalizing needs a target")]
+    NoTarget,
+}
+
+/// A target, rules and a list of passes, with the memory that running them needs.
+///
+/// Keep one for each thread, and reuse it. A clone shares the rules and tables.
+pub struct Pipeline {
+    target: Option<Arc<dyn Target>>,
+    passes: Vec<Pass>,
+    verifier: Verifier,
+    combiner: Combiner,
+    localizer: Localizer,
+    legalizer: Legalizer,
+}
+
+impl Clone for Pipeline {
+    fn clone(&self) -> Self {
+        Self::assemble(self.target.clone(), self.passes.clone(), self.combiner.clone())
+    }
+}
+
+impl Default for Pipeline {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Pipeline {
+    /// A pipeline with no target, which only combines.
+    pub fn new() -> Self {
+        Self::assemble(None, [Pass::Combine].into(), Combiner::new(gmir_folds::standard_rules()))
+    }
+
+    /// A pipeline that combines, localizes, legalizes for `target`, and combines again.
+    pub fn for_target(target: impl Target + 'static) -> Self {
+        Self::for_shared_target(Arc::new(target))
+    }
+
+    /// As [`for_target`](Self::for_target), for a target that is chosen at run time.
+    pub fn for_shared_target(target: Arc<dyn Target>) -> Self {
+        let passes = [Pass::Combine, Pass::Localize, Pass::Legalize, Pass::Combine];
+        Self { target: Some(target), ..Self::new() }.with_passes(passes)
+    }
+
+    fn assemble(target: Option<Arc<dyn Target>>, passes: Vec<Pass>, combiner: Combiner) -> Self {
+        let (localizer, legalizer) = (Localizer::new(), Legalizer::new());
+        Self { target, passes, verifier: Verifier::default(), combiner, localizer, legalizer }
+    }
+
+    /// Runs these passes in place of the usual ones.
+    pub fn with_passes(self, passes: impl IntoIterator<Item = Pass>) -> Self {
+        Self { passes: passes.into_iter().collect(), ..self }
+    }
+
+    /// Tries `rules` before those that the pipeline has already.
+    pub fn with_rules(self, rules: impl Rules) -> Self {
+        let rules = RuleSet::new().with(rules).with(self.rules().clone());
+        self.with_only_rules(rules)
+    }
+
+    /// Uses `rules` and no others.
+    pub fn with_only_rules(self, rules: impl Rules) -> Self {
+        Self { combiner: Combiner::new(rules), ..self }
+    }
+
+    /// Switches off the rule called `name`.
+    pub fn without_rule(self, name: &str) -> Result<Self, UnknownRule> {
+        let rules = self.rules().clone().without(name)?;
+        Ok(self.with_only_rules(rules))
+    }
+
+    /// The target.
+    pub fn target(&self) -> Option<&dyn Target> {
+        self.target.as_deref()
+    }
+
+    /// The passes, in order.
+    pub fn passes(&self) -> &[Pass] {
+        &self.passes
+    }
+
+    /// The rules, in order.
+    pub fn rules(&self) -> &RuleSet {
+        self.combiner.rules()
+    }
+
+    /// Each rule's name, and how often this pipeline has applied it.
+    pub fn rule_counts(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.combiner.counts()
+    }
+
+    /// Verifies `function`, and runs every pass on it.
+    pub fn run(&mut self, function: &mut Function) -> Result<(), Error> {
+        self.verifier.verify(function)?;
+        (0..self.passes.len()).try_for_each(|index| self.run_pass(self.passes[index], function))
+    }
+
+    /// Runs one pass on a function that is known to be valid. The function takes the target's data model.
+    pub fn run_pass(&mut self, pass: Pass, function: &mut Function) -> Result<(), Error> {
+        let target = self.target.as_deref();
+        if let Some(target) = target {
+            function.set_data_model(target.data_model());
+        }
+        match (pass, target) {
+            (Pass::Combine, Some(target)) => _ = self.combiner.run(function, &ForCombiner(target))?,
+            (Pass::Combine, None) => _ = self.combiner.run(function, &NoTarget)?,
+            (Pass::Localize, _) => self.localizer.run(function, rematerialization_cost),
+            (Pass::Legalize, Some(target)) => {
+                self.legalizer.run(function, target.legality(), target.calling_convention())?;
+            }
+            (Pass::Legalize, None) => return Err(Error::NoTarget),
+        }
+        Ok(())
+    }
+}
+
+struct ForCombiner<'a>(&'a dyn Target);
+
+impl CombineTarget for ForCombiner<'_> {
+    fn is_legal(&self, function: &Function, inst: Inst) -> bool {
+        self.0.legality().is_legal(function, inst)
+    }
+}
