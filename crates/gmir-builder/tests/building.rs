@@ -87,6 +87,7 @@ fn misuse_names_the_opcode_and_the_types() {
         |b, _, wide| _ = b.unmerge_values(Llt::scalar(24), wide),
         |b, narrow, _| _ = b.ret([narrow]),
     ];
-    let messages = misuses.map(|misuse| built([S8, S64], [], |mut b, [narrow, wide]| misuse(&mut b, narrow, wide)));
+    let messages =
+        misuses.map(|misuse| built([S8, S64], [], |mut b, [narrow, wide]| misuse(&mut b, narrow, wide)));
     assert_snapshot!(messages.join("\n"), @"");
 }

@@ -14,7 +14,13 @@ pub(crate) struct TargetOption {
     #[arg(long, value_name = "T", value_parser = known_target)]
     target: Option<String>,
     /// Changes to the target's default features, such as `+fullfp16,-lse`
-    #[arg(long, value_name = "LIST", default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "LIST",
+        default_value = "",
+        hide_default_value = true,
+        allow_hyphen_values = true
+    )]
     features: String,
 }
 
@@ -66,7 +72,9 @@ impl Plan {
         let pipeline = match (target.resolve(triple)?, triple) {
             (Some(target), _) => Pipeline::for_shared_target(target.into()),
             (None, _) if !passes.0.contains(&Pass::Legalize) => Pipeline::new(),
-            (None, Some(triple)) => bail!("gmir cannot legalize for `{triple}`: name a target with `--target`"),
+            (None, Some(triple)) => {
+                bail!("gmir cannot legalize for `{triple}`: name a target with `--target`")
+            }
             (None, None) => bail!("the file has no triple to legalize for: name a target with `--target`"),
         };
         Ok(Self(pipeline.with_passes(passes.0.iter().copied()).into()))

@@ -35,8 +35,8 @@ pub use gmir_text as text;
 pub use gmir_builder::MachineIRBuilder;
 pub use gmir_combine::{CombinerHelper, Rule, RuleSet};
 pub use gmir_ir::{
-    Block, Flags, FloatPredicate, Function, Inst, Int, IntPredicate, Llt, MemOperand, Opcode, Reg, Signature, llt,
-    opcodes,
+    Block, Flags, FloatPredicate, Function, Inst, Int, IntPredicate, Llt, MemOperand, Opcode, Reg, Signature,
+    llt, opcodes,
 };
 pub use gmir_targets::Target;
 pub use pipeline::{Error, Pass, Pipeline};
