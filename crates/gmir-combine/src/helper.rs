@@ -1,7 +1,7 @@
 //! What a rule works with.
 
 use crate::analysis::Analyses;
-use crate::{CombineTarget, KnownBits};
+use crate::{CombineTarget, KnownBits, Profitability};
 use alloc::vec::Vec;
 use core::ops::{Deref, DerefMut};
 use gmir_builder::{ConstantFolder, MachineIRBuilder};
@@ -57,10 +57,10 @@ impl DerefMut for CombinerHelper<'_> {
 
 /// Questions. Facts about a vector hold in every lane, and facts about bits hold wherever a lane is not poison.
 impl<'a> CombinerHelper<'a> {
-    /// The target.
+    /// What pays on the target.
     #[inline]
-    pub fn target(&self) -> &'a dyn CombineTarget {
-        self.target
+    pub fn profitability(&self) -> &'a dyn Profitability {
+        self.target.profitability()
     }
 
     /// The dominators. They take no account of edges that rules have just removed.

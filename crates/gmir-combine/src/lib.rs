@@ -20,4 +20,4 @@ pub use driver::{CombineError, Combiner};
 pub use helper::CombinerHelper;
 pub use rule::{Filter, Rule, Shape};
 pub use rule_set::{RuleSet, Rules, UnknownRule};
-pub use target::{CombineTarget, NoTarget};
+pub use target::{CombineTarget, NoTarget, Profitability};

@@ -1,11 +1,43 @@
 //! What the combiner asks of a target.
 
-use gmir_ir::{Function, Inst};
+use gmir_ir::{Function, Inst, Int, Llt, Opcode};
 
 /// A target, as the combiner sees it.
 pub trait CombineTarget {
     /// Whether `inst` may stand in a legalized function.
     fn is_legal(&self, function: &Function, inst: Inst) -> bool;
+
+    /// What pays on the target.
+    fn profitability(&self) -> &dyn Profitability {
+        &NoTarget
+    }
+}
+
+/// What pays on a machine. No answer can make a rewrite wrong. The defaults favour fewer generic instructions.
+pub trait Profitability {
+    /// Whether `opcode` at type `ty` is about as cheap as any other way to compute it, so that rules may form it.
+    fn has_operation(&self, opcode: Opcode, ty: Llt) -> bool {
+        _ = (opcode, ty);
+        true
+    }
+
+    /// Whether `value` costs nothing as the last input of `opcode`.
+    fn is_cheap_immediate(&self, opcode: Opcode, value: &Int) -> bool {
+        _ = (opcode, value);
+        true
+    }
+
+    /// Whether a load or store of a `ty` can add `offset` to its address for nothing.
+    fn is_cheap_offset(&self, ty: Llt, offset: i64) -> bool {
+        _ = (ty, offset);
+        true
+    }
+
+    /// Whether the extension or truncation `opcode` costs nothing.
+    fn is_free_conversion(&self, opcode: Opcode, from: Llt, to: Llt) -> bool {
+        _ = (from, to);
+        matches!(opcode, gmir_ir::opcodes::G_TRUNC | gmir_ir::opcodes::G_ANYEXT)
+    }
 }
 
 /// The target-independent defaults. Nothing is known to be legal, so a legalized function gains no instruction.
@@ -17,3 +49,5 @@ impl CombineTarget for NoTarget {
         false
     }
 }
+
+impl Profitability for NoTarget {}

@@ -4,6 +4,7 @@ mod convention;
 mod floats;
 mod integers;
 mod memory;
+mod profitability;
 mod values;
 
 use crate::Target;
@@ -70,6 +71,10 @@ impl Target for AArch64 {
 
     fn legality(&self) -> &LegalityTable {
         &self.table
+    }
+
+    fn profitability(&self) -> &dyn gmir_combine::Profitability {
+        self
     }
 
     fn calling_convention(&self) -> Option<&dyn CallingConvention> {

@@ -19,6 +19,7 @@ pub use features::apply_features;
 use alloc::boxed::Box;
 use alloc::string::String;
 use core::fmt;
+use gmir_combine::{NoTarget, Profitability, RuleSet};
 use gmir_ir::{DataModel, Function, Inst};
 use gmir_legalize::{CallingConvention, LegalityTable};
 
@@ -36,6 +37,16 @@ pub trait Target: fmt::Debug + Send + Sync {
     /// How a function in LLVM's form calls a library routine. Functions with a signature need none.
     fn calling_convention(&self) -> Option<&dyn CallingConvention> {
         None
+    }
+
+    /// What pays on it.
+    fn profitability(&self) -> &dyn Profitability {
+        &NoTarget
+    }
+
+    /// Combine rules of its own, which are tried before the standard ones.
+    fn rules(&self) -> RuleSet {
+        RuleSet::new()
     }
 
     /// How many machine instructions it takes to make the constant or address that `inst` defines.

@@ -3,7 +3,9 @@
 use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use gmir_combine::{CombineError, CombineTarget, Combiner, NoTarget, RuleSet, Rules, UnknownRule};
+use gmir_combine::{
+    CombineError, CombineTarget, Combiner, NoTarget, Profitability, RuleSet, Rules, UnknownRule,
+};
 use gmir_ir::{Function, Inst, Verifier, VerifyError};
 use gmir_legalize::{LegalizeError, Legalizer, Localizer, rematerialization_cost};
 use gmir_targets::Target;
@@ -90,7 +92,8 @@ impl Pipeline {
     /// As [`for_target`](Self::for_target), for a target that is chosen at run time.
     pub fn for_shared_target(target: Arc<dyn Target>) -> Self {
         let passes = [Pass::Combine, Pass::Localize, Pass::Legalize, Pass::Combine];
-        Self { target: Some(target), ..Self::new() }.with_passes(passes)
+        let combiner = Combiner::new(target.rules().with(gmir_folds::standard_rules()));
+        Self::assemble(Some(target), passes.into(), combiner)
     }
 
     fn assemble(target: Option<Arc<dyn Target>>, passes: Vec<Pass>, combiner: Combiner) -> Self {
@@ -170,5 +173,9 @@ struct ForCombiner<'a>(&'a dyn Target);
 impl CombineTarget for ForCombiner<'_> {
     fn is_legal(&self, function: &Function, inst: Inst) -> bool {
         self.0.legality().is_legal(function, inst)
+    }
+
+    fn profitability(&self) -> &dyn Profitability {
+        self.0.profitability()
     }
 }

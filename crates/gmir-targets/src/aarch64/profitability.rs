@@ -1,0 +1,56 @@
+//! What pays on AArch64.
+
+use super::AArch64;
+use gmir_combine::Profitability;
+use gmir_ir::opcodes::*;
+use gmir_ir::{Int, Llt, Opcode};
+
+impl Profitability for AArch64 {
+    fn has_operation(&self, opcode: Opcode, ty: Llt) -> bool {
+        let is_word = ty.is_scalar() && matches!(ty.bits(), 32 | 64);
+        match opcode {
+            G_ROTL | G_ROTR | G_FSHL | G_FSHR | G_UBFX | G_SBFX => is_word,
+            G_UMULH | G_SMULH => ty.is_scalar() && ty.bits() == 64,
+            G_FMA => matches!(ty.element_bits(), 32 | 64),
+            _ => true,
+        }
+    }
+
+    fn is_cheap_immediate(&self, opcode: Opcode, value: &Int) -> bool {
+        match opcode {
+            G_ADD | G_SUB | G_PTR_ADD | G_ICMP => value.abs().to_u64().is_some_and(is_arithmetic_immediate),
+            G_AND | G_OR | G_XOR => is_bitmask_immediate(value),
+            G_SHL | G_LSHR | G_ASHR | G_ROTL | G_ROTR => true,
+            _ => value.is_zero(),
+        }
+    }
+
+    fn is_cheap_offset(&self, ty: Llt, offset: i64) -> bool {
+        let size = i64::from(ty.bytes().max(1));
+        (-256..256).contains(&offset) || offset % size == 0 && (0..4096).contains(&(offset / size))
+    }
+
+    fn is_free_conversion(&self, opcode: Opcode, from: Llt, to: Llt) -> bool {
+        // Writing a 32-bit register clears the top half.
+        let clears_top = opcode == G_ZEXT && (from.bits(), to.bits()) == (32, 64);
+        from.is_scalar() && (matches!(opcode, G_TRUNC | G_ANYEXT) || clears_top)
+    }
+}
+
+/// Twelve bits, shifted left by twelve or not at all.
+fn is_arithmetic_immediate(value: u64) -> bool {
+    value & !0xfff == 0 || value & !0xff_f000 == 0
+}
+
+/// One rotated run of ones, repeated to fill a register.
+fn is_bitmask_immediate(value: &Int) -> bool {
+    let width = value.width().max(32).next_power_of_two();
+    let fits = |extended: Int| {
+        let Some(bits) = extended.to_u64().filter(|_| width <= 64) else { return false };
+        let bits = if width == 32 { bits << 32 | bits } else { bits };
+        let period =
+            [2, 4, 8, 16, 32].into_iter().find(|&period| bits.rotate_left(period) == bits).unwrap_or(64);
+        (bits ^ bits.rotate_left(1)).count_ones() == 2 * 64 / period
+    };
+    fits(value.zext_or_trunc(width)) || fits(value.sext_or_trunc(width))
+}
