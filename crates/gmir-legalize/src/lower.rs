@@ -8,6 +8,7 @@ mod bit_counts;
 mod bits;
 mod division;
 mod float;
+mod float_class;
 mod memory;
 mod overflow;
 mod parts;
@@ -83,6 +84,7 @@ pub(crate) fn lower(x: &mut Expander<'_>, op: &Operation) -> Expansion {
         G_FCONSTANT => float::constant(x, op),
         G_FNEG | G_FABS | G_FCOPYSIGN => float::sign(x, op),
         G_FMAD => float::multiply_add(x, op),
+        G_IS_FPCLASS => float_class::class_test(x, op),
 
         G_LOAD | G_ZEXTLOAD | G_SEXTLOAD => crate::memory::lower_load(x, op),
         G_STORE => crate::memory::lower_store(x, op),

@@ -25,7 +25,7 @@ pub(super) fn add_rules(table: &mut TableBuilder, features: Features) {
         .then(to_neon_length(0));
     table.rules(arithmetic()).then(promote_halves(0, 32)).libcall_for([S128]);
     table.rules([G_FMA]).then(promote_halves(0, 64)).libcall_for([S128]);
-    table.rules([G_FNEG, G_FABS, G_FCOPYSIGN, G_FMAD]).lower();
+    table.rules([G_FNEG, G_FABS, G_FCOPYSIGN, G_FMAD, G_IS_FPCLASS]).lower();
     table.rules([G_FLDEXP, G_FPOWI]).scalarize(0).min_scalar(1, S32);
     table
         .rules(MATHS.into_iter().chain([G_FLDEXP, G_FPOWI]))
