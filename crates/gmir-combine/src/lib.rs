@@ -11,6 +11,9 @@ mod analysis;
 mod driver;
 mod helper;
 mod index;
+#[doc(hidden)]
+pub mod macro_support;
+pub mod pattern;
 mod rule;
 mod rule_set;
 mod target;

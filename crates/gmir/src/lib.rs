@@ -33,7 +33,7 @@ pub use gmir_targets as targets;
 pub use gmir_text as text;
 
 pub use gmir_builder::MachineIRBuilder;
-pub use gmir_combine::{CombinerHelper, Rule, RuleSet};
+pub use gmir_combine::{CombinerHelper, Rule, RuleSet, rules};
 pub use gmir_ir::{
     Block, Flags, FloatPredicate, Function, Inst, Int, IntPredicate, Llt, MemOperand, Opcode, Reg, Signature,
     llt, opcodes,

@@ -1,0 +1,260 @@
+//! The rules that [`rules!`](crate::rules) makes, and the description of their patterns.
+//!
+//! A rule matches by native code. Its description gives its [`Shape`]s, and lets the checker build instances.
+
+pub(crate) mod attempt;
+mod booleans;
+pub(crate) mod constant;
+pub(crate) mod step;
+mod typing;
+
+use crate::{CombinerHelper, Filter, Rule, Shape};
+use alloc::vec::Vec;
+use attempt::Attempt;
+use gmir_ir::{Attr, AttrKind, Flags, Inst, Int, Llt, Opcode, OpcodeInfo, Properties, TypeClass};
+
+/// Defines a set of rules, as a unit struct that implements [`Rules`](crate::Rules).
+///
+/// `docs/writing-rules.md` describes the language.
+///
+/// ```
+/// # use gmir_combine::{RuleSet, rules};
+/// rules! {
+///     /// Some arithmetic.
+///     pub MyRules;
+///
+///     sub_of_add:    sub(add(x, y), y)                          => x;
+///     mul_by_pow2:   mul[nuw?](x, #c) if c.is_power_of_two()    => shl[nuw?](x, #c.trailing_zeros());
+///     select_to_or:  select(c, #1, f: s1)                       => or(c, freeze(f));
+///     select_to_min: select(one_use icmp(ult | ule, x, y), x, y) => umin(x, y);
+/// }
+///
+/// assert_eq!(RuleSet::new().with(MyRules).iter().len(), 4);
+/// ```
+#[macro_export]
+macro_rules! rules {
+    ($($rules:tt)*) => { $crate::macro_support::expand_rules! { $crate $($rules)* } };
+}
+
+/// One rule of a [`rules!`](crate::rules) set.
+#[derive(Clone, Copy, Debug)]
+pub struct PatternRule {
+    name: &'static str,
+    text: &'static str,
+    nodes: &'static [Node],
+    custom_opcodes: &'static [&'static OpcodeInfo],
+    allows_wide_booleans: bool,
+    matcher: fn(&mut Attempt<'_, '_>) -> bool,
+}
+
+/// A term of a pattern. Terms refer to each other by position, and a repeated variable is a single node.
+#[derive(Clone, Copy, Debug)]
+pub struct Node {
+    /// What it matches.
+    pub kind: NodeKind,
+    /// The types that it matches.
+    pub ty: TypePattern,
+}
+
+/// What a term matches.
+#[derive(Clone, Copy, Debug)]
+pub enum NodeKind {
+    /// `x`: any value.
+    Value,
+    /// `#c`: any constant or splat.
+    Constant {
+        /// How it is read.
+        kind: ConstantKind,
+        /// The earlier node that it must equal.
+        same_as: Option<u8>,
+    },
+    /// `#0`
+    Literal(Literal),
+    /// `#(width - 1)`: the constant that an expression gives.
+    Computed(ConstantKind),
+    /// `add(x, y)`
+    Op(Op),
+}
+
+/// How a constant is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ConstantKind {
+    /// As an integer.
+    Int,
+    /// As the bits of a float.
+    Float,
+    /// As the distance of a shift, which is less than the width of what is shifted.
+    Amount,
+}
+
+/// A constant that a rule spells out.
+#[derive(Clone, Copy, Debug)]
+pub enum Literal {
+    /// An integer, in any type that holds it as signed or as unsigned.
+    Number(i128),
+    /// A float, in any format that holds it exactly.
+    Float(f64),
+    /// A boolean, as the data model spells it.
+    Bool(bool),
+}
+
+/// An operation in a pattern.
+#[derive(Clone, Copy, Debug)]
+pub struct Op {
+    /// The opcodes that it may have.
+    pub opcodes: &'static [Opcode],
+    /// The earlier node whose opcode it must have.
+    pub same_opcode_as: Option<u8>,
+    /// Which of its results the term stands for.
+    pub result: u8,
+    /// The flags that it must have.
+    pub required: Flags,
+    /// The flags that the rule may carry over from it.
+    pub optional: Flags,
+    /// The predicates or immediates that it may have. With none, it may have any.
+    pub attributes: &'static [Attr],
+    /// The earlier node whose predicate or immediate it must have.
+    pub same_attribute_as: Option<u8>,
+    /// The node of each input.
+    pub inputs: &'static [u8],
+    /// Whether the first two inputs are also tried exchanged, for an opcode that [`can_swap`].
+    pub tries_both_orders: bool,
+}
+
+/// The types that a term matches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TypePattern {
+    /// Any type.
+    Any,
+    /// A scalar of this width, or a vector of them.
+    Bits(u32),
+    /// Any type of a class.
+    Class(TypeClass),
+    /// The type of another node.
+    SameAs(u8),
+}
+
+/// How far a match has come, which guides the checker's search for instances.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Progress {
+    /// The computed constant of a node should have had this value.
+    Wanted(usize, Int),
+    /// The pattern has matched, and this many of the guard's conditions hold.
+    Conditions(usize),
+    /// The guard holds, but there is no rewrite, for this reason.
+    Declined(&'static str),
+}
+
+/// Whether an instruction means the same with its first two inputs exchanged, and any predicate swapped.
+#[inline]
+pub fn can_swap(info: &OpcodeInfo) -> bool {
+    info.has(Properties::COMMUTES) || matches!(info.attr, AttrKind::IntPredicate | AttrKind::FloatPredicate)
+}
+
+/// The attribute that goes with exchanged inputs.
+#[inline]
+pub fn swapped(attr: Attr) -> Attr {
+    match attr {
+        Attr::IntPredicate(predicate) => Attr::IntPredicate(predicate.swapped()),
+        Attr::FloatPredicate(predicate) => Attr::FloatPredicate(predicate.swapped()),
+        _ => attr,
+    }
+}
+
+impl TypePattern {
+    /// Whether `ty` matches, leaving other nodes aside.
+    #[inline]
+    pub fn admits(self, ty: Llt) -> bool {
+        match self {
+            Self::Any | Self::SameAs(_) => true,
+            Self::Bits(bits) => ty.element() == Llt::scalar(bits),
+            Self::Class(class) => class.admits(ty),
+        }
+    }
+}
+
+impl Node {
+    /// The operation, if it is one.
+    pub fn op(&self) -> Option<&Op> {
+        if let NodeKind::Op(op) = &self.kind { Some(op) } else { None }
+    }
+
+    fn filter(&self) -> Filter {
+        match self.kind {
+            NodeKind::Value => Filter::Any,
+            NodeKind::Op(op) => Filter::OneOf(op.opcodes),
+            NodeKind::Literal(Literal::Number(number)) => Filter::Literal(number),
+            NodeKind::Literal(Literal::Float(_))
+            | NodeKind::Constant { kind: ConstantKind::Float, .. }
+            | NodeKind::Computed(ConstantKind::Float) => Filter::FloatConstant,
+            _ => Filter::Constant,
+        }
+    }
+}
+
+impl PatternRule {
+    #[doc(hidden)]
+    pub const fn new(
+        name: &'static str,
+        text: &'static str,
+        nodes: &'static [Node],
+        custom_opcodes: &'static [&'static OpcodeInfo],
+        allows_wide_booleans: bool,
+        matcher: fn(&mut Attempt<'_, '_>) -> bool,
+    ) -> Self {
+        Self { name, text, nodes, custom_opcodes, allows_wide_booleans, matcher }
+    }
+
+    /// The rule as its author wrote it.
+    pub fn text(&self) -> &'static str {
+        self.text
+    }
+
+    /// The pattern, with the root first.
+    pub fn nodes(&self) -> &'static [Node] {
+        self.nodes
+    }
+
+    /// The row of an opcode that the rule names, be it built in or a user's.
+    pub fn opcode_info(&self, opcode: Opcode) -> Option<&'static OpcodeInfo> {
+        opcode.info().or_else(|| self.custom_opcodes.iter().copied().find(|info| info.opcode == opcode))
+    }
+
+    /// As [`Rule::combine`], telling `observer` how far each match comes.
+    pub fn combine_observed(
+        &self,
+        helper: &mut CombinerHelper<'_>,
+        root: Inst,
+        observer: &dyn Fn(Progress),
+    ) -> bool {
+        (self.matcher)(&mut Attempt { rule: self, helper, root, observer: Some(observer) })
+    }
+}
+
+impl Rule for PatternRule {
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn shapes(&self) -> Vec<Shape> {
+        let mut shapes = Vec::new();
+        let Some(root) = self.nodes.first().and_then(Node::op) else { return shapes };
+        for &opcode in root.opcodes {
+            let filters =
+                root.inputs.iter().map(|&input| self.nodes[usize::from(input)].filter()).enumerate();
+            let shape =
+                filters.fold(Shape::new(opcode), |shape, (position, filter)| shape.input(position, filter));
+            shapes.push(shape);
+            let [first, second, _] = shape.inputs;
+            if root.tries_both_orders && first != second && self.opcode_info(opcode).is_some_and(can_swap) {
+                shapes.push(shape.input(0, second).input(1, first));
+            }
+        }
+        shapes
+    }
+
+    fn combine(&self, helper: &mut CombinerHelper<'_>, root: Inst) -> bool {
+        (self.matcher)(&mut Attempt { rule: self, helper, root, observer: None })
+    }
+}

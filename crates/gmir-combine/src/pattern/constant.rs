@@ -1,0 +1,81 @@
+//! The Rust values that a rule may write after `#`, and the bits that they stand for.
+
+use super::Literal;
+use gmir_builder::Operand;
+use gmir_ir::domain::{FloatOp, Rounding};
+use gmir_ir::{DataModel, Int, Llt};
+
+/// What the expression in `#(…)` may give.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a constant",
+    note = "after `#`, write an `Int`, a number, a `bool`, or an `Option` of one"
+)]
+pub trait Constant {
+    /// The constant. Without one, the rule does not fire.
+    fn operand(self) -> Option<Operand>;
+}
+
+macro_rules! constants {
+    ($($ty:ty),*) => {$(
+        impl Constant for $ty {
+            fn operand(self) -> Option<Operand> {
+                Some(self.into())
+            }
+        }
+    )*};
+}
+
+constants!(Int, &Int, bool, f64, i32, u32, i64, u64, i128);
+
+impl<T: Constant> Constant for Option<T> {
+    fn operand(self) -> Option<Operand> {
+        self?.operand()
+    }
+}
+
+impl From<Literal> for Operand {
+    fn from(literal: Literal) -> Self {
+        match literal {
+            Literal::Number(number) => Self::Number(number),
+            Literal::Float(float) => Self::Float(float),
+            Literal::Bool(truth) => Self::Bool(truth),
+        }
+    }
+}
+
+impl Literal {
+    /// Its bits in a lane of `ty`, if they can spell it.
+    pub fn bits(self, ty: Llt, model: &DataModel) -> Option<Int> {
+        lane_bits(&self.into(), ty, matches!(self, Self::Float(_)), model)
+    }
+}
+
+/// Whether `width` bits hold `number`, as signed or as unsigned.
+pub(super) fn fits(number: i128, width: u32) -> bool {
+    let needed = if number < 0 { 129 - number.leading_ones() } else { 128 - number.leading_zeros() };
+    needed <= width
+}
+
+/// The bits of `value` in a lane of `ty`, unless that would change it.
+pub(super) fn lane_bits(value: &Operand, ty: Llt, is_float: bool, model: &DataModel) -> Option<Int> {
+    let width = ty.element_bits();
+    match *value {
+        Operand::Bits(ref bits) => (bits.width() == width).then(|| bits.clone()),
+        Operand::Float(float) if is_float => float_bits(float, width),
+        Operand::Number(number) if is_float => float_bits(i32::try_from(number).ok()?.into(), width),
+        Operand::Number(number) => fits(number, width).then(|| Int::new(width, number)),
+        Operand::Bool(truth) if !is_float => {
+            Some(if truth { model.true_value(ty) } else { Int::zero(width) })
+        }
+        _ => None,
+    }
+}
+
+fn float_bits(value: f64, width: u32) -> Option<Int> {
+    let double = Int::from_u128(64, value.to_bits().into());
+    if width == 64 {
+        return Some(double);
+    }
+    let converted = FloatOp::Convert(Rounding::NearestEven).evaluate(width, &|_| &double)?;
+    (converted.is_exact || !value.is_finite()).then_some(converted.bits)
+}

@@ -1,0 +1,157 @@
+//! The right side of a rule, and how it is built.
+//!
+//! A matcher only lists the steps, which keeps it small. The values are numbered through the nodes of the
+//! pattern and on through the steps.
+
+use super::Literal;
+use super::attempt::Attempt;
+use super::constant::lane_bits;
+use super::typing::Typing;
+use gmir_builder::{Operand, Regs, Request};
+use gmir_ir::{Attr, Flags, Int, Llt, Opcode, OpcodeInfo, Reg};
+use smallvec::SmallVec;
+
+/// A term of a rule's result.
+pub struct Step {
+    pub(super) kind: StepKind,
+    /// The type that the rule gives it, if any.
+    pub(super) ty: Option<Llt>,
+    pub(super) inputs: &'static [u8],
+    pub(super) result: u8,
+    pub(super) attr: Attr,
+    flags: Flags,
+}
+
+pub(super) enum StepKind {
+    Register(Reg),
+    Constant {
+        value: Option<Operand>,
+        is_float: bool,
+    },
+    Op(Opcode),
+    /// This extension, a truncation or nothing, as the types need.
+    Resize(Opcode),
+}
+
+/// Which value replaces each result of the root. With `None`, the result must be unused.
+pub(super) type Replacements<'a> = &'a [Option<u8>];
+
+impl Step {
+    fn new(kind: StepKind, inputs: &'static [u8]) -> Self {
+        Self { kind, ty: None, inputs, result: 0, attr: Attr::None, flags: Flags::empty() }
+    }
+
+    /// A register that a guard has found.
+    pub fn register(reg: Reg) -> Self {
+        Self::new(StepKind::Register(reg), &[])
+    }
+
+    /// A constant that the rule spells out.
+    pub fn literal(literal: Literal) -> Self {
+        Self::constant(Some(literal.into()))
+    }
+
+    /// A computed constant.
+    pub fn constant(value: Option<Operand>) -> Self {
+        let is_float = matches!(value, Some(Operand::Float(_)));
+        Self::new(StepKind::Constant { value, is_float }, &[])
+    }
+
+    /// A float constant, by its bits.
+    pub fn float_bits(bits: &Int) -> Self {
+        Self::new(StepKind::Constant { value: Some(bits.into()), is_float: true }, &[])
+    }
+
+    /// An instruction.
+    pub fn op(opcode: Opcode, inputs: &'static [u8]) -> Self {
+        Self::new(StepKind::Op(opcode), inputs)
+    }
+
+    /// A change of width.
+    pub fn resize(extension: Opcode, inputs: &'static [u8]) -> Self {
+        Self::new(StepKind::Resize(extension), inputs)
+    }
+
+    /// The same, with this type.
+    pub fn ty(self, ty: Llt) -> Self {
+        Self { ty: Some(ty), ..self }
+    }
+
+    /// The same, standing for another of its results.
+    pub fn result(self, result: u8) -> Self {
+        Self { result, ..self }
+    }
+
+    /// The same, with this predicate or immediate.
+    pub fn attr(self, attr: Attr) -> Self {
+        Self { attr, ..self }
+    }
+
+    /// The same, with these flags too.
+    pub fn flags(self, flags: Flags) -> Self {
+        Self { flags: self.flags | flags, ..self }
+    }
+}
+
+impl Attempt<'_, '_> {
+    /// Replaces the root with the result that `steps` make of the `matched` registers, if that is well typed.
+    pub fn build(&mut self, matched: &[Reg], steps: &[Step], replacements: &[Option<u8>]) -> bool {
+        let typing = match Typing::infer(self, matched, steps, replacements) {
+            Ok(typing) => typing,
+            Err(reason) => return self.decline(reason),
+        };
+        if !self.has_sound_booleans(matched, Some(&typing)) {
+            return false;
+        }
+
+        let mut values: SmallVec<[Reg; 16]> = matched.into();
+        let mut results = Regs::new();
+        for step in steps {
+            let Some(built) = self.build_step(step, &typing, &values) else {
+                return self.decline("a constant of the result is missing, or does not fit its type");
+            };
+            values.push(built[usize::from(step.result)]);
+            results = built;
+        }
+        let old = Regs::from_slice(self.function().results(self.root));
+        if !typing.is_whole {
+            let value = |(new, &old): (&Option<u8>, _)| new.map_or(old, |new| values[usize::from(new)]);
+            results = replacements.iter().zip(&old).map(value).collect();
+        }
+        if results == old {
+            return self.decline("the result is the root itself");
+        }
+        old.into_iter().zip(results).all(|(old, new)| self.helper.replace(old, new))
+    }
+
+    fn build_step(&mut self, step: &Step, typing: &Typing<'_>, values: &[Reg]) -> Option<Regs> {
+        let (ty, inputs) =
+            (typing.types[values.len()], step.inputs.iter().map(|&input| values[usize::from(input)]));
+        let inputs: Regs = inputs.collect();
+        let reg = match step.kind {
+            StepKind::Register(reg) => reg,
+            StepKind::Constant { ref value, is_float } => {
+                let is_float = is_float || typing.is_float(values.len());
+                let bits = lane_bits(value.as_ref()?, ty, is_float, self.function().data_model())?;
+                if is_float { self.helper.fconstant_bits(ty, &bits) } else { self.helper.constant(ty, bits) }
+            }
+            StepKind::Resize(extension) => self.helper.flags(step.flags).resize(extension, ty, inputs[0]),
+            StepKind::Op(opcode) => {
+                let (info, results) = typing.signature(values.len())?;
+                self.declare(info);
+                return Some(
+                    self.helper
+                        .build(Request::new(opcode, &results, &inputs).flags(step.flags).attr(step.attr)),
+                );
+            }
+        };
+        Some(Regs::from_slice(&[reg]))
+    }
+
+    /// A rule may bring a user's opcode into a function that has not had it.
+    fn declare(&mut self, info: &'static OpcodeInfo) {
+        if info.opcode.info().is_none() {
+            self.helper.function_mut().declare_opcode(info);
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Writes a set of rules as Rust: for each, a description as constant data, and a matcher.
+//!
+//! The output names the library as `__gmir`, which is its `macro_support` module.
+
+mod action;
+mod matcher;
+
+use crate::check::{Literal, Node, NodeKind, Rule, TypePattern};
+use crate::parse::RuleSet;
+use gmir_ops::Flags;
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Expr, Ident};
+
+pub(crate) fn rule_set(set: &RuleSet, rules: &[Rule]) -> TokenStream {
+    let RuleSet { library, attributes, visibility, name, .. } = set;
+    let listing = rules.iter().map(|rule| format!(" {}: {};", rule.source.name, rule.source.text));
+    let rules = rules.iter().map(rule);
+    quote! {
+        #(#attributes)*
+        ///
+        /// ```text
+        #(#[doc = #listing])*
+        /// ```
+        #[derive(Clone, Copy, Debug, Default)]
+        #visibility struct #name;
+
+        #[allow(non_snake_case, unused_variables, irrefutable_let_patterns)]
+        const _: () = {
+            use #library::macro_support as __gmir;
+            impl __gmir::Rules for #name {
+                fn add_to(self, set: &mut __gmir::RuleSet) {
+                    static RULES: &[__gmir::PatternRule] = &[#(#rules),*];
+                    __gmir::add_rules(RULES, set);
+                }
+            }
+        };
+    }
+}
+
+fn rule(rule: &Rule) -> TokenStream {
+    let Rule { source, custom_opcodes, allows_wide_booleans, .. } = rule;
+    let (name, text) = (source.name.to_string(), &source.text);
+    let nodes = rule.pattern.nodes.iter().enumerate();
+    let nodes = nodes.map(|(index, node)| description(node, matcher::tries_both_orders(rule, index)));
+    let matcher = matcher::matcher(rule);
+    quote! {
+        __gmir::PatternRule::new(#name, #text, &[#(#nodes),*], &[#(&#custom_opcodes),*], #allows_wide_booleans, #matcher)
+    }
+}
+
+fn description(node: &Node, tries_both_orders: bool) -> TokenStream {
+    let earlier =
+        |node: Option<usize>| node.map(|node| node as u8).map_or(quote!(None), |node| quote!(Some(#node)));
+    let kind = match &node.kind {
+        NodeKind::Value => quote!(Value),
+        NodeKind::Constant(kind, same_as) => {
+            let (kind, same_as) = (variant(kind), earlier(*same_as));
+            quote!(Constant { kind: __gmir::ConstantKind::#kind, same_as: #same_as })
+        }
+        NodeKind::Computed(kind, _) => {
+            let kind = variant(kind);
+            quote!(Computed(__gmir::ConstantKind::#kind))
+        }
+        NodeKind::Literal(literal) => quote!(Literal(#literal)),
+        NodeKind::Op(op) => {
+            let (opcodes, result, attributes) = (&op.opcodes, op.result, &op.attribute.one_of);
+            let (same_opcode_as, same_attribute_as) =
+                (earlier(op.same_opcode_as), earlier(op.attribute.same_as));
+            let (required, optional) = (flags(op.required), flags(op.optional));
+            let inputs = op.inputs.iter().map(|&input| input as u8);
+            quote!(Op(__gmir::Op {
+                opcodes: &[#(#opcodes),*],
+                same_opcode_as: #same_opcode_as,
+                result: #result,
+                required: #required,
+                optional: #optional,
+                attributes: &[#(#attributes),*],
+                same_attribute_as: #same_attribute_as,
+                inputs: &[#(#inputs),*],
+                tries_both_orders: #tries_both_orders,
+            }))
+        }
+    };
+    let ty = node.ty;
+    quote!(__gmir::Node { kind: __gmir::NodeKind::#kind, ty: #ty })
+}
+
+impl ToTokens for TypePattern {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(quote!(__gmir::TypePattern::));
+        tokens.extend(match self {
+            Self::Any => quote!(Any),
+            Self::Bits(bits) => quote!(Bits(#bits)),
+            Self::SameAs(node) => quote!(SameAs(#node)),
+            Self::Class(class) => {
+                let class = variant(class);
+                quote!(Class(__gmir::TypeClass::#class))
+            }
+        });
+    }
+}
+
+impl ToTokens for Literal {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(match self {
+            Self::Number(number) => quote!(__gmir::Literal::Number(#number)),
+            Self::Float(float) => quote!(__gmir::Literal::Float(#float)),
+            Self::Bool(truth) => quote!(__gmir::Literal::Bool(#truth)),
+        });
+    }
+}
+
+/// The name of an enum's variant, which the library's twin of the enum shares.
+fn variant(value: &impl core::fmt::Debug) -> Ident {
+    format_ident!("{}", format!("{value:?}"))
+}
+
+fn flags(flags: Flags) -> TokenStream {
+    let bits = flags.bits();
+    quote!(__gmir::Flags::from_bits_retain(#bits))
+}
+
+/// A variable that the author's expressions cannot see.
+fn hidden(name: &str, node: usize) -> Ident {
+    Ident::new(&format!("{name}{node}"), Span::mixed_site())
+}
+
+/// The matcher's parameter.
+fn attempt() -> Ident {
+    hidden("attempt", 0)
+}
+
+/// The expression without the parentheses of `#(…)`, which the compiler would call unused.
+fn bare(expression: &Expr) -> &Expr {
+    if let Expr::Paren(inner) = expression { &inner.expr } else { expression }
+}

@@ -1,0 +1,4 @@
+//! The `rules!` macro.
+
+mod language;
+mod snippet;

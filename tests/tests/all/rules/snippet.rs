@@ -1,0 +1,306 @@
+//! A short form of MIR for tests, in which only what matters is written.
+//!
+//! ```text
+//! %r:_(s32) = G_SELECT %c(s1), 1, 0
+//! ```
+//!
+//! A register that nothing defines is a parameter, a number is a constant or a splat, and with no `G_RETURN` the
+//! results that nothing uses are returned. A type may be left out wherever the instruction implies it.
+
+use gmir_builder::MachineIRBuilder;
+use gmir_ir::domain::{FloatOp, Rounding};
+use gmir_ir::opcodes::{G_PARAMS, G_PHI, G_RETURN};
+use gmir_ir::{Arity, AttrKind, Function, Inst, Int, Opcode, OpcodeInfo, Reg, TypeClass, print};
+use gmir_text::Reader;
+use std::collections::HashMap;
+
+/// The name of a stand-in for a number, before the number's position in the list of them.
+const NUMBER: &str = "number$";
+
+/// Reads a snippet, or a whole `.mir` document.
+pub(crate) fn parse(
+    text: &str,
+    reader: &mut Reader,
+    custom: &[&'static OpcodeInfo],
+) -> Result<Function, String> {
+    let mut expansion = Expansion::default();
+    let full = if text.contains("body:") { text.into() } else { expansion.expand(text, custom)? };
+    let mut function = reader.parse_function(&full).map_err(|error| error.render("snippet"))?;
+
+    let insts: Vec<_> = all_insts(&function).collect();
+    for inst in insts {
+        let Some(&stand_in) = function.results(inst).first() else { continue };
+        let name = function.reg_name(stand_in).map_or("", |name| &function[name]);
+        let position = name.strip_prefix(NUMBER).and_then(|position| position.parse::<usize>().ok());
+        let Some(&(number, _)) = position.and_then(|position| expansion.numbers.get(position)) else {
+            continue;
+        };
+        let ty = function.ty(stand_in);
+        let mut builder = MachineIRBuilder::before(&mut function, inst);
+        let constant = match (Int::parse(ty.element_bits(), number), number.parse()) {
+            (Some(bits), _) => builder.constant(ty, bits),
+            (_, Ok(float)) if number.contains(['.', 'e']) => builder.fconstant(ty, float),
+            _ => return Err(format!("{number} is not a {ty}")),
+        };
+        function.replace_uses(stand_in, constant);
+        function.erase(inst);
+    }
+    function.verify().map_err(|error| error.to_string())?;
+    Ok(function)
+}
+
+fn all_insts(function: &Function) -> impl Iterator<Item = Inst> {
+    function.blocks().flat_map(|block| function.insts(block))
+}
+
+/// What a snippet leaves unsaid.
+#[derive(Default)]
+struct Expansion<'t> {
+    types: HashMap<&'t str, String>,
+    defined: Vec<&'t str>,
+    used: Vec<&'t str>,
+    /// Each number and its type.
+    numbers: Vec<(&'t str, String)>,
+}
+
+/// The parts of an instruction's text.
+struct Line<'t> {
+    results: Vec<Operand<'t>>,
+    /// All that comes before the operands.
+    head: &'t str,
+    opcode: &'t str,
+    operands: Vec<Operand<'t>>,
+    memory: &'t str,
+}
+
+/// `%x(s32)`, `%x:_(s32)`, `5(s32)` or anything else.
+struct Operand<'t> {
+    text: &'t str,
+    name: &'t str,
+    ty: Option<&'t str>,
+}
+
+impl<'t> Line<'t> {
+    fn new(line: &'t str) -> Option<Self> {
+        let (code, memory) = line.split_at(line.find(" :: ").unwrap_or(line.len()));
+        let (results, rest) = code.split_once(" = ").unwrap_or(("", code));
+        let opcode = rest.split(' ').find(|word| word.starts_with(|c: char| c.is_ascii_uppercase()))?;
+        let (head, operands) = code.split_at(code.len() - rest.len() + rest.find(opcode)? + opcode.len());
+        Some(Self {
+            results: Operand::list(results),
+            head,
+            opcode,
+            operands: Operand::list(operands),
+            memory,
+        })
+    }
+}
+
+impl<'t> Operand<'t> {
+    fn list(text: &'t str) -> Vec<Self> {
+        let mut depth = 0;
+        let separates = |c| {
+            depth += i32::from(c == '(') - i32::from(c == ')');
+            c == ',' && depth == 0
+        };
+        let operand = |text: &'t str| {
+            let ty = text.split_once('(').and_then(|(_, ty)| ty.strip_suffix(')'));
+            Self { text, name: text.split([':', '(']).next().unwrap_or(text), ty }
+        };
+        text.split(separates).map(str::trim).filter(|text| !text.is_empty()).map(operand).collect()
+    }
+
+    fn is_register(&self) -> bool {
+        let others = ["%bb.", "%stack.", "%fixed-stack.", "%jump-table.", "%const."];
+        self.name.starts_with('%') && !others.iter().any(|prefix| self.name.starts_with(prefix))
+    }
+
+    fn is_number(&self) -> bool {
+        self.name.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit())
+    }
+}
+
+impl<'t> Expansion<'t> {
+    fn expand(&mut self, text: &'t str, custom: &[&'static OpcodeInfo]) -> Result<String, String> {
+        let lines = || text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(';'));
+        for line in lines().filter_map(Line::new) {
+            let registers = line.results.iter().chain(&line.operands).filter(|operand| operand.is_register());
+            self.types.extend(registers.filter_map(|register| Some((register.name, register.ty?.into()))));
+            self.defined
+                .extend(line.results.iter().filter(|result| result.is_register()).map(|result| result.name));
+        }
+
+        let (mut body, mut start) = (Vec::new(), None);
+        for text in lines() {
+            let Some(line) = Line::new(text) else {
+                body.push(text.to_owned());
+                continue;
+            };
+            start.get_or_insert(body.len() + usize::from(line.opcode == "G_PARAMS"));
+            let info = Opcode::from_name(line.opcode).and_then(Opcode::info);
+            body.push(
+                self.instruction(
+                    &line,
+                    info.or(custom.iter().copied().find(|info| info.name == line.opcode)),
+                )?,
+            );
+        }
+
+        let params = self.used.iter().filter(|name| !self.defined.contains(name));
+        let params: Vec<_> = params.map(|name| format!("{name}:_({})", self.types[name])).collect();
+        let params = (!params.is_empty()).then(|| format!("{} = G_PARAMS", params.join(", ")));
+        let numbers = self.numbers.iter().enumerate();
+        let numbers =
+            numbers.map(|(position, (_, ty))| format!("%{NUMBER}{position}:_({ty}) = G_IMPLICIT_DEF"));
+        let start = start.unwrap_or(body.len());
+        body.splice(start..start, params.into_iter().chain(numbers));
+        if !text.contains("RET") {
+            self.defined.retain(|name| !self.used.contains(name));
+            body.push(format!("G_RETURN {}", self.defined.join(", ")));
+        }
+        Ok(body.join("\n"))
+    }
+
+    /// The text of `line`, with a stand-in for each number.
+    fn instruction(&mut self, line: &Line<'t>, info: Option<&OpcodeInfo>) -> Result<String, String> {
+        let is_input = |position: usize, operand: &Operand| {
+            let is_immediate = |info: &OpcodeInfo| {
+                position >= info.inputs.len() && matches!(info.attr, AttrKind::Imm | AttrKind::Imms)
+            };
+            let takes_numbers = |info: &OpcodeInfo| !is_immediate(info) && info.attr != AttrKind::Verbatim;
+            operand.is_register() || operand.is_number() && info.is_some_and(takes_numbers)
+        };
+        let mut inputs = Vec::new();
+        for (place, operand) in line.operands.iter().enumerate() {
+            if is_input(inputs.len(), operand) {
+                inputs.push((place, operand));
+            }
+        }
+
+        let mut operands: Vec<_> = line.operands.iter().map(|operand| operand.text.to_owned()).collect();
+        for (position, &(place, operand)) in inputs.iter().enumerate() {
+            let implied = || self.implied_type(info?, position, line, inputs.iter().map(|&(_, input)| input));
+            let Some(ty) = self.stated_type(operand).or_else(implied) else {
+                return Err(format!("give `{0}` a type, as in `{0}(s32)`", operand.name));
+            };
+            if operand.is_number() {
+                operands[place] = format!("%{NUMBER}{}", self.numbers.len());
+                self.numbers.push((operand.name, ty));
+            } else if !self.used.contains(&operand.name) {
+                self.used.push(operand.name);
+                self.types.insert(operand.name, ty);
+            }
+        }
+        Ok(format!("{} {}{}", line.head, operands.join(", "), line.memory))
+    }
+
+    fn stated_type(&self, operand: &Operand) -> Option<String> {
+        operand.ty.map(str::to_owned).or_else(|| self.types.get(operand.name).cloned())
+    }
+
+    /// The type of an operand with the same type index as input `position`, or else the usual one.
+    fn implied_type<'l>(
+        &self,
+        info: &OpcodeInfo,
+        position: usize,
+        line: &'l Line,
+        inputs: impl Iterator<Item = &'l Operand<'l>>,
+    ) -> Option<String> {
+        let index = info.input_type_index(position)?;
+        let results = line
+            .results
+            .iter()
+            .enumerate()
+            .map(|(position, result)| (info.result_type_index(position), result));
+        let inputs = inputs.enumerate().map(|(position, input)| (info.input_type_index(position), input));
+        let mut alike = results.chain(inputs).filter(|&(other, _)| other == Some(index));
+        alike.find_map(|(_, operand)| self.stated_type(operand)).or_else(|| {
+            let result = line.results.first().and_then(|result| self.stated_type(result));
+            match (info.classes.first()?, info.classes.get(index)?) {
+                (_, TypeClass::Bool) => Some("s1".into()),
+                (_, TypeClass::Pointer) => Some("p0".into()),
+                (TypeClass::Pointers, TypeClass::Int) | (_, TypeClass::Scalar)
+                    if info.arity == Arity::Fixed =>
+                {
+                    Some("s64".into())
+                }
+                (TypeClass::Vector, TypeClass::Single) => {
+                    Some(result?.rsplit(' ').next()?.trim_end_matches('>').into())
+                }
+                _ => result.filter(|_| info.inputs.contains(&0)),
+            }
+        })
+    }
+}
+
+/// Writes `function` as a snippet. Registers without names are numbered in the order that they appear, so the
+/// text does not depend on what else was built and erased on the way.
+pub(crate) fn write(function: &Function) -> String {
+    let mut spellings = HashMap::new();
+    for &reg in all_insts(function).flat_map(|inst| function.results(inst)) {
+        if let Some(number) = number(function, reg).filter(|_| function.use_count(reg) > 0) {
+            spellings.insert(name(function, reg), number);
+        }
+    }
+    let is_inlined = |reg: &Reg| function.use_count(*reg) > 0 && number(function, *reg).is_some();
+    let is_implied = |inst| match function.opcode(inst) {
+        G_PARAMS => true,
+        G_RETURN => returns_what_is_unused(function, inst),
+        _ => function.results(inst).first().is_some_and(is_inlined),
+    };
+
+    let (mut lines, mut unnamed) = (Vec::new(), 0..);
+    let has_labels = function.blocks().count() > 1;
+    for block in function.blocks() {
+        lines.extend(has_labels.then(|| format!("bb.{}:", function.label(block).number)));
+        for inst in function.insts(block).filter(|&inst| !is_implied(inst)) {
+            let text = respell(&function.inst_to_string(inst), |name| {
+                let is_numbered = name[1..].bytes().all(|byte| byte.is_ascii_digit());
+                let fresh =
+                    || if is_numbered { format!("%{}", unnamed.next().unwrap_or(0)) } else { name.into() };
+                spellings.entry(name.into()).or_insert_with(fresh).clone()
+            });
+            lines.push(if has_labels { format!("  {text}") } else { text });
+        }
+    }
+    lines.join("\n")
+}
+
+fn name(function: &Function, reg: Reg) -> String {
+    let mut name = String::new();
+    print::write_reg(&mut name, function, reg);
+    name
+}
+
+/// The number that spells `reg`, if it is a constant or a splat.
+fn number(function: &Function, reg: Reg) -> Option<String> {
+    if let Some(value) = function.constant(reg) {
+        return Some(if value.is_one() { "1".into() } else { value.to_string() });
+    }
+    let bits = function.float_constant(reg)?;
+    let double =
+        FloatOp::Convert(Rounding::NearestEven).evaluate(64, &|_| bits).filter(|double| double.is_exact)?;
+    Some(format!("{:?}", f64::from_bits(double.bits.to_u64()?)))
+}
+
+/// Whether `ret` is what reading the snippet would add.
+fn returns_what_is_unused(function: &Function, ret: Inst) -> bool {
+    let is_written = |&inst: &Inst| ![G_PARAMS, G_PHI].contains(&function.opcode(inst));
+    let results = all_insts(function).filter(is_written).flat_map(|inst| function.results(inst));
+    let unused = results
+        .filter(|&&reg| function.users(reg).all(|user| user == ret) && number(function, reg).is_none());
+    function.blocks().count() == 1 && all_insts(function).count() > 2 && unused.eq(function.inputs(ret))
+}
+
+/// Replaces each name in `text` that starts with `%`.
+fn respell(text: &str, mut spelling: impl FnMut(&str) -> String) -> String {
+    let (mut respelt, mut rest) = (String::new(), text);
+    while let Some(start) = rest.find('%') {
+        let is_in_name = |c: char| c.is_alphanumeric() || "_.-$".contains(c);
+        let end = rest[start + 1..].find(|c| !is_in_name(c)).map_or(rest.len(), |length| start + 1 + length);
+        respelt += &rest[..start];
+        respelt += &spelling(&rest[start..end]);
+        rest = &rest[end..];
+    }
+    respelt + rest
+}
