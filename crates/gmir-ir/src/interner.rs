@@ -7,6 +7,9 @@ use core::ops::{Index, Range};
 use cranelift_entity::EntityRef;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
+/// A table with this much room for each entry is quicker to empty one entry at a time.
+const SPARSE: usize = 256;
+
 /// Append-only storage for an [`Interner`].
 pub(crate) trait Store: Default {
     type Item: ?Sized + Hash + Eq;
@@ -96,8 +99,16 @@ impl<Handle: EntityRef, S: Store> Interner<Handle, S> {
     }
 
     pub(crate) fn clear(&mut self) {
+        // Clearing a table costs its capacity, which every small function would pay after one large one.
+        if self.len() < self.handles.capacity() / SPARSE {
+            for handle in (0..self.len()).map(Handle::new) {
+                let hash = self.hasher.hash_one(self.store.get(handle.index()));
+                _ = self.handles.find_entry(hash, |&known| known == handle).map(|entry| entry.remove());
+            }
+        } else {
+            self.handles.clear();
+        }
         self.store.clear();
-        self.handles.clear();
     }
 }
 
@@ -107,5 +118,22 @@ impl<Handle: EntityRef, S: Store> Index<Handle> for Interner<Handle, S> {
     #[inline]
     fn index(&self, handle: Handle) -> &S::Item {
         self.store.get(handle.index())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Constant;
+
+    #[test]
+    fn a_table_that_is_nearly_empty_is_cleared_too() {
+        let mut interner = Interner::<Constant, Vec<usize>>::default();
+        for count in [10 * SPARSE, 2, 2] {
+            let handles = (0..count).rev().map(|value| interner.intern(&value).index());
+            assert!(handles.eq(0..count));
+            interner.clear();
+            assert_eq!(interner.len(), 0);
+        }
     }
 }
