@@ -20,7 +20,9 @@ use crate::{Document, MirFile, Origin};
 use cursor::Cursor;
 use gmir_ir::opcodes::{G_PARAMS, G_RETURN};
 use gmir_ir::{Attr, Block, DataModel, Flags, Function, MemOperand, OpcodeInfo, Reg, Signature};
+use hashbrown::HashMap;
 use literal::Types;
+use std::hash::Hash;
 
 /// Reads and verifies one function: a file that holds only that, or just its body.
 ///
@@ -152,6 +154,13 @@ impl Reader {
         parser.read_sites()?;
         Ok(parser.origin)
     }
+}
+
+/// Clearing a map costs its capacity, so the room that one large function needed is given back.
+fn empty<K: Eq + Hash, V>(map: &mut HashMap<K, V>) {
+    const ROOM_TO_KEEP: usize = 1 << 12;
+    map.clear();
+    map.shrink_to(ROOM_TO_KEEP);
 }
 
 /// The lines under `key: |`.

@@ -1,7 +1,7 @@
 //! Blocks: their labels, their live-in registers, and the references to them.
 
-use super::Parser;
 use super::cursor::Cursor;
+use super::{Parser, empty};
 use crate::error::Result;
 use crate::span::Span;
 use gmir_ir::{Block, EntityRef, Text};
@@ -23,7 +23,7 @@ pub(super) struct Blocks {
 
 impl Blocks {
     pub(super) fn reset(&mut self) {
-        self.by_number.clear();
+        empty(&mut self.by_number);
         self.edge_positions.clear();
     }
 }
@@ -54,7 +54,7 @@ impl Parser<'_, '_> {
                 self.instruction(block)?;
             }
             current = self.cursor.at("bb.").then(|| self.label()).transpose()?;
-            self.close_block(block, current, lists_successors);
+            self.close_block(block, current, lists_successors)?;
         }
         match (0..self.function.block_capacity())
             .map(Block::new)

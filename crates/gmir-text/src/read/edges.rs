@@ -3,7 +3,7 @@
 use super::Parser;
 use super::verbatim::never_falls_through;
 use crate::error::Result;
-use gmir_ir::opcodes::{DEBUG, G_BR};
+use gmir_ir::opcodes::{DEBUG, G_BR, TARGET_BRANCH};
 use gmir_ir::{Attr, Block, EntityRef, Flags, InsertPoint, Inst, Properties};
 
 impl Parser<'_, '_> {
@@ -27,15 +27,22 @@ impl Parser<'_, '_> {
     }
 
     /// Adds the edges that the text leaves out, and makes falling through to `next` a branch.
-    pub(super) fn close_block(&mut self, block: Block, next: Option<Block>, lists_successors: bool) {
-        if !lists_successors {
-            self.add_branch_edges(block);
+    pub(super) fn close_block(
+        &mut self,
+        block: Block,
+        next: Option<Block>,
+        lists_successors: bool,
+    ) -> Result<()> {
+        if lists_successors {
+            self.check_target_branches(block)?
+        } else {
+            self.add_branch_edges(block)
         }
-        let Some(next) = next.filter(|_| self.can_fall_through(block)) else { return };
-        if !lists_successors {
+        if let Some(next) = next
+            && (!lists_successors || self.function.has_edge(block, next))
+            && self.can_fall_through(block)
+        {
             self.function.add_edge(block, next);
-        }
-        if self.function.has_edge(block, next) {
             self.function.insert(
                 InsertPoint::End(block),
                 G_BR,
@@ -46,6 +53,24 @@ impl Parser<'_, '_> {
             );
             self.origin.inst_starts.push(self.origin.block_starts[block.index()]);
         }
+        Ok(())
+    }
+
+    /// The verifier compares generic branches with the edges, but cannot see into a target's.
+    fn check_target_branches(&self, block: Block) -> Result<()> {
+        let function = &*self.function;
+        for branch in
+            function.terminators_reversed(block).filter(|&inst| function.opcode(inst) == TARGET_BRANCH)
+        {
+            if let Some(target) =
+                self.targets(branch).into_iter().find(|&target| !function.has_edge(block, target))
+            {
+                let message =
+                    format!("bb.{} is not among the block's successors", function.label(target).number);
+                return Err(self.origin.error_at(Some(branch), message));
+            }
+        }
+        Ok(())
     }
 
     fn add_branch_edges(&mut self, block: Block) {

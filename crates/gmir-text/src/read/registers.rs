@@ -1,15 +1,16 @@
 //! Virtual registers: their numbers and names, classes and types.
 
-use super::Parser;
 use super::cursor::{Cursor, is_word_byte};
+use super::{Parser, empty};
 use crate::error::Result;
 use crate::span::Span;
 use gmir_ir::opcodes::{COPY, COPY_FROM_PHYSICAL, COPY_TO_PHYSICAL, DEBUG, TARGET};
 use gmir_ir::{Attr, EntityRef, Inst, Llt, Reg, Text, VERBATIM_INPUT, VERBATIM_RESULT};
 use hashbrown::HashMap;
 
-/// How far register numbers may outrun the size of the body before they count as sparse.
-const DENSE_SLACK: usize = 1 << 12;
+/// A number is sparse if it passes this by more than one for every [`BYTES_PER_REGISTER`] of the body.
+const ALWAYS_DENSE: usize = 1 << 12;
+const BYTES_PER_REGISTER: usize = 8;
 
 /// What else starts with `%`.
 const OTHER_OPERANDS: [&str; 8] =
@@ -28,8 +29,8 @@ pub(super) struct Registers {
 
 impl Registers {
     pub(super) fn reset(&mut self, body: Span<'_>) {
-        self.dense_end = body.range().len() + DENSE_SLACK;
-        self.named.clear();
+        self.dense_end = ALWAYS_DENSE + body.range().len() / BYTES_PER_REGISTER;
+        empty(&mut self.named);
         self.untyped.clear();
     }
 }

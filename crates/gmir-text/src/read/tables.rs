@@ -1,8 +1,8 @@
 //! The keys that the body refers to or that refer to it: registers, stack objects, jump tables and call sites.
 
-use super::Parser;
 use super::blocks::check_number;
 use super::cursor::Cursor;
+use super::{Parser, empty};
 use crate::error::Result;
 use crate::keys::Key;
 use crate::origin::Site;
@@ -20,8 +20,8 @@ pub(super) struct Tables {
 
 impl Tables {
     pub(super) fn reset(&mut self) {
-        self.stack_slots.clear();
-        self.jump_tables.clear();
+        empty(&mut self.stack_slots);
+        empty(&mut self.jump_tables);
     }
 }
 

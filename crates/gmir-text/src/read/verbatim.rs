@@ -113,6 +113,10 @@ impl<'a> Parser<'a, '_> {
             is_complete = matches!(self.cursor.peek(), b'%' | b'$');
             if self.cursor.at_register() {
                 self.verbatim_register(is_result, is_undefined)?;
+                // Anything else would run into the register's name, or be read as its type.
+                if !self.cursor.at("(tied-def") {
+                    break;
+                }
             } else {
                 let token = self.verbatim_token()?;
                 is_result |= matches!(token, "def" | "implicit-def");

@@ -108,6 +108,7 @@ fn faults_in_blocks_and_references() {
         ("  bb.5:", "  bb.4000000000:"),
         ("G_BR %bb.4", "G_BR %bb.7"),
         ("G_BR %bb.4", "G_BR %bb.3"),
+        ("G_BR %bb.4", "B %bb.3"),
         ("G_BR %bb.4", "G_BR"),
         ("    G_BR %bb.4\n", ""),
         ("liveins: $w0,", "liveins: %0,"),
@@ -120,6 +121,7 @@ fn faults_in_blocks_and_references() {
     73:3: the highest number is 1073741824
     78:10: there is no block bb.7
     78:5: in function `pick`, at `G_BR %bb.3`: bb.3 is not among the block's successors
+    78:5: bb.3 is not among the block's successors
     78:9: expected a block, such as `%bb.1`, found the end of the line
     73:3: in function `pick`, at `bb.5`: the block must end in an unconditional branch or a return
     44:14: expected a physical register, such as `$x0`, found `%0`
@@ -148,6 +150,7 @@ fn faults_in_registers_and_types() {
         ("%10:_(s32) = G_LOAD", "%x.addr:_(s32) = G_LOAD"),
         ("%10:_(s32)", "%10:_(i32)"),
         ("%10:_(s32)", "%10:_(<vscale x 2 x s32>)"),
+        ("BLR %1,", "BLR %1(p0)0,"),
         ("$w0 = COPY %8(s32)", "$w0 = COPY %8, %8"),
     ]), @r"
     77:17: %10 is defined twice
@@ -166,6 +169,7 @@ fn faults_in_registers_and_types() {
     76:7: a sub-register cannot be defined
     76:11: expected a type, such as `s32`, `p0` or `<4 x s32>`, found `i32`
     76:12: scalable vectors are not supported
+    63:15: expected `,`, found `0`
     70:20: expected no more operands, found `%8`
     ");
 }

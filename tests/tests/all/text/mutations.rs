@@ -73,12 +73,17 @@ proptest! {
 
     #[test]
     fn a_damaged_file_is_refused_or_read_consistently(
-        sample in select(&[LLVM_FORM, OWN_FORM]).no_shrink(),
+        is_llvm_form in any::<bool>(),
         mutations in prop::collection::vec(mutation(), 1..4),
     ) {
+        let sample = if is_llvm_form { LLVM_FORM } else { OWN_FORM };
         let text = mutations.iter().fold(sample.to_owned(), |text, mutation| mutation.apply(&text));
         match rewritten(&text) {
-            Ok(written) => prop_assert_eq!(&rewritten(&written).unwrap(), &written),
+            Ok(written) => {
+                let again = rewritten(&written).unwrap();
+                let mut lines = again.split_inclusive('\n').zip(written.split_inclusive('\n'));
+                prop_assert!(again == written, "first at {:?}", lines.find(|(again, written)| again != written));
+            }
             Err(error) => {
                 let place = format!("input.mir:{}:{}: error: ", error.line(), error.column());
                 prop_assert!(error.render("input.mir").starts_with(&place));
