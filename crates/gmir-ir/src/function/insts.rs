@@ -126,6 +126,12 @@ impl Function {
         &self.insts.operands[self[inst].input_slots()]
     }
 
+    /// The results of `inst`, and then its inputs.
+    #[inline]
+    pub fn operands(&self, inst: Inst) -> &[Reg] {
+        &self.insts.operands[self[inst].result_slots().start..self[inst].input_slots().end]
+    }
+
     /// The type at each type index of `inst`, or [`Llt::INVALID`] where its opcode has none.
     #[inline]
     pub fn types(&self, inst: Inst) -> [Llt; OpcodeInfo::MAX_TYPE_INDICES] {
