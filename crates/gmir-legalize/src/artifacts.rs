@@ -31,7 +31,7 @@ impl Simplifier for Folder<'_> {
 
 /// Constants and undef count as packing, since unpacking one gives another constant.
 #[inline]
-fn packs(opcode: Opcode) -> bool {
+pub(crate) fn packs(opcode: Opcode) -> bool {
     matches!(
         opcode,
         G_TRUNC | G_MERGE_VALUES | G_BUILD_VECTOR | G_CONCAT_VECTORS | G_CONSTANT | G_IMPLICIT_DEF
@@ -44,7 +44,7 @@ fn unpacks(opcode: Opcode) -> bool {
 }
 
 /// Whether [`fold_in_place`] is worth trying.
-#[inline]
+#[inline(always)]
 pub(crate) fn may_fold(table: &LegalityTable, function: &Function, inst: Inst) -> bool {
     let source = || function.inputs(inst)[0];
     match function.opcode(inst) {

@@ -104,7 +104,7 @@ impl Run<'_> {
             let mut next = self.function.first_inst(block);
             while let Some(inst) = next {
                 next = self.function.next_inst(inst);
-                if self.needs_visit(inst) {
+                if !self.settle_quickly(inst) {
                     self.legalize(Item { inst, depth: 0 }, Urgency::CanWait)?;
                 }
             }
@@ -112,10 +112,16 @@ impl Run<'_> {
         Ok(())
     }
 
-    #[inline]
-    fn needs_visit(&self, inst: Inst) -> bool {
-        !self.table.lists_as_legal(self.function, inst)
-            || artifacts::may_fold(self.table, self.function, inst)
+    /// Whether `inst` is legal, or can be made so without building anything. Nearly all are.
+    #[inline(always)]
+    fn settle_quickly(&mut self, inst: Inst) -> bool {
+        loop {
+            match self.table.step_for(self.function, inst) {
+                Step::Legal => return !artifacts::may_fold(self.table, self.function, inst),
+                Step::WidenScalar(0, wide) if widen::condition(self.table, self.function, inst, wide) => {}
+                _ => return false,
+            }
+        }
     }
 
     /// Legalizes the artifacts that outlived the walk, users before definitions.
@@ -124,10 +130,10 @@ impl Run<'_> {
             let mut has_changed = false;
             self.sweep();
             while let Some(item) = self.lists.waiting.pop() {
+                self.lists.maybe_dead.push(item.inst);
+                self.sweep();
                 if self.function.is_live(item.inst) {
                     let kept = self.lists.kept.len();
-                    self.lists.maybe_dead.push(item.inst);
-                    self.sweep();
                     self.legalize(item, Urgency::Now)?;
                     self.sweep();
                     has_changed |= self.lists.kept.len() == kept;
@@ -142,12 +148,13 @@ impl Run<'_> {
     }
 
     /// Legalizes `root` and all that its steps build.
+    #[inline(never)]
     fn legalize(&mut self, root: Item, urgency: Urgency) -> Result<(), Box<LegalizeError>> {
         let origin = Query::new(self.function.opcode(root.inst), self.function.types(root.inst));
         let limit = self.function.inst_capacity() + MAX_GROWTH;
         let mut next = Some((root, urgency));
         while let Some((item, urgency)) = next {
-            if self.function.is_live(item.inst) {
+            if self.function.is_live(item.inst) && (item.depth == 0 || !self.settle_quickly(item.inst)) {
                 let is_too_large = self.function.inst_capacity() > limit;
                 let outcome = if is_too_large { Err(Refusal::TooLarge) } else { self.visit(item, urgency) };
                 outcome.map_err(|refusal| self.error(item.inst, origin, refusal))?;

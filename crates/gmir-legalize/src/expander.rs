@@ -204,6 +204,31 @@ impl<'a> Expander<'a> {
         self.build(Request::new(opcode, &[ty], inputs))[0]
     }
 
+    /// Builds an extension or a truncation that is known to be well typed, without the builder's checks.
+    #[inline]
+    pub(crate) fn convert(&mut self, opcode: Opcode, flags: Flags, ty: Llt, value: Reg) -> Reg {
+        if artifacts::packs(self.function().def_opcode(value)) {
+            return self.build(Request::new(opcode, &[ty], &[value]).flags(flags))[0];
+        }
+        let result = self.function_mut().new_reg(ty);
+        self.insert_unchecked(opcode, flags, Attr::None, &[result], &[value]);
+        result
+    }
+
+    #[inline]
+    pub(crate) fn insert_unchecked(
+        &mut self,
+        opcode: Opcode,
+        flags: Flags,
+        attr: Attr,
+        results: &[Reg],
+        inputs: &[Reg],
+    ) {
+        let (at, location) = (self.insert_point(), self.location());
+        let inst = self.function_mut().insert(at, opcode, flags, attr, results, inputs);
+        self.function_mut().set_location(inst, location);
+    }
+
     /// Builds what `op` does, with its attribute but no flags, on other inputs and at other result types.
     pub fn repeat(&mut self, op: &Operation, results: &[Llt], inputs: &[Reg]) -> Regs {
         self.build(Request::new(op.opcode, results, inputs).attr(op.attr))

@@ -6,6 +6,7 @@
 mod arithmetic;
 mod bit_counts;
 mod bits;
+mod comparison;
 mod division;
 mod float;
 mod float_class;
@@ -33,6 +34,7 @@ pub(crate) fn lower(x: &mut Expander<'_>, op: &Operation) -> Expansion {
         G_SMAX => arithmetic::extreme(x, op, Sgt),
         G_UMIN => arithmetic::extreme(x, op, Ult),
         G_UMAX => arithmetic::extreme(x, op, Ugt),
+        G_ICMP => comparison::by_another_predicate(x, op),
         G_SCMP => arithmetic::three_way(x, op, Signed),
         G_UCMP => arithmetic::three_way(x, op, Unsigned),
         G_SMULH => arithmetic::high_product(x, op, Signed),

@@ -95,9 +95,17 @@ impl LegalityTable {
     }
 
     /// The step for `inst`. At the table's common types this is one look-up.
-    #[inline]
+    #[inline(always)]
     pub fn step_for(&self, function: &Function, inst: Inst) -> Step {
-        self.dense.step(function, inst).unwrap_or_else(|| self.step(&Query::of(function, inst)))
+        match self.dense.step(function, inst) {
+            Some(step) => step,
+            None => self.step_by_chain(function, inst),
+        }
+    }
+
+    #[inline(never)]
+    fn step_by_chain(&self, function: &Function, inst: Inst) -> Step {
+        self.step(&Query::of(function, inst))
     }
 
     /// Whether `inst` may stand in a legalized function.
@@ -106,12 +114,8 @@ impl LegalityTable {
     /// the machine has no register of that type.
     #[inline]
     pub fn is_legal(&self, function: &Function, inst: Inst) -> bool {
-        self.lists_as_legal(function, inst) || artifacts::is_at_boundary(self, function, inst)
-    }
-
-    #[inline]
-    pub(crate) fn lists_as_legal(&self, function: &Function, inst: Inst) -> bool {
         matches!(self.step_for(function, inst), Step::Legal)
+            || artifacts::is_at_boundary(self, function, inst)
     }
 
     /// Whether the machine has registers of type `ty`: whether a `G_IMPLICIT_DEF` of it is legal.

@@ -5,9 +5,9 @@
 
 use crate::expander::Sign;
 use crate::table::groups::{COUNTS, MATHS, ROUNDINGS};
-use crate::{Expander, Expansion, Operation, lower};
+use crate::{Expander, Expansion, LegalityTable, Operation, lower};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, Flags, Function, Int, Llt, Opcode, Reg, TypeClass};
+use gmir_ir::{Attr, Flags, Function, Inst, Int, Llt, Opcode, Reg, TypeClass, Use};
 
 pub(crate) fn widen(x: &mut Expander<'_>, op: &Operation, index: usize, wide: Llt) -> Expansion {
     let extension = match (op.opcode, index) {
@@ -56,6 +56,25 @@ pub(crate) fn widen(x: &mut Expander<'_>, op: &Operation, index: usize, wide: Ll
     extend_operands(x, op, index, wide, extension, promise)
 }
 
+/// Widens the result of a comparison where it stands, if it is only used as a condition, which may have any width.
+#[inline]
+pub(crate) fn condition(table: &LegalityTable, function: &mut Function, inst: Inst, wide: Llt) -> bool {
+    let (G_ICMP | G_FCMP, &[result]) = (function.opcode(inst), function.results(inst)) else { return false };
+    let is_condition =
+        |found: Use| found.position == 0 && matches!(function.opcode(found.user), G_BRCOND | G_SELECT);
+    let ty = function.ty(result);
+    // With no register of the old type, no user can have been passed as legal already.
+    let can_change = ty.is_scalar()
+        && wide.is_scalar()
+        && wide.bits() > ty.bits()
+        && function.uses(result).all(is_condition)
+        && !table.has_register_for(ty);
+    if can_change {
+        function.set_ty(result, wide);
+    }
+    can_change
+}
+
 /// How to extend an amount, offset, index or size: an input whose own width does not matter.
 pub(crate) fn number_extension(opcode: Opcode, index: usize) -> Option<Opcode> {
     match (opcode, index) {
@@ -83,8 +102,8 @@ fn extend_operands(
     let replacement = x.retype(
         op,
         |found| (found == index).then_some(wide),
-        |x, wide, input, _| x.apply(extension, wide, &[input]),
-        |x, narrow, result| x.flags(promise).trunc(narrow, result),
+        |x, wide, input, _| x.convert(extension, Flags::empty(), wide, input),
+        |x, narrow, result| x.convert(G_TRUNC, promise, narrow, result),
     )?;
     // Promises about arbitrary high bits cannot be kept, nor those about a float that is now part of a scalar.
     if extension == G_ANYEXT || matches!(op.opcode, G_SELECT | G_PHI) && index == 0 {

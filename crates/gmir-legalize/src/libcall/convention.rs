@@ -5,9 +5,9 @@ use crate::{Expander, Refusal};
 use alloc::string::String;
 use core::fmt::{self, Write};
 use core::mem::take;
-use gmir_builder::{Regs, Request};
+use gmir_builder::Regs;
 use gmir_ir::opcodes::{G_ANYEXT, G_SEXT, G_ZEXT, TARGET};
-use gmir_ir::{AbiClass, AbiParam, Attr, Llt, Reg, Signature, SymbolKind};
+use gmir_ir::{AbiClass, AbiParam, Attr, Flags, Llt, Reg, Signature, SymbolKind};
 use smallvec::SmallVec;
 
 /// A physical register, and the type that is copied to or from it.
@@ -141,7 +141,7 @@ impl<'a> Expander<'a> {
 
     fn target_instruction(&mut self, text: &str) {
         let text = self.function_mut().intern_text(text);
-        self.build_inst(Request::new(TARGET, &[], &[]).attr(Attr::Verbatim(text)));
+        self.insert_unchecked(TARGET, Flags::empty(), Attr::Verbatim(text), &[], &[]);
     }
 
     /// The value for each register of `place`.

@@ -3,14 +3,15 @@
 use super::{Access, Query, Rule, Step, is_legal_by_default};
 use alloc::vec::Vec;
 use gmir_ir::llt::{S1, S8, S16, S32, S64};
+use gmir_ir::{Arity, Llt, Opcode, OpcodeInfo};
 use gmir_ir::{Function, Inst};
-use gmir_ir::{Llt, Opcode, OpcodeInfo};
 
 /// The length of each axis: one place for each common type, after a first for all other types.
 const AXIS: usize = 16;
 /// The index in `steps` that sends a question to the chain.
 const UNDECIDED: u8 = 0;
 const LEGAL: u8 = 1;
+const LAST_OPERAND: u8 = u8::MAX;
 
 /// Numbers the common types by a perfect hash.
 #[derive(Clone, Debug)]
@@ -50,25 +51,25 @@ impl TypeNumbers {
     }
 }
 
-/// An operand that has a given type index.
-#[derive(Clone, Copy, Debug)]
-enum Operand {
-    Result(u8),
-    Input(u8),
-}
-
 /// Where an opcode's cells are. They have an axis for each type index, and a last for the type in memory.
 #[derive(Clone, Copy, Debug)]
 struct Grid {
     start: u32,
-    operands: [Option<Operand>; OpcodeInfo::MAX_TYPE_INDICES],
+    type_indices: u8,
+    /// For each type index, the position among the results and inputs of one that has it.
+    operands: [u8; OpcodeInfo::MAX_TYPE_INDICES],
     has_access: bool,
 }
 
 impl Grid {
     /// A grid of one cell.
     const fn single(start: u8) -> Self {
-        Self { start: start as u32, operands: [None; OpcodeInfo::MAX_TYPE_INDICES], has_access: false }
+        Self {
+            start: start as u32,
+            type_indices: 0,
+            operands: [0; OpcodeInfo::MAX_TYPE_INDICES],
+            has_access: false,
+        }
     }
 }
 
@@ -123,11 +124,12 @@ impl DenseTable {
             self.cells.push(step);
         }
         let operands = core::array::from_fn(|index| {
-            let find = |indices: &[u8]| indices.iter().position(|&found| usize::from(found) == index);
-            let result = find(info.results).map(|position| Operand::Result(position as u8));
-            result.or_else(|| find(info.inputs).map(|position| Operand::Input(position as u8)))
+            let position =
+                info.results.iter().chain(info.inputs).position(|&found| usize::from(found) == index);
+            let follows_many = info.arity == Arity::ManyResults && position >= Some(info.results.len());
+            if follows_many { LAST_OPERAND } else { position.unwrap_or(0) as u8 }
         });
-        Grid { start, operands, has_access }
+        Grid { start, type_indices: info.classes.len() as u8, operands, has_access }
     }
 
     fn intern(&mut self, step: Option<Step>) -> u8 {
@@ -139,17 +141,28 @@ impl DenseTable {
     }
 
     /// The step for `inst`, if it was worked out in advance.
-    #[inline]
+    #[inline(always)]
     pub(super) fn step(&self, function: &Function, inst: Inst) -> Option<Step> {
         let grid = self.grids.get(function.opcode(inst).index())?;
         let mut cell = 0;
-        for operand in grid.operands {
-            let reg = match operand {
-                Some(Operand::Result(position)) => function.results(inst).get(usize::from(position))?,
-                Some(Operand::Input(position)) => function.inputs(inst).get(usize::from(position))?,
-                None => break,
+        if grid.type_indices != 0 {
+            let operands = function.operands(inst);
+            let number = |index: usize| {
+                let position = grid.operands[index];
+                let reg = if position == LAST_OPERAND {
+                    operands.last()
+                } else {
+                    operands.get(usize::from(position))
+                };
+                reg.map_or(0, |&reg| self.numbers.of(function.ty(reg)))
             };
-            cell = cell * AXIS + self.numbers.of(function.ty(*reg));
+            cell = number(0);
+            if grid.type_indices > 1 {
+                cell = cell * AXIS + number(1);
+                if grid.type_indices > 2 {
+                    cell = cell * AXIS + number(2);
+                }
+            }
         }
         if grid.has_access {
             let access = function.memory_operands(inst).first()?;
@@ -164,11 +177,11 @@ impl DenseTable {
     /// The step for an opcode that has one type index and no access, if it was worked out in advance.
     #[inline]
     pub(super) fn step_at_one_type(&self, opcode: Opcode, ty: Llt) -> Option<Step> {
-        let grid = self.grids.get(opcode.index()).filter(|grid| grid.operands[0].is_some())?;
+        let grid = self.grids.get(opcode.index()).filter(|grid| grid.type_indices == 1)?;
         self.step_in(grid, self.numbers.of(ty))
     }
 
-    #[inline]
+    #[inline(always)]
     fn step_in(&self, grid: &Grid, cell: usize) -> Option<Step> {
         match self.cells[grid.start as usize + cell] {
             LEGAL => Some(Step::Legal),

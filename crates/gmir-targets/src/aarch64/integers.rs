@@ -1,7 +1,7 @@
 //! Integer arithmetic and comparisons.
 
 use super::{SMALL_LANE_VECTORS, VECTORS, pointer_lanes_as_scalars, to_neon, to_word};
-use gmir_ir::{llt::*, opcodes::*};
+use gmir_ir::{IntPredicate, llt::*, opcodes::*};
 use gmir_legalize::table::TableBuilder;
 use gmir_legalize::table::condition::*;
 use gmir_legalize::table::groups::*;
@@ -13,6 +13,7 @@ pub(super) fn add_rules(table: &mut TableBuilder) {
     table
         .rules([G_ICMP])
         .legal_for([(S32, S32), (S32, S64), (S32, P0)])
+        .lower_if(types_in(VECTORS.map(|vector| (vector, vector))) & int_predicate_in([IntPredicate::Ne]))
         .legal_for(VECTORS.map(|vector| (vector, vector)))
         .then(to_word(1))
         .clamp_scalar(0, S32, S32)
