@@ -1,10 +1,12 @@
 //! The `gmir` command. Each subcommand is a module with an `Args` and its `run`.
 
+mod check;
 mod input;
 mod jobs;
 mod opt;
 mod output;
 mod passes;
+mod run;
 mod timers;
 mod verify;
 
@@ -17,7 +19,9 @@ use std::process::ExitCode;
 #[command(name = "gmir", version)]
 enum Command {
     Opt(opt::Args),
+    Run(run::Args),
     Verify(verify::Args),
+    Check(check::Args),
 }
 
 /// Runs the command that the process was started with, and gives its exit status.
@@ -25,7 +29,9 @@ pub fn main() -> ExitCode {
     env_logger::init();
     let outcome = match Command::parse() {
         Command::Opt(args) => args.run(),
+        Command::Run(args) => args.run(),
         Command::Verify(args) => args.run(),
+        Command::Check(args) => args.run(),
     };
     outcome.map_or_else(|error| report(&error), |()| ExitCode::SUCCESS)
 }

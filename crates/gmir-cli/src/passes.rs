@@ -29,6 +29,11 @@ fn known_target(name: &str) -> Result<String, TargetError> {
 }
 
 impl TargetOption {
+    /// The option that names the target, with a space before it, if it was given.
+    pub(crate) fn as_typed(&self) -> String {
+        self.target.as_ref().map(|name| format!(" --target {name}")).unwrap_or_default()
+    }
+
     /// The chosen target, or else that of the file's `triple` if gmir knows it.
     pub(crate) fn resolve(&self, triple: Option<&str>) -> Result<Option<Box<dyn Target>>> {
         match self.target.as_deref().or(triple).map(|name| targets::lookup(name, &self.features)) {

@@ -1,0 +1,205 @@
+//! Arguments to test with: all of them where they are few, and else those most likely to show a fault.
+
+use super::{Effort, Pair};
+use crate::Value;
+use crate::concrete::random;
+use fastrand::Rng;
+use gmir_ir::domain::{FloatFormat, FloatOp, Rounding};
+use gmir_ir::meaning::Attribute;
+use gmir_ir::{Int, Llt, TypeClass};
+
+/// Zero, one, minus one, the signed extremes and poison.
+const EDGES: u64 = 6;
+
+pub(super) struct Inputs {
+    types: Vec<Llt>,
+    /// The constants of both functions, and the widths that they compute at.
+    constants: Vec<Int>,
+    widths: Vec<u32>,
+    float_widths: Vec<u32>,
+    /// The first inputs go through every value, or every combination of edges.
+    enumerated: u64,
+    pub(super) count: u64,
+    pub(super) is_exhaustive: bool,
+    rng: Rng,
+}
+
+impl Inputs {
+    pub(super) fn new(pair: &Pair, effort: Effort) -> Self {
+        let types: Vec<_> = pair.interface.params.iter().map(|param| param.ty).collect();
+        let (mut constants, mut widths, mut float_widths) = (Vec::new(), Vec::new(), Vec::new());
+        for code in [pair.before, pair.after] {
+            for step in &code.steps {
+                match step.attribute {
+                    Attribute::Int(value) => constants.push(value.clone()),
+                    Attribute::Imm(bits) => widths.push(bits.max(1)),
+                    _ => {}
+                }
+                widths.extend(step.result_types.iter().map(|ty| ty.element_bits()).filter(|&bits| bits > 0));
+                let types = step.inst.map(|inst| code.function.types(inst)).unwrap_or_default();
+                let floats =
+                    types.iter().zip(step.info.classes).filter(|(_, class)| **class == TypeClass::Float);
+                float_widths.extend(floats.map(|(ty, _)| ty.element_bits()));
+            }
+        }
+        for list in [&mut widths, &mut float_widths] {
+            list.sort_unstable();
+            list.dedup();
+        }
+        let combinations = |of_lane: fn(u32) -> Option<u64>| {
+            let of_type = |ty: &Llt| of_lane(ty.element_bits())?.checked_pow(ty.lanes());
+            types.iter().try_fold(1u64, |product, ty| product.checked_mul(of_type(ty)?))
+        };
+        let all = combinations(|bits| Some(1u64.checked_shl(bits)? + 1));
+        let all = all.filter(|&all| all <= effort.exhaustive_up_to.into());
+        let edges =
+            combinations(|_| Some(EDGES)).filter(|&edges| edges <= effort.samples.into()).unwrap_or(0);
+        Self {
+            enumerated: all.unwrap_or(edges),
+            count: all.unwrap_or(u64::from(effort.samples).max(edges + edges / 2)),
+            is_exhaustive: all.is_some(),
+            rng: Rng::with_seed(0),
+            types,
+            constants,
+            widths,
+            float_widths,
+        }
+    }
+
+    /// Makes `arguments` the input `index`. An exhaustive list starts again when it runs out.
+    pub(super) fn fill(&mut self, index: u64, arguments: &mut Vec<Value>) {
+        arguments.clear();
+        let mut rest = index;
+        // Some inputs are all small whole floats, on which arithmetic is exact.
+        let is_plain = !self.float_widths.is_empty() && self.rng.u8(..4) == 0;
+        for position in 0..self.types.len() {
+            let (ty, width) = (self.types[position], self.types[position].element_bits());
+            let mut digit = |base: u64| {
+                let digit = rest % base;
+                rest /= base;
+                digit
+            };
+            let value = if self.is_exhaustive {
+                let lanes = (0..ty.lanes()).map(|_| digit((1 << width) + 1));
+                lanes.map(|lane| (lane >> width == 0).then(|| Int::new(width, lane.into()))).collect()
+            } else if index < self.enumerated {
+                (0..ty.lanes()).map(|_| edge(width, digit(EDGES))).collect()
+            } else if is_plain && self.float_widths.contains(&width) {
+                (0..ty.lanes()).map(|_| Some(float(width, self.rng.i8(-7..8).into()))).collect()
+            } else {
+                self.sample(ty, arguments)
+            };
+            arguments.push(value);
+        }
+    }
+
+    fn sample(&mut self, ty: Llt, earlier: &[Value]) -> Value {
+        let width = ty.element_bits();
+        if ty.is_pointer() {
+            return self.pointer(width).into();
+        }
+        let peer = self.rng.choice(earlier).filter(|peer| peer.fits(ty) && self.rng.u8(..4) == 0);
+        if let Some(peer) = peer {
+            let related = |lane: &Option<Int>| Some(self.near(lane.as_ref()?));
+            return peer.lanes().iter().map(related).collect();
+        }
+        // One poison lane among many would make most results poison.
+        let poison_odds = 8 * ty.lanes() * self.types.len().max(2) as u32;
+        (0..ty.lanes()).map(|_| (self.rng.u32(..poison_odds) != 0).then(|| self.lane(width))).collect()
+    }
+
+    /// An address in one of a few buffers, so that pointers often overlap. Most are well aligned.
+    fn pointer(&mut self, width: u32) -> Int {
+        let buffer =
+            Int::signed_min(width) + Int::new(width, self.rng.i128(..).rem_euclid(2)).shl(width / 2 + 4);
+        match self.rng.u8(..16) {
+            0 => self.integer(width),
+            1..=5 => buffer + (self.rng.i128(0..16) << self.rng.u32(..4)),
+            6..=8 => buffer + 16 * self.rng.i128(-2..4),
+            _ => buffer,
+        }
+    }
+
+    fn lane(&mut self, width: u32) -> Int {
+        if self.float_widths.contains(&width) && self.rng.u8(..4) != 0 {
+            return self.float(width);
+        }
+        // A register often carries something narrower.
+        let narrower =
+            self.rng.choice(&self.widths).copied().filter(|&inner| inner < width && self.rng.u8(..3) == 0);
+        let Some(inner) = narrower else { return self.integer(width) };
+        let low = self.lane(inner);
+        match self.rng.u8(..3) {
+            0 => low.zext_or_trunc(width),
+            1 => low.sext_or_trunc(width),
+            _ => low.concat(&self.integer(width - inner)),
+        }
+    }
+
+    fn near(&mut self, value: &Int) -> Int {
+        match self.rng.u8(..8) {
+            0 => value + 1,
+            1 => value - 1,
+            2 => -value,
+            3 => !value,
+            4 => value ^ Int::one_bit(value.width(), self.rng.u32(..value.width())),
+            _ => value.clone(),
+        }
+    }
+
+    fn integer(&mut self, width: u32) -> Int {
+        let base = match self.rng.u8(..12) {
+            0 | 1 => edge(width, self.rng.u64(..EDGES - 1)),
+            2 | 3 => self.rng.choice(&self.constants).map(|constant| constant.sext_or_trunc(width)),
+            4 => self.rng.choice(&self.widths).map(|&bits| Int::new(width, self.rng.u32(..=bits).into())),
+            5 => return Int::new(width, self.rng.i128(0..8)),
+            6 => Some(Int::one_bit(width, self.rng.u32(..width))),
+            7 => Some(random(&mut self.rng, width).lshr(self.rng.u32(..width))),
+            8 => Some(random(&mut self.rng, width).shl(self.rng.u32(..width))),
+            // Two bits far apart make a tie in rounding, which `near` may then just miss.
+            9 => {
+                let (top, precision) = (self.rng.u32(..width), [11, 24, 53, 113][self.rng.usize(..4)]);
+                Some(Int::one_bit(width, top) | Int::one_bit(width, top.saturating_sub(precision)))
+            }
+            _ => None,
+        };
+        match base {
+            Some(base) => self.near(&base),
+            None => random(&mut self.rng, width),
+        }
+    }
+
+    fn float(&mut self, width: u32) -> Int {
+        let Some(format) = FloatFormat::of_width(width) else { return self.integer(width) };
+        let power = |exponent: u32| Int::new(width, exponent.into()).shl(format.fraction_bits);
+        let fraction = random(&mut self.rng, width) & Int::low_bits(width, format.fraction_bits);
+        let magnitude = match self.rng.u8(..14) {
+            0 | 1 => Int::zero(width),
+            2 => format.infinity(),
+            3 => format.default_nan(),
+            4 => format.infinity() | fraction,
+            5 => [Int::one(width), fraction, power(1), format.infinity() - 1][self.rng.usize(..4)].clone(),
+            6 | 7 => float(width, f64::from(self.rng.u8(..20)) / 2.0),
+            // The ends of an integer type's range, and where floats stop having a fraction.
+            8 | 9 => {
+                let bits = self.rng.choice(&self.widths).copied().filter(|_| self.rng.bool());
+                let exponent = bits.unwrap_or(format.fraction_bits + 1) - self.rng.u32(..2);
+                power(format.bias() + exponent.min(format.bias())) + self.rng.i128(-1..2)
+            }
+            10 => float(width, 0.5) + self.rng.i128(-1..2),
+            _ => power(format.bias() - 6 + self.rng.u32(..20)) | fraction,
+        };
+        if self.rng.bool() { magnitude | Int::signed_min(width) } else { magnitude }
+    }
+}
+
+fn edge(width: u32, index: u64) -> Option<Int> {
+    let edges = [Int::zero, Int::one, Int::all_ones, Int::signed_min, Int::signed_max];
+    edges.get(index as usize).map(|edge| edge(width))
+}
+
+fn float(width: u32, value: f64) -> Int {
+    let double = Int::new(64, value.to_bits().into());
+    let converted = FloatOp::Convert(Rounding::NearestEven).evaluate(width, &|_| &double);
+    converted.map_or_else(|| Int::zero(width), |converted| converted.bits)
+}

@@ -1,0 +1,217 @@
+//! A function prepared for running: its instructions in a row, with their text decoded once.
+
+use crate::Stop;
+use crate::convention::{Convention, Register, mnemonic};
+use gmir_ir::meaning::Attribute;
+use gmir_ir::opcodes::*;
+use gmir_ir::{
+    Attr, Block, Dominators, Flags, Function, Inst, Llt, OpcodeInfo, Properties, Reg, SecondaryMap,
+    StackSlot, Use,
+};
+use smallvec::SmallVec;
+
+/// A verified function, with what the machine needs to know of it.
+pub(crate) struct Code<'f> {
+    pub(crate) function: &'f Function,
+    pub(crate) convention: Option<Convention>,
+    /// The reachable blocks in reverse post-order, each closed by an [`Action::End`].
+    pub(crate) steps: Vec<Step<'f>>,
+    pub(crate) starts: SecondaryMap<Block, usize>,
+    pub(crate) regs: SecondaryMap<Reg, RegInfo>,
+    /// The lanes in a frame.
+    pub(crate) lanes: usize,
+    /// Whether a stack object's address is used other than to access it.
+    pub(crate) escapes: SecondaryMap<StackSlot, bool>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct RegInfo {
+    pub(crate) ty: Llt,
+    /// Where its lanes start in the frame. A phi has as many again after them, for the value on its way in.
+    pub(crate) offset: usize,
+    pub(crate) is_undef: bool,
+    /// The stack object that it points into, if it was computed from one's address by adding offsets.
+    pub(crate) origin: Option<StackSlot>,
+}
+
+pub(crate) struct Step<'f> {
+    pub(crate) inst: Option<Inst>,
+    pub(crate) info: &'static OpcodeInfo,
+    pub(crate) flags: Flags,
+    pub(crate) inputs: &'f [Reg],
+    pub(crate) results: &'f [Reg],
+    pub(crate) result_types: SmallVec<[Llt; 2]>,
+    pub(crate) attr: Attr,
+    pub(crate) attribute: Attribute<'f>,
+    pub(crate) action: Action,
+}
+
+pub(crate) enum Action {
+    /// Apply the opcode's meaning.
+    Compute,
+    /// Do what the machine does for this opcode.
+    Generic,
+    Nothing,
+    End,
+    Read(Register),
+    Write(Register),
+    /// Reserve or free this many bytes for a call's arguments.
+    OpenCall(u32),
+    CloseCall(u32),
+    Call(Box<TargetCall>),
+    Return(Vec<Register>),
+    Unknown,
+}
+
+/// A call in LLVM's form.
+pub(crate) struct TargetCall {
+    /// The callee's name, unless its address is the instruction's input.
+    pub(crate) callee: Option<String>,
+    pub(crate) arguments: Vec<(Register, u32)>,
+    pub(crate) results: Vec<(Register, u32)>,
+    pub(crate) is_tail: bool,
+}
+
+impl<'f> Code<'f> {
+    pub(crate) fn new(function: &'f Function) -> Result<Self, Stop> {
+        function.verify().map_err(|error| Stop {
+            instruction: error.culprit,
+            ..Stop::bad_call(function.name(), format!("it is not valid: {}", error.reason))
+        })?;
+        let mut code = Self {
+            function,
+            convention: Convention::of(function),
+            steps: Vec::new(),
+            starts: SecondaryMap::new(),
+            regs: SecondaryMap::new(),
+            lanes: 0,
+            escapes: SecondaryMap::new(),
+        };
+        for &block in Dominators::new(function).reverse_post_order() {
+            code.starts[block] = code.steps.len();
+            function.insts(block).for_each(|inst| code.add(inst));
+            code.steps.push(Step::new(function.opcode_info(G_UNREACHABLE), Action::End));
+        }
+        Ok(code)
+    }
+
+    fn add(&mut self, inst: Inst) {
+        let function = self.function;
+        let (opcode, attr, results) = (function.opcode(inst), function[inst].attr(), function.results(inst));
+        let origin = match (opcode, attr) {
+            (G_FRAME_INDEX, Attr::StackSlot(slot)) => Some(slot),
+            (G_PTR_ADD | COPY, _) => self.regs[function.inputs(inst)[0]].origin,
+            _ => None,
+        };
+        for &reg in results {
+            let ty = function.ty(reg);
+            self.regs[reg] = RegInfo { ty, offset: self.lanes, is_undef: opcode == G_IMPLICIT_DEF, origin };
+            self.lanes += ty.lanes() as usize * if opcode == G_PHI { 2 } else { 1 };
+            if let Some(slot) = origin {
+                self.escapes[slot] |= function.uses(reg).any(|found| !only_addresses(function, found));
+            }
+        }
+        let attribute = match attr {
+            Attr::Int(value) | Attr::Float(value) => Attribute::Int(&function[value]),
+            Attr::IntPredicate(predicate) => Attribute::IntPredicate(predicate),
+            Attr::FloatPredicate(predicate) => Attribute::FloatPredicate(predicate),
+            Attr::Imm(imm) => Attribute::Imm(imm),
+            Attr::Mask(mask) => Attribute::Mask(&function[mask]),
+            _ => Attribute::None,
+        };
+        self.steps.push(Step {
+            inst: Some(inst),
+            flags: function[inst].flags(),
+            inputs: function.inputs(inst),
+            results,
+            result_types: results.iter().map(|&reg| function.ty(reg)).collect(),
+            attr,
+            attribute,
+            ..Step::new(function.info(inst), self.action(inst).unwrap_or(Action::Unknown))
+        });
+    }
+
+    fn action(&self, inst: Inst) -> Option<Action> {
+        let (function, info) = (self.function, self.function.info(inst));
+        let register = |name| Some(self.convention?.register(&function[name])?.0);
+        Some(match (info.opcode, function[inst].attr()) {
+            (DEBUG | G_IMPLICIT_DEF | G_INVOKE_REGION_START | G_PREFETCH | G_FENCE | G_DEBUGTRAP, _) => {
+                Action::Nothing
+            }
+            (COPY_FROM_PHYSICAL, Attr::Operand(name)) => Action::Read(register(name)?),
+            (COPY_TO_PHYSICAL, Attr::Operand(name)) => Action::Write(register(name)?),
+            (TARGET, Attr::Verbatim(text)) => decode(self.convention?, &function[text])?,
+            _ if info.meaning.is_some() && !info.has(Properties::LOADS | Properties::STORES) => {
+                Action::Compute
+            }
+            _ => Action::Generic,
+        })
+    }
+}
+
+impl Step<'_> {
+    fn new(info: &'static OpcodeInfo, action: Action) -> Self {
+        Self {
+            inst: None,
+            info,
+            flags: Flags::empty(),
+            inputs: &[],
+            results: &[],
+            result_types: SmallVec::new(),
+            attr: Attr::None,
+            attribute: Attribute::None,
+            action,
+        }
+    }
+}
+
+/// Whether a use of a pointer accesses memory through it, or makes another whose origin is known.
+fn only_addresses(function: &Function, Use { user, position }: Use) -> bool {
+    match function.opcode(user) {
+        G_PTR_ADD | COPY | G_LOAD | G_SEXTLOAD | G_ZEXTLOAD => position == 0,
+        G_STORE => position == 1,
+        _ => false,
+    }
+}
+
+/// What a target instruction does, if it is part of a call or a return.
+fn decode(convention: Convention, text: &str) -> Option<Action> {
+    let name = mnemonic(text);
+    let operands = text.split_once(name)?.1;
+    let registers = |role: &str| -> Vec<_> {
+        let listed = operands.split(',').filter(|operand| operand.split_whitespace().next() == Some(role));
+        // RISC-V's calls define `$x1`, the return address.
+        let is_link =
+            |register| matches!((convention, register), (Convention::RiscV(_), Register::Integer(1)));
+        let found = listed.filter_map(|operand| convention.register(operand));
+        found.filter(|&(register, _)| register != Register::StackPointer && !is_link(register)).collect()
+    };
+    let size = || operands.split(',').next()?.trim().parse().ok();
+    let call = |is_tail| {
+        let (arguments, results) = (registers("implicit"), registers("implicit-def"));
+        Action::Call(Box::new(TargetCall { callee: callee(operands), arguments, results, is_tail }))
+    };
+    Some(match name {
+        "LIFETIME_START" | "LIFETIME_END" | "EH_LABEL" | "CFI_INSTRUCTION" | "FAKE_USE" => Action::Nothing,
+        // The count of float arguments to a variadic function.
+        "MOV8ri" if text.starts_with("$al") => Action::Nothing,
+        "ADJCALLSTACKDOWN" | "ADJCALLSTACKDOWN64" => Action::OpenCall(size()?),
+        "ADJCALLSTACKUP" | "ADJCALLSTACKUP64" => Action::CloseCall(size()?),
+        "BL" | "BLR" | "PseudoCALL" | "PseudoCALLIndirect" | "CALL64pcrel32" | "CALL64r" => call(false),
+        "TCRETURNdi" | "TCRETURNri" | "PseudoTAIL" | "PseudoTAILIndirect" | "TCRETURNdi64"
+        | "TCRETURNri64" => call(true),
+        "RET_ReallyLR" | "PseudoRET" | "RET" | "RET64" => {
+            let named = operands.split(',').filter(|operand| !operand.contains("implicit-def"));
+            Action::Return(named.filter_map(|operand| Some(convention.register(operand)?.0)).collect())
+        }
+        _ => return None,
+    })
+}
+
+/// The first symbol among `operands`.
+fn callee(operands: &str) -> Option<String> {
+    let name = &operands[operands.find(['@', '&'])? + 1..];
+    let unquoted =
+        name.strip_prefix('"').map_or_else(|| name.split([',', ' ']).next(), |rest| rest.split('"').next());
+    unquoted.map(str::to_owned)
+}

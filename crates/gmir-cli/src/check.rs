@@ -1,0 +1,141 @@
+//! `gmir check`.
+
+use crate::input::{Input, Loader};
+use crate::jobs::Jobs;
+use crate::passes::TargetOption;
+use crate::run::{quoted, replay_options};
+use crate::timers::Timers;
+use anyhow::{Result, bail, ensure};
+use gmir_check::{Checker, Effort, Solver, Verdict, World};
+use gmir_text::Document;
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+/// Check that each function of AFTER does only what its namesake in BEFORE allows
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The original .mir file
+    before: PathBuf,
+    /// The rewritten .mir file
+    after: PathBuf,
+    /// Fail unless every function is proved, which needs z3
+    #[arg(long)]
+    prove: bool,
+    /// Only test, even if z3 is installed
+    #[arg(long, conflicts_with = "prove")]
+    no_solver: bool,
+    /// How many edge and random inputs to try on each function
+    #[arg(long, value_name = "N", default_value_t = Effort::THOROUGH.samples, value_parser = clap::value_parser!(u32).range(1..))]
+    samples: u32,
+    /// The work that z3 may spend on one query, in its own units
+    #[arg(long, value_name = "N", default_value_t = Solver::DEFAULT_RESOURCE_LIMIT, value_parser = clap::value_parser!(u32).range(1..))]
+    solver_limit: u32,
+    #[command(flatten)]
+    target: TargetOption,
+    #[command(flatten)]
+    jobs: Jobs,
+}
+
+/// What is printed for one function.
+struct Report {
+    text: String,
+    has_passed: bool,
+}
+
+/// What one thread keeps from function to function.
+struct Worker<'a> {
+    args: &'a Args,
+    before: Loader<'a>,
+    after: Loader<'a>,
+    rewritten: &'a HashMap<&'a str, Document<'a>>,
+    checker: Checker,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<()> {
+        let (before, after, timers) =
+            (Input::load(&self.before)?, Input::load(&self.after)?, Timers::default());
+        let (original, rewritten) = (before.split()?, after.split()?);
+        let data_model = self.target.data_model(original.triple());
+        let rewritten: HashMap<_, _> =
+            rewritten.documents().map(|document| (document.name(), document)).collect();
+        let missing = if self.no_solver { None } else { Solver::start().err() };
+        let missing = match missing {
+            Some(error) if self.prove => return Err(error.into()),
+            missing => missing,
+        };
+
+        let checker = || {
+            let checker = Checker::new().with_effort(Effort { samples: self.samples, ..Effort::THOROUGH });
+            match (!self.no_solver && missing.is_none()).then(Solver::start) {
+                Some(Ok(solver)) => checker.with_solver(solver.with_resource_limit(self.solver_limit)),
+                _ => checker,
+            }
+        };
+        let (mut checked, mut failed) = (0, 0);
+        self.jobs.for_each(
+            &original,
+            || Worker {
+                args: &self,
+                before: Loader::new(&before, data_model, &timers),
+                after: Loader::new(&after, data_model, &timers),
+                rewritten: &rewritten,
+                checker: checker(),
+            },
+            Worker::check,
+            |report| {
+                let Some(Report { text, has_passed }) = report else { return Ok(()) };
+                (checked, failed) = (checked + 1, failed + usize::from(!has_passed));
+                // A closed pipe must not hide a failed check from the exit status.
+                let _ = writeln!(io::stdout(), "{text}");
+                Ok(())
+            },
+        )?;
+        ensure!(checked > 0, "{} has no function of generic machine IR", self.before.display());
+        ensure!(failed == 0, "{failed} of {checked} function(s) did not pass");
+        Ok(missing.iter().try_for_each(|error| writeln!(io::stdout(), "only tested: {error}"))?)
+    }
+}
+
+impl Worker<'_> {
+    fn check(&mut self, document: Document<'_>) -> Result<Option<Report>> {
+        if self.before.load(document)?.is_none() {
+            return Ok(None);
+        }
+        let (name, path) = (document.name(), self.args.after.display().to_string());
+        if self
+            .rewritten
+            .get(name)
+            .map(|&namesake| self.after.load(namesake))
+            .transpose()?
+            .flatten()
+            .is_none()
+        {
+            bail!("{path} has no function `{name}` of generic machine IR");
+        }
+        let (outcome, has_passed) = match self.checker.check(&self.before.function, &self.after.function) {
+            Ok(Verdict::Refuted(mut counterexample)) => {
+                // Outside a world, the module's signature would decide where the arguments go.
+                if self.after.function.signature().is_none() {
+                    counterexample.world.get_or_insert_with(World::default);
+                }
+                let function = quoted(self.after.function.name());
+                let options = replay_options(&counterexample) + &self.args.target.as_typed();
+                (
+                    format!(
+                        "refuted: {counterexample}\n    gmir run {} --fn {function}{options}",
+                        quoted(&path)
+                    ),
+                    false,
+                )
+            }
+            Ok(verdict) => (verdict.to_string(), verdict == Verdict::Proved || !self.args.prove),
+            Err(stop) => {
+                let instruction = stop.instruction.map(|text| format!("\n    {text}")).unwrap_or_default();
+                (format!("not checked: {}{instruction}", stop.reason), false)
+            }
+        };
+        Ok(Some(Report { text: format!("{name}: {outcome}"), has_passed }))
+    }
+}
