@@ -22,7 +22,6 @@ pub struct Origin<'a> {
     pub(crate) registers: Vec<Node<'a>>,
     pub(crate) fixed_stack: Vec<Node<'a>>,
     pub(crate) stack: Vec<Node<'a>>,
-    pub(crate) jump_table_kind: Option<String>,
     pub(crate) sites: Vec<Site<'a>>,
 }
 

@@ -132,7 +132,7 @@ impl Writer<'_> {
 
     fn jump_tables(&mut self) -> fmt::Result {
         let function = self.function;
-        let kind = self.origin.jump_table_kind.as_deref().unwrap_or("block-address");
+        let kind = function.jump_table_kind();
         writeln!(self.out, "jumpTable:\n  kind:            {}\n  entries:", Scalar(kind))?;
         for table in function.jump_tables() {
             write!(self.out, "    - id:              {}\n      blocks:          [", table.index())?;

@@ -22,6 +22,7 @@ pub(super) struct Pools {
     /// The next free number of a local and of a fixed stack object.
     next_slot_numbers: [u32; 2],
     jump_tables: PrimaryMap<JumpTable, EntityList<Block>>,
+    jump_table_kind: Option<Text>,
 }
 
 impl Pools {
@@ -34,6 +35,7 @@ impl Pools {
         self.stack_slots.clear();
         self.next_slot_numbers = [0; 2];
         self.jump_tables.clear();
+        self.jump_table_kind = None;
     }
 
     fn next_slot_number(&mut self, kind: StackSlotKind) -> &mut u32 {
@@ -106,6 +108,16 @@ impl Function {
     /// The jump tables, oldest first.
     pub fn jump_tables(&self) -> impl ExactSizeIterator<Item = JumpTable> + use<> {
         self.pools.jump_tables.keys()
+    }
+
+    /// How the entries of the jump tables are laid out in memory, as `.mir` names it.
+    pub fn jump_table_kind(&self) -> &str {
+        self.pools.jump_table_kind.map_or("block-address", |kind| &self[kind])
+    }
+
+    /// Changes the [kind of the jump tables](Self::jump_table_kind).
+    pub fn set_jump_table_kind(&mut self, kind: &str) {
+        self.pools.jump_table_kind = Some(self.intern_text(kind));
     }
 
     /// The block for each index of `table`.

@@ -39,7 +39,7 @@ impl<'a> Parser<'a, '_> {
         self.origin.fixed_stack = self.read_stack(Key::FixedStack)?;
         self.origin.stack = self.read_stack(Key::Stack)?;
         if let Some(tables) = self.origin.keys.value(Key::JumpTable)? {
-            self.origin.jump_table_kind = Some(tables.require("kind")?.scalar()?.to_owned());
+            self.function.set_jump_table_kind(tables.require("kind")?.scalar()?);
             for entry in tables.get("entries")?.map_or(Ok(&[][..]), Node::items)? {
                 self.declare_jump_table(entry)?;
             }
