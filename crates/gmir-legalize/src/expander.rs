@@ -97,6 +97,12 @@ impl From<Regs> for Replacement {
     }
 }
 
+impl FromIterator<Reg> for Replacement {
+    fn from_iter<I: IntoIterator<Item = Reg>>(results: I) -> Self {
+        Regs::from_iter(results).into()
+    }
+}
+
 impl From<Reg> for Replacement {
     fn from(result: Reg) -> Self {
         Regs::from_slice(&[result]).into()

@@ -17,6 +17,7 @@
 
 pub mod condition;
 mod dense;
+mod fallback;
 pub mod groups;
 mod query;
 mod rule;

@@ -12,9 +12,13 @@ extern crate alloc;
 
 pub mod aarch64;
 mod features;
+pub mod riscv;
+pub mod x86_64;
 
 pub use aarch64::AArch64;
 pub use features::apply_features;
+pub use riscv::RiscV;
+pub use x86_64::X86_64;
 
 use alloc::boxed::Box;
 use alloc::string::String;
@@ -76,8 +80,12 @@ pub enum TargetError {
 type Constructor = fn(&str) -> Result<Box<dyn Target>, TargetError>;
 
 /// Each built-in target under its spellings, of which the first is its name.
-const BUILT_IN: &[(&[&str], Constructor)] =
-    &[(&["aarch64", "arm64"], |features| Ok(Box::new(AArch64::new(apply_features(features)?))))];
+const BUILT_IN: &[(&[&str], Constructor)] = &[
+    (&["aarch64", "arm64"], |features| Ok(Box::new(AArch64::new(apply_features(features)?)))),
+    (&["riscv64", "riscv64gc"], |features| Ok(Box::new(RiscV::rv64(apply_features(features)?)))),
+    (&["riscv32", "riscv32gc"], |features| Ok(Box::new(RiscV::rv32(apply_features(features)?)))),
+    (&["x86_64", "amd64"], |features| Ok(Box::new(X86_64::new(apply_features(features)?)))),
+];
 
 /// The names of the built-in targets.
 pub fn names() -> impl Iterator<Item = &'static str> {

@@ -154,6 +154,8 @@ pub enum Condition {
     LlvmForm,
     /// Every input of a type index is a constant that does not exceed a limit.
     ConstantUpTo(usize, u64),
+    /// The instruction's immediate is one of those listed.
+    ImmediateIn(Vec<u32>),
     /// The instruction is a `G_ICMP` with one of the listed predicates.
     IntPredicateIn(Vec<IntPredicate>),
     /// The instruction is a `G_FCMP` with one of the listed predicates.
@@ -211,6 +213,11 @@ pub fn constant_up_to(index: usize, limit: u64) -> Condition {
     Condition::ConstantUpTo(index, limit)
 }
 
+/// Holds when the instruction's immediate, such as the width of a `G_SEXT_INREG`, is one of `values`.
+pub fn immediate_in(values: impl IntoIterator<Item = u32>) -> Condition {
+    Condition::ImmediateIn(values.into_iter().collect())
+}
+
 /// Holds for a `G_ICMP` with one of `predicates`.
 pub fn int_predicate_in(predicates: impl IntoIterator<Item = IntPredicate>) -> Condition {
     Condition::IntPredicateIn(predicates.into_iter().collect())
@@ -243,6 +250,7 @@ impl Condition {
             Self::ConstantUpTo(index, limit) => {
                 query.constants.get(*index).copied().flatten().is_some_and(|value| value <= *limit)
             }
+            Self::ImmediateIn(listed) => query.immediate.is_some_and(|found| listed.contains(&found)),
             Self::IntPredicateIn(listed) => query.int_predicate.is_some_and(|found| listed.contains(&found)),
             Self::FloatPredicateIn(listed) => {
                 query.float_predicate.is_some_and(|found| listed.contains(&found))
@@ -267,9 +275,11 @@ impl Condition {
             outcome
         };
         match self {
-            Self::LlvmForm | Self::ConstantUpTo(..) | Self::IntPredicateIn(_) | Self::FloatPredicateIn(_) => {
-                None
-            }
+            Self::LlvmForm
+            | Self::ConstantUpTo(..)
+            | Self::ImmediateIn(_)
+            | Self::IntPredicateIn(_)
+            | Self::FloatPredicateIn(_) => None,
             Self::Not(condition) => condition.holds_by_types(query).map(|holds| !holds),
             Self::All(conditions) => combine(conditions, false),
             Self::Any(conditions) => combine(conditions, true),
@@ -352,6 +362,7 @@ impl fmt::Display for Condition {
             Self::Atomic => f.write_str("atomic"),
             Self::LlvmForm => f.write_str("in LLVM's form"),
             Self::ConstantUpTo(index, limit) => write!(f, "constant({index}) <= {limit}"),
+            Self::ImmediateIn(listed) => one_of(f, format_args!("immediate in"), listed),
             Self::IntPredicateIn(listed) => one_of(f, format_args!("predicate in"), listed),
             Self::FloatPredicateIn(listed) => one_of(f, format_args!("predicate in"), listed),
             Self::Not(condition) => write!(f, "not {}", grouped(condition)),

@@ -95,6 +95,8 @@ pub struct Query {
     pub access: Option<Access>,
     /// For each type index whose inputs are all constants of up to 64 bits, the greatest of them.
     pub constants: [Option<u64>; INDICES],
+    /// The immediate.
+    pub immediate: Option<u32>,
     /// The predicate of a `G_ICMP`.
     pub int_predicate: Option<IntPredicate>,
     /// The predicate of a `G_FCMP`.
@@ -112,6 +114,7 @@ impl Query {
             types: Types(core::array::from_fn(|_| types.next().unwrap_or_default())),
             access: None,
             constants: [None; INDICES],
+            immediate: None,
             int_predicate: None,
             float_predicate: None,
             is_llvm_form: false,
@@ -132,6 +135,7 @@ impl Query {
             query.access = function.memory_operands(inst).first().map(Access::from);
         }
         match function[inst].attr() {
+            Attr::Imm(immediate) => query.immediate = Some(immediate),
             Attr::IntPredicate(predicate) => query.int_predicate = Some(predicate),
             Attr::FloatPredicate(predicate) => query.float_predicate = Some(predicate),
             _ => {}

@@ -1,0 +1,45 @@
+//! Loads, stores, atomics and the stack.
+
+use super::{Features, Isa};
+use gmir_ir::{llt::*, opcodes::*};
+use gmir_legalize::table::TableBuilder;
+use gmir_legalize::table::condition::*;
+
+pub(super) fn add_rules(table: &mut TableBuilder, isa: Isa) {
+    let (word, pointer) = (isa.word, isa.pointer());
+    let is_aligned = || type_in(1, [pointer]) & memory_align().is(memory_bits());
+
+    table
+        .rules([G_LOAD, G_STORE])
+        .legal_if(type_in(0, [word, pointer]) & memory_bits().is(bits(0)) & is_aligned())
+        .when(isa.odd_float().is_some(), |rules| {
+            rules.legal_if(
+                type_in(0, isa.odd_float()) & memory_bits().is(bits(0)) & is_aligned() & !is_atomic(),
+            )
+        });
+    table
+        .rules([G_LOAD, G_ZEXTLOAD, G_SEXTLOAD, G_STORE])
+        .legal_if(type_in(0, [word]) & memory_bits().below(bits(0)) & is_aligned());
+
+    table.rules([G_MEMCPY, G_MEMMOVE, G_MEMSET]).lower_if(constant_up_to(2, word.bytes().into()));
+
+    table.rules([G_FENCE]).legal();
+    if isa.has(Features::A) {
+        table
+            .rules([
+                G_ATOMIC_CMPXCHG,
+                G_ATOMICRMW_XCHG,
+                G_ATOMICRMW_ADD,
+                G_ATOMICRMW_AND,
+                G_ATOMICRMW_OR,
+                G_ATOMICRMW_XOR,
+            ])
+            .legal_if(type_in(0, [word]) & memory_bits().above(16) & is_aligned())
+            .widen_scalar_if(type_in(0, [S32]) & bits(0).below(word.bits()), 0, word);
+    }
+    table.rules([G_ATOMIC_CMPXCHG_WITH_SUCCESS]).lower();
+
+    table.rules([G_DYN_STACKALLOC]).legal_if(types_in([(pointer, word)]) & !in_llvm_form());
+    table.rules([G_STACKSAVE, G_STACKRESTORE]).legal_if(type_in(0, [pointer]) & !in_llvm_form());
+    table.rules([G_VASTART]).legal_for([pointer]);
+}

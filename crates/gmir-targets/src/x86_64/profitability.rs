@@ -1,0 +1,34 @@
+//! What pays on x86-64.
+
+use super::Features;
+use gmir_combine::Profitability;
+use gmir_ir::opcodes::*;
+use gmir_ir::{Int, Llt, Opcode};
+
+impl Profitability for Features {
+    fn has_operation(&self, opcode: Opcode, ty: Llt) -> bool {
+        match opcode {
+            G_ROTL | G_ROTR => super::INTEGERS.contains(&ty),
+            G_FSHL | G_FSHR | G_UBFX | G_SBFX => false,
+            G_UMULH | G_SMULH => ty.is_scalar() && matches!(ty.bits(), 32 | 64),
+            G_CTPOP => self.contains(Self::POPCNT),
+            G_FMA => self.contains(Self::FMA) && matches!(ty.element_bits(), 32 | 64),
+            _ => true,
+        }
+    }
+
+    fn is_cheap_immediate(&self, opcode: Opcode, value: &Int) -> bool {
+        let takes_one = !matches!(opcode, G_SDIV | G_UDIV | G_SREM | G_UREM | G_UMULH | G_SMULH | G_SELECT);
+        takes_one && value.to_i64().is_some_and(|value| i32::try_from(value).is_ok())
+    }
+
+    fn is_cheap_offset(&self, _: Llt, offset: i64) -> bool {
+        i32::try_from(offset).is_ok()
+    }
+
+    fn is_free_conversion(&self, opcode: Opcode, from: Llt, to: Llt) -> bool {
+        // Writing a 32-bit register clears the top half.
+        let clears_top = opcode == G_ZEXT && (from.bits(), to.bits()) == (32, 64);
+        from.is_scalar() && (matches!(opcode, G_TRUNC | G_ANYEXT) || clears_top)
+    }
+}

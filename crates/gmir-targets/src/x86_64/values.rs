@@ -1,0 +1,66 @@
+//! Constants, addresses, control flow, and moving values between types and lanes.
+
+use super::{INTEGERS, VECTORS, in_sse_registers};
+use gmir_ir::{Llt, MemOperand, llt::*, opcodes::*};
+use gmir_legalize::table::condition::*;
+use gmir_legalize::table::groups::EXTENSIONS;
+use gmir_legalize::table::{Custom, TableBuilder};
+use gmir_legalize::{Expander, Expansion, Operation};
+
+pub(super) fn add_rules(table: &mut TableBuilder) {
+    table.rules([G_IMPLICIT_DEF]).legal_for([S128]);
+    table.rules([G_IMPLICIT_DEF, G_FREEZE, G_PHI]).then(in_sse_registers(VECTORS));
+    table
+        .rules([G_IMPLICIT_DEF, G_FREEZE, G_PHI, G_CONSTANT, G_CONSTANT_FOLD_BARRIER])
+        .legal_for([S8, S16, S32, S64, P0]);
+    table.rules([G_FRAME_INDEX, G_GLOBAL_VALUE, G_CONSTANT_POOL, G_BLOCK_ADDR, G_JUMP_TABLE]).legal_for([P0]);
+    table.rules([G_PTR_ADD, G_INTTOPTR]).legal_for([(P0, S64)]);
+    table.rules([G_PTRTOINT]).legal_for([(S64, P0)]);
+
+    // There is no conditional move of a byte.
+    table
+        .rules([G_SELECT])
+        .legal_for([(S16, S32), (S32, S32), (S64, S32), (P0, S32)])
+        .min_scalar(0, S16)
+        .clamp_scalar(1, S32, S32);
+    table.rules([G_BRCOND]).legal_for([S8]).clamp_scalar(0, S8, S8);
+    table.rules([G_BRINDIRECT]).legal_for([P0]);
+    table.rules([G_BRJT]).legal_for([(P0, S64)]);
+    table.rules([G_TRAP, G_DEBUGTRAP, G_UBSANTRAP]).legal();
+
+    let are_integers = || type_in(0, INTEGERS) & type_in(1, INTEGERS);
+    table.rules(EXTENSIONS.into_iter().chain([G_TRUNC])).legal_if(are_integers());
+    add_sse_moves(table);
+}
+
+/// Moves between general and SSE registers, and between the types of the latter.
+fn add_sse_moves(table: &mut TableBuilder) {
+    let is_sse = |index| type_in(index, VECTORS.into_iter().chain([S128]));
+    let whole_and_part = || VECTORS.into_iter().map(|vector| (vector, vector.element())).chain([(S128, S64)]);
+    for (opcode, is_move) in [
+        (G_BUILD_VECTOR, type_in(0, VECTORS)),
+        (G_MERGE_VALUES, types_in([(S128, S64)])),
+        (G_UNMERGE_VALUES, types_in(whole_and_part().map(|(whole, part)| (part, whole)))),
+        (G_BITCAST, is_sse(0) & is_sse(1)),
+    ] {
+        table.rules([opcode]).custom_if(is_move.clone() & in_llvm_form(), &THROUGH_STACK).legal_if(is_move);
+    }
+}
+
+/// LLVM's selector cannot fill an SSE register from parts, or take one apart.
+const THROUGH_STACK: Custom = Custom { name: "move through the stack", expand: through_stack };
+
+fn through_stack(x: &mut Expander<'_>, op: &Operation) -> Expansion {
+    let [to, from, _] = op.types;
+    let slot = x.alloca(16, 16);
+    let offsets = |ty: Llt| (0..16).step_by(ty.bytes() as usize);
+    for (offset, &value) in offsets(from).zip(&op.inputs) {
+        let address = x.offset_address(slot, offset);
+        x.store(value, address, MemOperand::store(from));
+    }
+    let load = |offset| {
+        let address = x.offset_address(slot, offset);
+        x.load(to, address, MemOperand::load(to))
+    };
+    Ok(offsets(to).map(load).collect())
+}
