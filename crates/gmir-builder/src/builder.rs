@@ -116,8 +116,12 @@ impl<'f> MachineIRBuilder<'f> {
 
     /// Passes what is built through `simplifier`.
     #[inline]
-    pub fn with_simplifier(self, simplifier: &'f mut dyn Simplifier) -> Self {
-        Self { simplifier: Some(simplifier), ..self }
+    pub fn with_simplifier<'s>(self, simplifier: &'s mut dyn Simplifier) -> MachineIRBuilder<'s>
+    where
+        'f: 's,
+    {
+        let Self { function, at, location, next_flags, next_boolean, .. } = self;
+        MachineIRBuilder { function, at, location, next_flags, next_boolean, simplifier: Some(simplifier) }
     }
 
     /// A builder at the same place and source location, with no simplifier.

@@ -150,7 +150,7 @@ impl BuildOptimizer {
     }
 
     /// Forgets what was built before, and makes `builder` optimize what it builds.
-    pub fn attach<'f>(&'f mut self, builder: MachineIRBuilder<'f>) -> MachineIRBuilder<'f> {
+    pub fn attach<'s, 'f: 's>(&'s mut self, builder: MachineIRBuilder<'f>) -> MachineIRBuilder<'s> {
         self.expressions.clear();
         builder.with_simplifier(self)
     }

@@ -27,7 +27,25 @@ fn numbers_take_their_types_from_their_neighbours() {
         b.fmul(half, 1.5);
         b.boolean(S32).uaddo(half, 0xffff);
         b.ret([7]);
-    }), @"");
+    }), @"
+    bb.0:
+      %0:_(<2 x s32>), %1:_(p0), %2:_(s16) = G_PARAMS
+      %3:_(s32) = G_CONSTANT i32 -1
+      %4:_(<2 x s32>) = G_BUILD_VECTOR %3(s32), %3(s32)
+      %5:_(<2 x s32>) = nsw G_ADD %0, %4
+      %6:_(s64) = G_CONSTANT i64 16
+      %7:_(p0) = G_PTR_ADD %1, %6(s64)
+      G_STORE %5(<2 x s32>), %7(p0) :: (store (<2 x s32>), align 4)
+      %8:_(s8) = G_CONSTANT i8 0
+      %9:_(s64) = G_CONSTANT i64 100
+      G_MEMSET %1(p0), %8(s8), %9(s64), 0 :: (store (s8))
+      %10:_(s16) = G_FCONSTANT half 0xH3E00
+      %11:_(s16) = G_FMUL %2, %10
+      %12:_(s16) = G_CONSTANT i16 -1
+      %13:_(s16), %14:_(s32) = G_UADDO %2, %12
+      %15:_(s8) = G_CONSTANT i8 7
+      G_RETURN %15(s8)
+    ");
 }
 
 #[test]
@@ -45,7 +63,24 @@ fn branches_make_edges_and_phis_take_values_later() {
         b.add_incoming(count, next, body);
         b.switch_to(exit);
         b.ret([count]);
-    }), @"");
+    }), @"
+    bb.0:
+      successors: %bb.1
+      %0:_(s32) = G_PARAMS
+      %4:_(s32) = G_CONSTANT i32 0, debug-location !12
+      G_BR %bb.1
+
+    bb.1:
+      successors: %bb.1, %bb.2
+      %1:_(s32) = G_PHI %4(s32), %bb.0, %2(s32), %bb.1, debug-location !12
+      %2:_(s32) = G_CALL @step (s32, s32) -> (s32), %1(s32), %0(s32), debug-location !12
+      %3:_(s1) = G_ICMP intpred(slt), %2(s32), %0, debug-location !12
+      G_BRCOND %3(s1), %bb.1, debug-location !12
+      G_BR %bb.2, debug-location !12
+
+    bb.2:
+      G_RETURN %1(s32), debug-location !12
+    ");
 }
 
 #[test]
@@ -58,7 +93,17 @@ fn the_optimizer_folds_and_shares_only_when_asked() {
             b.ret(results);
         })
     };
-    assert_snapshot!(with(BuildOptimizer::default()), @"");
+    assert_snapshot!(with(BuildOptimizer::default()), @"
+    bb.0:
+      %0:_(s8) = G_PARAMS
+      %1:_(s8) = G_CONSTANT i8 3
+      %2:_(s8) = G_CONSTANT i8 100
+      %3:_(s8) = G_CONSTANT i8 44
+      %4:_(s8) = G_ADD %0, %1
+      %5:_(s8) = G_CONSTANT i8 0
+      %6:_(s8) = G_UDIV %1, %5
+      G_RETURN %3(s8), %4(s8), %4(s8), %6(s8)
+    ");
     assert_eq!(with(BuildOptimizer::default().folding(false)).matches("G_MUL").count(), 1);
     assert_eq!(with(BuildOptimizer::default().sharing(false)).matches("G_ADD").count(), 2);
 }
@@ -89,5 +134,15 @@ fn misuse_names_the_opcode_and_the_types() {
     ];
     let messages =
         misuses.map(|misuse| built([S8, S64], [], |mut b, [narrow, wide]| misuse(&mut b, narrow, wide)));
-    assert_snapshot!(messages.join("\n"), @"");
+    assert_snapshot!(messages.join("\n"), @"
+    in function `f`: cannot build G_ADD (s8, s64) -> (s8): s8 and s64 must be the same type
+    in function `f`: cannot build G_ZEXT (s64) -> (s8): the result must be wider than the input, with as many lanes
+    in function `f`: cannot build G_AND: 256 does not fit in s8
+    in function `f`: cannot build G_ADD: the other operands do not give a number its type
+    in function `f`: cannot build G_ADD (s8, ?) -> (s8): an input is neither a register nor a parameter of this function
+    in function `f`: cannot build G_FADD (s8, s8) -> (s8): expected a float of 16, 32, 64, 80 or 128 bits, or a vector of them, found s8
+    in function `f`: cannot build G_LOAD (s64) -> (s8): expected a pointer, found s64
+    in function `f`: cannot build G_UNMERGE_VALUES (s64) -> (s24, s24): two or more results must exactly fill the input, and only a vector splits into vectors
+    in function `f`: cannot build G_RETURN (s8) -> (): the types must match the signature (s8, s64) -> ()
+    ");
 }

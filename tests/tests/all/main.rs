@@ -1,5 +1,6 @@
 //! Every test that needs several crates. They share one binary, so that the workspace is linked once.
 
+mod combiner;
 mod command_line;
 mod rules;
 mod text;

@@ -1,0 +1,240 @@
+//! What the driver does with no rules, and how it treats the rules that it is given.
+
+use super::{combined_by, run};
+use gmir::combine::{Shape, rules};
+use gmir::llt::{S32, S64};
+use gmir::opcodes::G_ADD;
+use gmir::targets::AArch64;
+use gmir::*;
+use insta::assert_snapshot;
+
+fn tidied(text: &str) -> String {
+    combined_by(RuleSet::new(), text)
+}
+
+/// A rule on every `G_ADD`.
+struct OnAdd(fn(&mut CombinerHelper<'_>, Inst, [Reg; 2]) -> bool);
+
+impl Rule for OnAdd {
+    fn name(&self) -> &str {
+        "on_add"
+    }
+
+    fn shapes(&self) -> Vec<Shape> {
+        vec![Shape::new(G_ADD)]
+    }
+
+    fn combine(&self, helper: &mut CombinerHelper<'_>, root: Inst) -> bool {
+        let inputs = helper.function().inputs(root).try_into().unwrap();
+        self.0(helper, root, inputs)
+    }
+}
+
+const ONE_ADD: &str = "%x:_(s32), %y:_(s32) = G_PARAMS; %r:_(s32) = G_ADD %x, %y; G_RETURN %r";
+
+#[test]
+fn dead_code_and_copies_go_but_effects_stay() {
+    assert_snapshot!(tidied(
+        "%p:_(p0) = G_PARAMS
+         %plain:_(s32) = G_LOAD %p :: (load (s32))
+         %unused:_(s32) = G_ADD %plain, %plain
+         %volatile:_(s32) = G_LOAD %p :: (volatile load (s32))
+         %atomic:_(s32) = G_LOAD %p :: (load acquire (s32))
+         %copy:_(p0) = COPY %p
+         G_RETURN %copy"
+    ), @"
+    %p:_(p0) = G_PARAMS
+    %volatile:_(s32) = G_LOAD %p(p0) :: (volatile load (s32))
+    %atomic:_(s32) = G_LOAD %p(p0) :: (load acquire (s32))
+    G_RETURN %p(p0)
+    ");
+}
+
+#[test]
+fn a_copy_to_a_register_class_stays() {
+    assert_snapshot!(tidied("%x:_(s64) = COPY $x0; %y:gpr64(s64) = COPY %x; BR %y"), @"
+    %x:_(s64) = COPY $x0
+    %y:gpr64(s64) = COPY %x(s64)
+    BR %y
+    ");
+}
+
+#[test]
+fn equal_instructions_merge_and_keep_only_their_common_flags() {
+    assert_snapshot!(tidied(
+        "%x:_(s32), %y:_(s32) = G_PARAMS
+         %a:_(s32) = nuw nsw G_ADD %x, %y
+         %b:_(s32) = nsw G_ADD %y, %x
+         %c:_(s32) = G_SUB %x, %y
+         %d:_(s32) = G_SUB %y, %x
+         %e:_(s32) = G_CONSTANT_FOLD_BARRIER %x
+         %f:_(s32) = G_CONSTANT_FOLD_BARRIER %x
+         G_RETURN %a, %b, %c, %d, %e, %f"
+    ), @"
+    %x:_(s32), %y:_(s32) = G_PARAMS
+    %a:_(s32) = nsw G_ADD %x, %y
+    %c:_(s32) = G_SUB %x, %y
+    %d:_(s32) = G_SUB %y, %x
+    %e:_(s32) = G_CONSTANT_FOLD_BARRIER %x
+    %f:_(s32) = G_CONSTANT_FOLD_BARRIER %x
+    G_RETURN %a(s32), %a(s32), %c(s32), %d(s32), %e(s32), %f(s32)
+    ");
+}
+
+#[test]
+fn only_a_dominating_instruction_serves_but_constants_serve_everywhere() {
+    assert_snapshot!(tidied(
+        "bb.0:
+           %c:_(s1), %x:_(s32) = G_PARAMS
+           %square:_(s32) = G_MUL %x, %x
+           G_BRCOND %c, %bb.1
+           G_BR %bb.2
+         bb.1:
+           %one:_(s32) = G_CONSTANT i32 1
+           %a:_(s32) = G_ADD %x, %one
+           G_RETURN %a, %square
+         bb.2:
+           %also_one:_(s32) = G_CONSTANT i32 1
+           %b:_(s32) = G_ADD %x, %also_one
+           %also_square:_(s32) = G_MUL %x, %x
+           G_RETURN %b, %also_square
+         bb.3:
+           G_RETURN %x, %x"
+    ), @"
+    successors: %bb.1, %bb.2
+    %c:_(s1), %x:_(s32) = G_PARAMS
+    %one:_(s32) = G_CONSTANT i32 1
+    %square:_(s32) = G_MUL %x, %x
+    G_BRCOND %c(s1), %bb.1
+    G_BR %bb.2
+
+    bb.1:
+    %a:_(s32) = G_ADD %x, %one
+    G_RETURN %a(s32), %square(s32)
+
+    bb.2:
+    %b:_(s32) = G_ADD %x, %one
+    G_RETURN %b(s32), %square(s32)
+    ");
+}
+
+#[test]
+fn a_debug_value_follows_its_register_and_keeps_nothing_alive() {
+    assert_snapshot!(tidied(
+        "%x:_(s32) = COPY $w0
+         %copy:_(s32) = COPY %x
+         %unused:_(s32) = G_ADD %x, %x
+         DBG_VALUE %copy(s32), $noreg, !1, !DIExpression()
+         DBG_VALUE %unused(s32), $noreg, !2, !DIExpression()
+         $w0 = COPY %copy"
+    ), @"
+    %x:_(s32) = COPY $w0
+    DBG_VALUE %x, $noreg, !1, !DIExpression()
+    DBG_VALUE $noreg, $noreg, !2, !DIExpression()
+    $w0 = COPY %x(s32)
+    ");
+}
+
+#[test]
+fn a_rule_that_gives_up_leaves_no_trace() {
+    let gives_up = OnAdd(|h, root, [x, y]| {
+        let product = h.mul(x, y);
+        !h.replace_result(root, product)
+    });
+    assert_eq!(combined_by(gives_up, ONE_ADD), tidied(ONE_ADD));
+}
+
+#[test]
+fn an_ill_typed_rewrite_is_undone_and_blamed() {
+    let wrong_type = OnAdd(|h, root, [x, _]| {
+        let wide = h.zext(S64, x);
+        h.replace_result(root, wide)
+    });
+    let misuse = OnAdd(|h, root, [x, _]| {
+        let same = h.zext(S32, x);
+        h.replace_result(root, same)
+    });
+    assert_snapshot!([wrong_type, misuse].map(|rule| combined_by(rule, ONE_ADD)).join("\n"), @"
+    in function `f`, at `%r:_(s32) = G_ADD %x, %y`: the rule `on_add` is at fault: a s64 cannot replace a s32
+    in function `f`, at `%r:_(s32) = G_ADD %x, %y`: the rule `on_add` is at fault: cannot build G_ZEXT (s32) -> (s32): the result must be wider than the input, with as many lanes
+    ");
+}
+
+#[test]
+fn rules_that_undo_each_other_are_named() {
+    rules! { Circular;
+        innocent: xor(x, x)   => #0;
+        there:    add(x, x)   => mul(x, #2);
+        back:     mul(x, #2)  => add(x, x);
+    }
+    let text = "%x:_(s32) = G_PARAMS; %z:_(s32) = G_XOR %x, %x; %r:_(s32) = G_ADD %x, %x; G_RETURN %z, %r";
+    assert_snapshot!(combined_by(Circular, text), @"in function `f`: these rules keep firing: there, back");
+}
+
+#[test]
+fn after_legalization_a_rule_fires_only_if_all_that_it_builds_is_legal() {
+    rules! { Detours;
+        through_bytes: xor(x, #1) => zext(xor(trunc(x): s8, #1));
+        double:        add(x, x)  => shl(x, #1);
+    }
+    let pipeline = Pipeline::for_target(AArch64::default()).with_only_rules(Detours);
+    assert_snapshot!(run(
+        pipeline.with_passes([Pass::Legalize, Pass::Combine]),
+        "%x:_(s64) = G_PARAMS
+         %one:_(s64) = G_CONSTANT i64 1
+         %flipped:_(s64) = G_XOR %x, %one
+         %doubled:_(s64) = G_ADD %x, %x
+         G_RETURN %flipped, %doubled"
+    ), @"
+    %x:_(s64) = G_PARAMS
+    %one:_(s64) = G_CONSTANT i64 1
+    %flipped:_(s64) = G_XOR %x, %one
+    %doubled:_(s64) = G_SHL %x, %one(s64)
+    G_RETURN %flipped(s64), %doubled(s64)
+    ");
+}
+
+#[test]
+fn a_rule_is_tried_again_when_its_operand_is_left_with_one_use() {
+    rules! { Later;
+        negated_product: sub(#0, one_use mul(x, #c)) => mul(x, #(-c));
+        cancel:          xor(x, x)                   => #0;
+    }
+    assert_snapshot!(combined_by(Later,
+        "%x:_(s32) = G_PARAMS
+         %zero:_(s32) = G_CONSTANT i32 0
+         %three:_(s32) = G_CONSTANT i32 3
+         %product:_(s32) = G_MUL %x, %three
+         %negated:_(s32) = G_SUB %zero, %product
+         %other_use:_(s32) = G_XOR %product, %product
+         G_RETURN %negated, %other_use"
+    ), @"
+    %x:_(s32) = G_PARAMS
+    %zero:_(s32) = G_CONSTANT i32 0
+    %6:_(s32) = G_CONSTANT i32 -3
+    %negated:_(s32) = G_MUL %x, %6
+    G_RETURN %negated(s32), %zero(s32)
+    ");
+}
+
+#[test]
+fn analyses_follow_a_long_chain_without_recursion() {
+    rules! { Masks;
+        needless_mask: and(x, #mask) if h.known_bits(x).unsigned_max().is_subset_of(mask) => x;
+    }
+    let mut function = Function::new("chain", Signature::new([llt::S8], [S32]));
+    let mut b = MachineIRBuilder::at_entry(&mut function);
+    let (byte, one) = (b.zext(S32, b.param(0)), b.constant(S32, 1));
+    let last = (0..100_000).fold(byte, |value, _| b.xor(value, one));
+    let masked = b.and(last, 0xff);
+    let ret = b.ret([masked]);
+    Pipeline::new().with_only_rules(Masks).run(&mut function).unwrap();
+    assert_eq!(function.inputs(ret), [last]);
+}
+
+#[test]
+fn users_rules_come_first_and_standard_ones_can_be_switched_off() {
+    let pipeline = Pipeline::new().with_rules(OnAdd(|_, _, _| false)).without_rule("fold_constants").unwrap();
+    assert_eq!(pipeline.rules().iter().next().unwrap().name(), "on_add");
+    assert!(pipeline.without_rule("fold_constants").is_err());
+}
