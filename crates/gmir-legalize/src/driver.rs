@@ -261,6 +261,7 @@ impl Run<'_> {
 fn expand(x: &mut Expander<'_>, op: &Operation, step: Step) -> Expansion {
     match step {
         _ if !step.fits(&Query::new(op.opcode, op.types)) => x.inapplicable(),
+        Step::Unsupported if op.has_x87_floats() => Err(Refusal::X87),
         Step::WidenScalar(index, ty) => widen::widen(x, op, index, ty),
         Step::NarrowScalar(index, ty) => narrow::narrow(x, op, index, ty),
         Step::FewerElements(_, ty) => elements::fewer(x, op, ty.lanes()),

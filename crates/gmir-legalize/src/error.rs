@@ -11,6 +11,9 @@ pub enum Refusal {
     /// No rule matches, or one says that the instruction is unsupported.
     #[error("the target does not support it")]
     Unsupported,
+    /// It computes with x87's 80-bit floats.
+    #[error("x87's 80-bit floats are out of scope")]
+    X87,
     /// The step is not implemented for this opcode and these types.
     #[error("the table asks for `{0}`, which cannot be done to it")]
     Inapplicable(Step),

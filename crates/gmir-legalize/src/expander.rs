@@ -59,6 +59,15 @@ impl Operation {
         core::array::from_fn(|position| self.inputs[position])
     }
 
+    /// Whether an operand is a float in x87's format.
+    pub(crate) fn has_x87_floats(&self) -> bool {
+        self.info
+            .classes
+            .iter()
+            .zip(self.types)
+            .any(|(&class, ty)| class == TypeClass::Float && ty.element_bits() == 80)
+    }
+
     /// The class of type `index`.
     pub(crate) fn class(&self, index: usize) -> TypeClass {
         self.info.classes.get(index).copied().unwrap_or(TypeClass::Any)

@@ -4,18 +4,20 @@
 //! legal to choose between forms, but need not build only legal instructions.
 
 mod arithmetic;
+mod atomic;
 mod bit_counts;
 mod bits;
 mod comparison;
 mod division;
 mod float;
-mod float_class;
 mod memory;
 mod overflow;
 mod parts;
 mod stack;
+mod variadic;
 mod vector;
 
+pub(crate) use atomic::is_atomic;
 pub(crate) use vector::{reduce_in_pieces, reduction_step};
 
 use crate::expander::Sign::{Signed, Unsigned};
@@ -83,11 +85,6 @@ pub(crate) fn lower(x: &mut Expander<'_>, op: &Operation) -> Expansion {
         G_SHUFFLE_VECTOR => vector::shuffle(x, op),
         opcode if let Some(combine) = reduction_step(opcode) => reduce_in_pieces(x, op, combine, 1),
 
-        G_FCONSTANT => float::constant(x, op),
-        G_FNEG | G_FABS | G_FCOPYSIGN => float::sign(x, op),
-        G_FMAD => float::multiply_add(x, op),
-        G_IS_FPCLASS => float_class::class_test(x, op),
-
         G_LOAD | G_ZEXTLOAD | G_SEXTLOAD => crate::memory::lower_load(x, op),
         G_STORE => crate::memory::lower_store(x, op),
         G_INDEXED_LOAD | G_INDEXED_ZEXTLOAD | G_INDEXED_SEXTLOAD | G_INDEXED_STORE => memory::indexed(x, op),
@@ -95,12 +92,13 @@ pub(crate) fn lower(x: &mut Expander<'_>, op: &Operation) -> Expansion {
         G_MEMSET => memory::fill(x, op),
         G_BZERO => memory::clear(x, op),
         G_PREFETCH => Ok(Replacement::nothing()),
-        G_ATOMIC_CMPXCHG_WITH_SUCCESS => memory::compare_and_swap(x, op),
+        G_VAARG => variadic::next_argument(x, op),
+        opcode if is_atomic(opcode) => atomic::lower(x, op),
 
         G_STACKSAVE => stack::save(x, op),
         G_STACKRESTORE => stack::restore(x, op),
         G_DYN_STACKALLOC => stack::allocate(x, op),
 
-        _ => x.inapplicable(),
+        _ => float::lower(x, op),
     }
 }

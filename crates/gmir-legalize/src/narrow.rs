@@ -39,6 +39,7 @@ pub(crate) fn narrow(x: &mut Expander<'_>, op: &Operation, index: usize, part: L
         (G_SHL | G_LSHR | G_ASHR, 0) => bits::shift,
         (G_BSWAP | G_BITREVERSE, 0) => bits::reversal,
         (opcode, 1) if COUNTS.contains(&opcode) => bits::count,
+        (G_FLDEXP | G_STRICT_FLDEXP | G_FPOWI, 1) if part.bits() >= 32 => return exponent(x, op, part),
         _ if op.class(index) == TypeClass::Float => return x.inapplicable(),
         // What is made of simpler operations is narrowed by narrowing those.
         _ => return lower::lower(x, op),
@@ -77,6 +78,16 @@ fn low_part(x: &mut Expander<'_>, op: &Operation, index: usize, part: Llt, exten
         |found| (found == index).then_some(part),
         |x, part, input, _| x.trunc(part, input),
         |x, whole, result| x.apply(extension, whole, &[result]),
+    )
+}
+
+/// An exponent beyond the range of a C `int` does no more than the end of that range.
+fn exponent(x: &mut Expander<'_>, op: &Operation, part: Llt) -> Expansion {
+    x.retype(
+        op,
+        |found| (found == 1).then_some(part),
+        |x, part, input, _| x.apply(G_TRUNC_SSAT_S, part, &[input]),
+        |_, _, result| result,
     )
 }
 

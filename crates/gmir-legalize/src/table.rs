@@ -24,6 +24,7 @@ mod rule;
 mod vocabulary;
 
 pub use condition::{Condition, Measure};
+pub use fallback::{Runtime, needs_atomic_library};
 pub use query::{Access, Query, TypeTuple, Types};
 pub use rule::{Action, Custom, NewType, Rule, Step};
 pub use vocabulary::RuleSet;
@@ -42,6 +43,7 @@ use gmir_ir::{Llt, Opcode, Properties};
 #[derive(Clone, Debug, Default)]
 pub struct TableBuilder {
     chains: BTreeMap<Opcode, Vec<Rule>>,
+    runtime: Runtime,
 }
 
 impl TableBuilder {
@@ -63,7 +65,8 @@ impl TableBuilder {
         for (opcode, chain) in self.chains {
             chains[opcode.index()] = chain;
         }
-        LegalityTable { dense: DenseTable::new(&chains), chains, opcodes, libcall_names: BTreeMap::new() }
+        let (dense, runtime) = (DenseTable::new(&chains), self.runtime);
+        LegalityTable { dense, chains, opcodes, runtime, libcall_names: BTreeMap::new() }
     }
 }
 
@@ -76,6 +79,7 @@ pub struct LegalityTable {
     chains: Vec<Vec<Rule>>,
     opcodes: Vec<Opcode>,
     dense: DenseTable,
+    pub(crate) runtime: Runtime,
     libcall_names: BTreeMap<String, String>,
 }
 

@@ -3,8 +3,10 @@
 //! A truncation is marked `nuw` or `nsw` when the wide result is already zero- or sign-extended, so that a user
 //! which needs that extension gets it for nothing.
 
+mod float;
+
 use crate::expander::Sign;
-use crate::table::groups::{COUNTS, MATHS, ROUNDINGS};
+use crate::table::groups::{ATOMIC_UPDATES, COUNTS};
 use crate::{Expander, Expansion, LegalityTable, Operation, lower};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Attr, Flags, Function, Inst, Int, Llt, Opcode, Reg, TypeClass, Use};
@@ -12,7 +14,7 @@ use gmir_ir::{Attr, Flags, Function, Inst, Int, Llt, Opcode, Reg, TypeClass, Use
 pub(crate) fn widen(x: &mut Expander<'_>, op: &Operation, index: usize, wide: Llt) -> Expansion {
     let extension = match (op.opcode, index) {
         _ if op.class(index) == TypeClass::Bool => x.boolean_extension(wide),
-        _ if op.class(index) == TypeClass::Float => return float(x, op, index, wide),
+        _ if op.class(index) == TypeClass::Float => return float::widen(x, op, index, wide),
 
         (G_ADD | G_SUB | G_MUL | G_SHL | G_SEXT_INREG | G_SBFX | G_UBFX | G_PTRTOINT, 0) => G_ANYEXT,
         (G_IMPLICIT_DEF | G_FREEZE | G_CONSTANT_FOLD_BARRIER | G_ANYEXT, 0) | (G_TRUNC | G_MEMSET, 1) => {
@@ -33,6 +35,10 @@ pub(crate) fn widen(x: &mut Expander<'_>, op: &Operation, index: usize, wide: Ll
         (G_SEXTLOAD, 0) => G_SEXT,
         (G_STORE, 0) if op.ty().is_scalar() && x.access(op).ty.bits() <= op.width() => G_ANYEXT,
         (G_STORE, 0) if op.ty().is_scalar() => G_ZEXT,
+
+        // Only the register grows. Some machines compare it with what they load, extended with the sign.
+        (G_ATOMIC_CMPXCHG, 0) => return extend_operands(x, op, 0, wide, G_SEXT, Flags::empty()),
+        (opcode, 0) if ATOMIC_UPDATES.contains(&opcode) => G_ANYEXT,
 
         (G_ICMP, 1) if matches!(op.attr, Attr::IntPredicate(predicate) if predicate.is_signed()) => G_SEXT,
         (G_SCMP | G_SITOFP | G_FLDEXP | G_STRICT_FLDEXP | G_FPOWI, 1) => G_SEXT,
@@ -176,31 +182,4 @@ fn saturating(x: &mut Expander<'_>, op: &Operation, wide: Llt, sign: Sign) -> Ex
     let at_top = x.apply(op.opcode, wide, &inputs);
     let at_bottom = x.shift_right(sign, at_top, spare);
     Ok(x.trunc(op.ty(), at_bottom).into())
-}
-
-/// Each float format has more than twice the precision of the one before, so that rounding a sum, a product,
-/// a quotient or a root twice is harmless. Other operations need their own reasons.
-fn float(x: &mut Expander<'_>, op: &Operation, index: usize, wide: Llt) -> Expansion {
-    let is_half = op.types[index].element_bits() == 16;
-    let is_exact = match op.opcode {
-        G_FADD | G_FSUB | G_FMUL | G_FDIV | G_FSQRT | G_FLDEXP | G_FPOWI => true,
-        G_FMINNUM | G_FMAXNUM | G_FMINIMUM | G_FMAXIMUM | G_FMINIMUMNUM | G_FMAXIMUMNUM => true,
-        G_FCMP | G_FPTOSI | G_FPTOUI | G_FPTOSI_SAT | G_FPTOUI_SAT => true,
-        G_LROUND | G_LLROUND | G_INTRINSIC_LRINT | G_INTRINSIC_LLRINT => true,
-        G_FPEXT => index == 1 && wide.bits() < op.ty().bits(),
-        // A double holds every bit of a fused half result that can affect its rounding.
-        G_FMA => is_half && wide.element_bits() >= 64,
-        // An integer that a float must round is beyond the range of a half.
-        G_SITOFP | G_UITOFP => is_half,
-        opcode => ROUNDINGS.contains(&opcode) || MATHS.contains(&opcode),
-    };
-    if !is_exact || !TypeClass::Float.admits(wide) {
-        return x.inapplicable();
-    }
-    x.retype(
-        op,
-        |found| (found == index).then_some(wide),
-        |x, wide, input, _| x.fpext(wide, input),
-        |x, narrow, result| x.fptrunc(narrow, result),
-    )
 }

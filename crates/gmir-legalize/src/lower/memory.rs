@@ -5,7 +5,7 @@ use crate::{Expander, Expansion, Operation, Refusal, Replacement};
 use gmir_builder::Regs;
 use gmir_ir::llt::S8;
 use gmir_ir::opcodes::*;
-use gmir_ir::{Int, IntPredicate, Llt, MemFlags, Reg};
+use gmir_ir::{Int, Llt, MemFlags, Reg};
 use smallvec::SmallVec;
 
 /// The most bytes that are copied or filled without a call.
@@ -104,11 +104,4 @@ pub(super) fn clear(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     let ([to, size], access) = (op.inputs(), x.access(op));
     x.memset(to, 0, size, op.attr.imm(), access);
     Ok(Replacement::nothing())
-}
-
-pub(super) fn compare_and_swap(x: &mut Expander<'_>, op: &Operation) -> Expansion {
-    let ([address, expected, new], access) = (op.inputs(), x.access(op));
-    let old = x.atomic_cmpxchg(address, expected, new, access);
-    let has_stored = x.icmp(IntPredicate::Eq, old, expected);
-    Ok((old, x.resize_boolean(op.types[1], has_stored)).into())
 }

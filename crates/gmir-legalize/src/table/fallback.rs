@@ -1,5 +1,11 @@
 //! The rules that end a table: how any machine gets to its scalar registers from what it does not list.
 
+mod atomics;
+mod floats;
+
+pub use atomics::needs_atomic_library;
+pub use floats::Runtime;
+
 use super::condition::*;
 use super::groups::*;
 use super::{NewType, RuleSet, TableBuilder};
@@ -104,7 +110,7 @@ fn add_memory(table: &mut TableBuilder, words: Words) {
     table.rules([G_ZEXTLOAD, G_SEXTLOAD]).lower_if(is_vector(0)).then(words.fit(0)).lower();
     table.rules([G_INDEXED_LOAD, G_INDEXED_SEXTLOAD, G_INDEXED_ZEXTLOAD, G_INDEXED_STORE]).lower();
     table.rules([G_MEMCPY, G_MEMMOVE, G_MEMSET]).libcall();
-    table.rules([G_MEMCPY_INLINE, G_BZERO, G_PREFETCH, G_UBSANTRAP]).lower();
+    table.rules([G_MEMCPY_INLINE, G_BZERO, G_PREFETCH, G_UBSANTRAP, G_VAARG]).lower();
     table.rules([G_DYN_STACKALLOC]).then(words.fit_address(1));
     table.rules([G_DYN_STACKALLOC, G_STACKSAVE, G_STACKRESTORE]).lower_if(in_llvm_form());
 }

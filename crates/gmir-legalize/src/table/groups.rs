@@ -31,6 +31,38 @@ pub const AVERAGES: [Opcode; 4] = [G_UAVGFLOOR, G_UAVGCEIL, G_SAVGFLOOR, G_SAVGC
 /// The truncations that clamp.
 pub const SATURATING_TRUNCATIONS: [Opcode; 3] = [G_TRUNC_SSAT_S, G_TRUNC_SSAT_U, G_TRUNC_USAT_U];
 
+/// The basic float arithmetic, plain and strict.
+pub const FLOAT_ARITHMETIC: [Opcode; 10] = [
+    G_FADD,
+    G_FSUB,
+    G_FMUL,
+    G_FDIV,
+    G_FSQRT,
+    G_STRICT_FADD,
+    G_STRICT_FSUB,
+    G_STRICT_FMUL,
+    G_STRICT_FDIV,
+    G_STRICT_FSQRT,
+];
+
+/// The fused multiply-add, plain and strict.
+pub const FUSED: [Opcode; 2] = [G_FMA, G_STRICT_FMA];
+
+/// The float minima and maxima.
+pub const FLOAT_MIN_MAX: [Opcode; 8] = [
+    G_FMINNUM,
+    G_FMAXNUM,
+    G_FMINNUM_IEEE,
+    G_FMAXNUM_IEEE,
+    G_FMINIMUM,
+    G_FMAXIMUM,
+    G_FMINIMUMNUM,
+    G_FMAXIMUMNUM,
+];
+
+/// The ways to round a float to a C `long` or `long long`.
+pub const LONG_ROUNDINGS: [Opcode; 4] = [G_LROUND, G_LLROUND, G_INTRINSIC_LRINT, G_INTRINSIC_LLRINT];
+
 /// The ways to round a float to an integral float.
 pub const ROUNDINGS: [Opcode; 7] =
     [G_FCEIL, G_FFLOOR, G_FRINT, G_FNEARBYINT, G_INTRINSIC_TRUNC, G_INTRINSIC_ROUND, G_INTRINSIC_ROUNDEVEN];
@@ -39,6 +71,31 @@ pub const ROUNDINGS: [Opcode; 7] =
 pub const MATHS: [Opcode; 18] = [
     G_FREM, G_FPOW, G_FATAN2, G_FEXP, G_FEXP2, G_FEXP10, G_FLOG, G_FLOG2, G_FLOG10, G_FSIN, G_FCOS, G_FTAN,
     G_FASIN, G_FACOS, G_FATAN, G_FSINH, G_FCOSH, G_FTANH,
+];
+
+/// The atomic read-modify-write operations.
+pub const ATOMIC_UPDATES: [Opcode; 21] = [
+    G_ATOMICRMW_XCHG,
+    G_ATOMICRMW_ADD,
+    G_ATOMICRMW_SUB,
+    G_ATOMICRMW_AND,
+    G_ATOMICRMW_NAND,
+    G_ATOMICRMW_OR,
+    G_ATOMICRMW_XOR,
+    G_ATOMICRMW_MAX,
+    G_ATOMICRMW_MIN,
+    G_ATOMICRMW_UMAX,
+    G_ATOMICRMW_UMIN,
+    G_ATOMICRMW_UINC_WRAP,
+    G_ATOMICRMW_UDEC_WRAP,
+    G_ATOMICRMW_USUB_COND,
+    G_ATOMICRMW_USUB_SAT,
+    G_ATOMICRMW_FADD,
+    G_ATOMICRMW_FSUB,
+    G_ATOMICRMW_FMAX,
+    G_ATOMICRMW_FMIN,
+    G_ATOMICRMW_FMAXIMUM,
+    G_ATOMICRMW_FMINIMUM,
 ];
 
 /// The operations over all the lanes of a vector.

@@ -3,10 +3,12 @@
 use super::{Features, VECTORS, pointer_lanes_as_scalars, to_word};
 use gmir_ir::{Llt, llt::*, opcodes::*};
 use gmir_legalize::table::condition::*;
-use gmir_legalize::table::{NewType, TableBuilder};
+use gmir_legalize::table::{NewType, TableBuilder, needs_atomic_library};
 
 /// The most bytes that are copied or filled in line rather than by a call.
 const INLINE_BYTES: u64 = 32;
+/// The widest access that one instruction makes atomic.
+const LOCK_FREE_BITS: u32 = 64;
 
 /// Holds for an access of `width` bits to or from a register of one of `types`.
 fn accesses(width: u32, types: impl IntoIterator<Item = Llt>) -> Condition {
@@ -24,10 +26,14 @@ pub(super) fn add_rules(table: &mut TableBuilder, features: Features) {
     table.rules([G_DYN_STACKALLOC]).clamp_scalar(1, S64, S64);
     table.rules([G_DYN_STACKALLOC, G_STACKSAVE, G_STACKRESTORE]).lower_if(in_llvm_form()).legal_for([P0]);
     table.rules([G_VASTART]).legal_for([P0]);
+    table.rules([G_VAARG]).lower();
 }
 
 fn add_accesses(table: &mut TableBuilder) {
     let is_whole = || memory_bits().is(bits(0)) & type_in(1, [P0]);
+    table
+        .rules([G_LOAD, G_ZEXTLOAD, G_SEXTLOAD, G_STORE])
+        .libcall_if(is_atomic() & needs_atomic_library(LOCK_FREE_BITS));
     table.rules([G_STORE]).legal_if(accesses(8, [S64]) | accesses(16, [S64]) | accesses(32, [S64]));
     table
         .rules([G_LOAD, G_STORE])
@@ -54,21 +60,21 @@ fn add_accesses(table: &mut TableBuilder) {
 }
 
 fn add_atomics(table: &mut TableBuilder, features: Features) {
-    let integers = [S8, S16, S32, S64].map(|ty| (ty, P0));
     table.rules([G_FENCE]).legal();
-    table.rules([G_ATOMIC_CMPXCHG]).legal_for(integers);
-    table.rules([G_ATOMIC_CMPXCHG_WITH_SUCCESS]).lower();
+    let updates = [
+        G_ATOMICRMW_XCHG,
+        G_ATOMICRMW_ADD,
+        G_ATOMICRMW_SUB,
+        G_ATOMICRMW_AND,
+        G_ATOMICRMW_OR,
+        G_ATOMICRMW_XOR,
+    ];
+    let extremes = [G_ATOMICRMW_MIN, G_ATOMICRMW_MAX, G_ATOMICRMW_UMIN, G_ATOMICRMW_UMAX];
+    let of_lse = updates.into_iter().chain(extremes).filter(|_| features.contains(Features::LSE));
+    let is_native = accesses(8, [S32]) | accesses(16, [S32]) | accesses(32, [S32]) | accesses(64, [S64]);
     table
-        .rules([
-            G_ATOMICRMW_XCHG,
-            G_ATOMICRMW_ADD,
-            G_ATOMICRMW_SUB,
-            G_ATOMICRMW_AND,
-            G_ATOMICRMW_OR,
-            G_ATOMICRMW_XOR,
-        ])
-        .when(features.contains(Features::LSE), |rules| rules.legal_for(integers));
-    table
-        .rules([G_ATOMICRMW_MIN, G_ATOMICRMW_MAX, G_ATOMICRMW_UMIN, G_ATOMICRMW_UMAX])
-        .when(features.contains(Features::LSE), |rules| rules.legal_for(integers));
+        .rules(of_lse.chain([G_ATOMIC_CMPXCHG]))
+        .legal_if(is_native & !needs_atomic_library(LOCK_FREE_BITS))
+        .min_scalar(0, S32);
+    table.expand_atomics(LOCK_FREE_BITS);
 }

@@ -3,16 +3,20 @@
 use super::Isa;
 use gmir_ir::FloatPredicate::{False, True};
 use gmir_ir::{llt::*, opcodes::*};
-use gmir_legalize::table::TableBuilder;
 use gmir_legalize::table::condition::*;
-use gmir_legalize::table::groups::{MATHS, ROUNDINGS};
+use gmir_legalize::table::groups::{FLOAT_ARITHMETIC, FUSED};
+use gmir_legalize::table::{Runtime, TableBuilder};
+
+/// The rounding modes are those of `frm`.
+const ROUNDING_MODES: [u32; 4] = [1, 0, 3, 2];
 
 pub(super) fn add_rules(table: &mut TableBuilder, isa: Isa) {
     let (word, floats) = (isa.word, || isa.floats());
-    let arithmetic = [G_FADD, G_FSUB, G_FMUL, G_FDIV, G_FSQRT, G_FMA, G_FMINNUM, G_FMAXNUM];
 
     if floats().next().is_some() {
-        table.rules(arithmetic).legal_for(floats());
+        table
+            .rules(FLOAT_ARITHMETIC.into_iter().chain(FUSED).chain([G_FMINNUM, G_FMAXNUM]))
+            .legal_for(floats());
         table
             .rules([G_FCONSTANT, G_FNEG, G_FABS, G_FCANONICALIZE, G_FMINIMUMNUM, G_FMAXIMUMNUM])
             .legal_for(floats());
@@ -28,18 +32,6 @@ pub(super) fn add_rules(table: &mut TableBuilder, isa: Isa) {
         table.rules([G_FPTRUNC]).legal_for([(S32, S64)]);
     }
 
-    table.rules([G_FCONSTANT, G_FNEG, G_FABS, G_FCOPYSIGN, G_FMAD, G_IS_FPCLASS]).scalarize(0).lower();
-    table.rules([G_FCMP]).scalarize(0).clamp_scalar(0, word, word).libcall();
-    table.rules([G_FPTOSI, G_FPTOUI]).scalarize(0).min_scalar(0, word).widen_scalar_to_next_pow2(0).libcall();
-    table.rules([G_SITOFP, G_UITOFP]).scalarize(0).min_scalar(1, word).widen_scalar_to_next_pow2(1).libcall();
-    table
-        .rules(
-            arithmetic
-                .into_iter()
-                .chain(ROUNDINGS)
-                .chain(MATHS)
-                .chain([G_FPEXT, G_FPTRUNC, G_FLDEXP, G_FPOWI]),
-        )
-        .scalarize(0)
-        .libcall();
+    table.rules([G_FCMP]).clamp_scalar(0, word, word);
+    table.expand_floats(Runtime::new(2 * word.bits(), ROUNDING_MODES));
 }

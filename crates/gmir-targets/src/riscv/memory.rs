@@ -2,13 +2,17 @@
 
 use super::{Features, Isa};
 use gmir_ir::{llt::*, opcodes::*};
-use gmir_legalize::table::TableBuilder;
 use gmir_legalize::table::condition::*;
+use gmir_legalize::table::{TableBuilder, needs_atomic_library};
 
 pub(super) fn add_rules(table: &mut TableBuilder, isa: Isa) {
     let (word, pointer) = (isa.word, isa.pointer());
     let is_aligned = || type_in(1, [pointer]) & memory_align().is(memory_bits());
+    let lock_free_bits = if isa.has(Features::A) { word.bits() } else { 0 };
 
+    table
+        .rules([G_LOAD, G_ZEXTLOAD, G_SEXTLOAD, G_STORE])
+        .libcall_if(is_atomic() & needs_atomic_library(lock_free_bits));
     table
         .rules([G_LOAD, G_STORE])
         .legal_if(type_in(0, [word, pointer]) & memory_bits().is(bits(0)) & is_aligned())
@@ -37,7 +41,7 @@ pub(super) fn add_rules(table: &mut TableBuilder, isa: Isa) {
             .legal_if(type_in(0, [word]) & memory_bits().above(16) & is_aligned())
             .widen_scalar_if(type_in(0, [S32]) & bits(0).below(word.bits()), 0, word);
     }
-    table.rules([G_ATOMIC_CMPXCHG_WITH_SUCCESS]).lower();
+    table.expand_atomics(lock_free_bits);
 
     table.rules([G_DYN_STACKALLOC]).legal_if(types_in([(pointer, word)]) & !in_llvm_form());
     table.rules([G_STACKSAVE, G_STACKRESTORE]).legal_if(type_in(0, [pointer]) & !in_llvm_form());

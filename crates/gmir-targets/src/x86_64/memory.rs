@@ -3,11 +3,13 @@
 use super::{INTEGERS, VECTORS, beyond_selector};
 use gmir_ir::{AtomicOrdering, Attr, MemFlags, llt::*, opcodes::*};
 use gmir_legalize::table::condition::*;
-use gmir_legalize::table::{Custom, TableBuilder};
+use gmir_legalize::table::{Custom, TableBuilder, needs_atomic_library};
 use gmir_legalize::{Expander, Expansion, Operation, Replacement};
 
 /// The most bytes that are copied or filled in line rather than by a call.
 const INLINE_BYTES: u64 = 32;
+/// The widest access that one instruction makes atomic.
+const LOCK_FREE_BITS: u32 = 64;
 
 pub(super) fn add_rules(table: &mut TableBuilder) {
     let is_whole = || memory_bits().is(bits(0)) & type_in(1, [P0]);
@@ -19,6 +21,9 @@ pub(super) fn add_rules(table: &mut TableBuilder) {
             & memory_bits().below(bits(0))
     };
 
+    table
+        .rules([G_LOAD, G_ZEXTLOAD, G_SEXTLOAD, G_STORE])
+        .libcall_if(is_atomic() & needs_atomic_library(LOCK_FREE_BITS));
     table.rules([G_STORE]).custom_if(is_general() & is_atomic() & in_llvm_form(), &EXCHANGE);
     table
         .rules([G_LOAD, G_STORE])
@@ -29,11 +34,12 @@ pub(super) fn add_rules(table: &mut TableBuilder) {
         .legal_if(type_in(0, [S16, S32, S64]) & extends() & !is_atomic());
     table.rules([G_MEMCPY, G_MEMMOVE, G_MEMSET]).lower_if(constant_up_to(2, INLINE_BYTES));
 
-    let integers = INTEGERS.map(|ty| (ty, P0));
+    let is_native = || type_in(0, INTEGERS) & is_whole() & !needs_atomic_library(LOCK_FREE_BITS);
     table.rules([G_FENCE]).custom_if(in_llvm_form(), &FULL_FENCE).legal();
-    table.rules([G_ATOMICRMW_XCHG, G_ATOMICRMW_ADD]).legal_for(integers);
-    table.rules([G_ATOMIC_CMPXCHG]).legal_if(beyond_selector(integers));
-    table.rules([G_ATOMIC_CMPXCHG_WITH_SUCCESS]).lower();
+    table.rules([G_ATOMICRMW_XCHG, G_ATOMICRMW_ADD]).legal_if(is_native());
+    // LLVM's selector knows no compare-and-swap. At these sizes libatomic takes no lock.
+    table.rules([G_ATOMIC_CMPXCHG]).libcall_if(is_native() & in_llvm_form()).legal_if(is_native());
+    table.expand_atomics(LOCK_FREE_BITS);
 
     table.rules([G_DYN_STACKALLOC]).legal_if(beyond_selector([(P0, S64)]));
     table.rules([G_STACKSAVE, G_STACKRESTORE]).legal_if(beyond_selector([P0]));
