@@ -2,9 +2,11 @@
 //!
 //! - An [`Interpreter`] runs the functions of a [`Program`], in gmir's own form or in LLVM's.
 //! - A [`Checker`] compares a function with its rewritten self, by testing and, given a [`Solver`], by proof.
+//! - A [`RuleChecker`] finds instances of a rule and checks what it makes of them.
+//! - The [`snapshot`] helpers do the same for a test's own instance.
 //!
-//! Both take each opcode's [`meaning`](gmir_ir::meaning) from the opcode table, and add control flow, memory
-//! and calls. This crate knows nothing of rules, targets or files.
+//! They take each opcode's [`meaning`](gmir_ir::meaning) from the opcode table, and add control flow, memory
+//! and calls. This crate holds no rules, and knows nothing of targets.
 
 mod check;
 mod code;
@@ -15,6 +17,8 @@ mod interface;
 mod interpreter;
 mod machine;
 mod program;
+mod rules;
+pub mod snapshot;
 mod solver;
 mod stop;
 mod symbolic;
@@ -24,6 +28,7 @@ pub use check::{Checker, Counterexample, Effort, Testing, Verdict};
 pub use interpreter::{Interpreter, World};
 pub use machine::WITHOUT_MEANING;
 pub use program::Program;
+pub use rules::{Coverage, Fault, RuleChecker, assert_rules_hold};
 pub use solver::{Solver, SolverError};
 pub use stop::{Reason, Stop};
 pub use value::Value;

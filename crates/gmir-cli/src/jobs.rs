@@ -14,7 +14,7 @@ const PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub(crate) struct Jobs {
-    /// How many functions to work on at once [default: the number of processors]
+    /// How many functions or rules to work on at once [default: the number of processors]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
 }
@@ -28,11 +28,21 @@ impl Jobs {
         file: &'a MirFile<'_>,
         new_state: impl Fn() -> State + Sync,
         work: impl Fn(&mut State, Document<'a>) -> Result<T> + Sync,
+        deliver: impl FnMut(T) -> Result<()> + Send,
+    ) -> Result<()> {
+        self.for_each_of(file.documents(), new_state, work, deliver)
+    }
+
+    /// As [`for_each`](Self::for_each), for any list of tasks.
+    pub(crate) fn for_each_of<Task: Send, State, T: Send>(
+        &self,
+        mut tasks: impl ExactSizeIterator<Item = Task> + Send,
+        new_state: impl Fn() -> State + Sync,
+        work: impl Fn(&mut State, Task) -> Result<T> + Sync,
         mut deliver: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<()> {
-        let progress =
-            ProgressBar::with_draw_target(Some(file.documents().len() as u64), ProgressDrawTarget::hidden())
-                .with_finish(ProgressFinish::AndClear);
+        let progress = ProgressBar::with_draw_target(Some(tasks.len() as u64), ProgressDrawTarget::hidden())
+            .with_finish(ProgressFinish::AndClear);
         let mut deliver = move |result: Result<T>| {
             if progress.is_hidden() && progress.elapsed() > PATIENCE {
                 // This target draws only on a terminal.
@@ -43,23 +53,20 @@ impl Jobs {
         };
 
         let processors = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-        let threads = self.jobs.unwrap_or(processors).min(processors).get().min(file.documents().len());
+        let threads = self.jobs.unwrap_or(processors).min(processors).get().min(tasks.len());
         if threads <= 1 {
             let mut state = new_state();
-            return file.documents().try_for_each(|document| deliver(work(&mut state, document)));
+            return tasks.try_for_each(|task| deliver(work(&mut state, task)));
         }
 
         let queue = Mutex::new(InOrder { next: 0, waiting: BTreeMap::new(), deliver, outcome: Ok(()) });
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(threads).build().context("cannot start threads")?;
         pool.install(|| {
-            file.documents().enumerate().par_bridge().try_for_each_init(
-                &new_state,
-                |state, (index, document)| {
-                    let result = work(state, document);
-                    queue.lock().ok()?.push(index, result)
-                },
-            )
+            tasks.enumerate().par_bridge().try_for_each_init(&new_state, |state, (index, task)| {
+                let result = work(state, task);
+                queue.lock().ok()?.push(index, result)
+            })
         });
         queue.into_inner().unwrap_or_else(PoisonError::into_inner).outcome
     }

@@ -6,6 +6,7 @@ mod jobs;
 mod opt;
 mod output;
 mod passes;
+mod rules;
 mod run;
 mod timers;
 mod verify;
@@ -20,6 +21,7 @@ use std::process::ExitCode;
 enum Command {
     Opt(opt::Args),
     Run(run::Args),
+    Rules(rules::Args),
     Verify(verify::Args),
     Check(check::Args),
 }
@@ -30,6 +32,7 @@ pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Opt(args) => args.run(),
         Command::Run(args) => args.run(),
+        Command::Rules(args) => args.run(),
         Command::Verify(args) => args.run(),
         Command::Check(args) => args.run(),
     };

@@ -11,6 +11,7 @@ mod analysis;
 mod driver;
 mod helper;
 mod index;
+mod instances;
 #[doc(hidden)]
 pub mod macro_support;
 pub mod pattern;
@@ -21,6 +22,7 @@ mod target;
 pub use analysis::KnownBits;
 pub use driver::{CombineError, Combiner};
 pub use helper::CombinerHelper;
+pub use instances::{Instances, Sampler};
 pub use rule::{Filter, Rule, Shape};
 pub use rule_set::{RuleSet, Rules, UnknownRule};
 pub use target::{CombineTarget, NoTarget, Profitability};

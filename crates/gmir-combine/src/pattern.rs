@@ -8,7 +8,7 @@ pub(crate) mod constant;
 pub(crate) mod step;
 mod typing;
 
-use crate::{CombinerHelper, Filter, Rule, Shape};
+use crate::{CombinerHelper, Filter, Instances, Rule, Shape};
 use alloc::vec::Vec;
 use attempt::Attempt;
 use gmir_ir::{Attr, AttrKind, Flags, Inst, Int, Llt, Opcode, OpcodeInfo, Properties, TypeClass};
@@ -174,6 +174,17 @@ impl TypePattern {
     }
 }
 
+impl NodeKind {
+    /// Whether it matches a `G_FCONSTANT` or a splat of one.
+    pub fn is_float_constant(self) -> bool {
+        use ConstantKind::Float;
+        matches!(
+            self,
+            Self::Literal(Literal::Float(_)) | Self::Constant { kind: Float, .. } | Self::Computed(Float)
+        )
+    }
+}
+
 impl Node {
     /// The operation, if it is one.
     pub fn op(&self) -> Option<&Op> {
@@ -185,9 +196,7 @@ impl Node {
             NodeKind::Value => Filter::Any,
             NodeKind::Op(op) => Filter::OneOf(op.opcodes),
             NodeKind::Literal(Literal::Number(number)) => Filter::Literal(number),
-            NodeKind::Literal(Literal::Float(_))
-            | NodeKind::Constant { kind: ConstantKind::Float, .. }
-            | NodeKind::Computed(ConstantKind::Float) => Filter::FloatConstant,
+            kind if kind.is_float_constant() => Filter::FloatConstant,
             _ => Filter::Constant,
         }
     }
@@ -256,5 +265,9 @@ impl Rule for PatternRule {
 
     fn combine(&self, helper: &mut CombinerHelper<'_>, root: Inst) -> bool {
         (self.matcher)(&mut Attempt { rule: self, helper, root, observer: None })
+    }
+
+    fn instances(&self) -> Instances<'_> {
+        Instances::Pattern(self)
     }
 }

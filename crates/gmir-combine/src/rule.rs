@@ -1,6 +1,6 @@
 //! What a rule is.
 
-use crate::CombinerHelper;
+use crate::{CombinerHelper, Instances};
 use alloc::vec::Vec;
 use gmir_ir::{Inst, Opcode};
 
@@ -16,6 +16,11 @@ pub trait Rule: Send + Sync {
     ///
     /// A rule may give up at any point: returning `false` undoes what it has built and asked for.
     fn combine(&self, helper: &mut CombinerHelper<'_>, root: Inst) -> bool;
+
+    /// What the checker tries the rule on. A rule that fires on none of them fails its check.
+    fn instances(&self) -> Instances<'_> {
+        Instances::Shapes
+    }
 }
 
 /// An opcode, and a quick test of what defines each of its first inputs.
@@ -47,6 +52,11 @@ impl Shape {
     /// The opcode.
     pub const fn root(&self) -> Opcode {
         self.root
+    }
+
+    /// The test of each input.
+    pub const fn filters(&self) -> [Filter; Self::INPUTS] {
+        self.inputs
     }
 }
 

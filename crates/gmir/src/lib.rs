@@ -24,6 +24,8 @@ extern crate alloc;
 mod pipeline;
 
 pub use gmir_builder as builder;
+#[cfg(feature = "check")]
+pub use gmir_check as check;
 pub use gmir_combine as combine;
 pub use gmir_folds as folds;
 pub use gmir_ir as ir;

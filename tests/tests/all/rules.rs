@@ -1,4 +1,6 @@
-//! The `rules!` macro.
+//! The `rules!` macro, the rule checker and the snapshot helpers.
 
+mod checker;
 mod language;
-mod snippet;
+mod snapshots;
+mod wrong;

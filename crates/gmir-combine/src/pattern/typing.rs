@@ -9,7 +9,7 @@ use gmir_ir::llt::S1;
 use gmir_ir::{Function, Inst, Llt, OpcodeInfo, Reg, TypeClass};
 use smallvec::SmallVec;
 
-const ILL_TYPED: &str = "the result is ill typed";
+const ILL_TYPED: &str = "the result is ill typed, or needs a type given as in `zext(x): T`";
 
 type Indexed = [Llt; OpcodeInfo::MAX_TYPE_INDICES];
 
@@ -149,7 +149,7 @@ impl<'a> Typing<'a> {
 
     fn check(&self, function: &Function, root: Inst) -> Result<(), &'static str> {
         if !self.types.iter().all(|ty| ty.is_valid()) {
-            return Err("a type in the result cannot be inferred; give it as in `zext(x): T`");
+            return Err(ILL_TYPED);
         }
         let ty = |value: u8| self.types[usize::from(value)];
         for (value, step) in (self.first_step()..).zip(self.steps) {

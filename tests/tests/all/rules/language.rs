@@ -1,27 +1,20 @@
 //! Each construct of the language, with a near miss.
 
-use gmir_combine::{Combiner, CombinerHelper, NoTarget, Rules, rules};
-use gmir_ir::meaning::Operation;
-use gmir_ir::opcodes::{G_AND, G_OR};
-use gmir_ir::{Int, Opcode, OpcodeInfo, Properties, Reg, TypeClass};
+use gmir::check::assert_rules_hold;
+use gmir::check::snapshot::{Snapshots, assert_unchanged, combined};
+use gmir::ir::meaning::Operation;
+use gmir::ir::{OpcodeInfo, Properties, TypeClass};
+use gmir::opcodes::{G_AND, G_OR};
+use gmir::{CombinerHelper, Int, Opcode, Reg, RuleSet, rules};
 use insta::assert_snapshot;
 
-fn combined(rules: impl Rules, text: &str) -> String {
-    let mut reader = gmir_text::Reader::new().with_opcodes([&NAND]);
-    let mut function =
-        super::snippet::parse(text, &mut reader, &[&NAND]).unwrap_or_else(|error| panic!("{error}"));
-    Combiner::new(rules).run(&mut function, &NoTarget).unwrap();
-    function.verify().unwrap();
-    super::snippet::write(&function)
-}
-
-#[track_caller]
-fn assert_unchanged(rules: impl Rules, text: &str) {
-    assert_eq!(combined(rules, text), combined(gmir_combine::RuleSet::new(), text));
+#[test]
+fn the_rules_of_these_tests_hold() {
+    assert_rules_hold(RuleSet::new().with(Orders).with(Constants).with(Types).with(Results));
 }
 
 rules! {
-    pub(super) Orders;
+    Orders;
 
     /// A doc comment.
     sub_of_add:    sub(add(x, y), y)                           => x;
@@ -75,7 +68,7 @@ fn log2(value: &Int) -> Option<u32> {
 }
 
 rules! {
-    pub(super) Constants;
+    Constants;
 
     mul_by_pow2:  mul[nuw?](x, #c) if let Some(k) = log2(c) && k > 0 => shl[nuw?](x, #k);
     add_of_add:   add[nuw?](add[nuw?](x, #c), #d)                    => add[nuw?](x, #(c + d));
@@ -139,7 +132,7 @@ fn undef_and_computed_opcodes() {
 }
 
 rules! {
-    pub(super) Types;
+    Types;
 
     narrow_logic:   (op: and | or | xor)(zext(x), zext(y))     => zext(op(x, y));
     trunc_of_sext:  trunc(sext(x))                             => sext_or_trunc(x);
@@ -216,7 +209,7 @@ fn nand(op: &Operation) {
     op.map(|[x, y]| !(x & y));
 }
 
-pub(super) static NAND: OpcodeInfo = OpcodeInfo::new(Opcode::custom(0), "NAND", "nand")
+static NAND: OpcodeInfo = OpcodeInfo::new(Opcode::custom(0), "NAND", "nand")
     .typed(&[0], &[0, 0], &[TypeClass::Int])
     .with(Properties::COMMUTES)
     .meaning(nand);
@@ -226,7 +219,7 @@ fn mask_remainder(h: &mut CombinerHelper, x: Reg, divisor: &Int) -> Option<Reg> 
 }
 
 rules! {
-    pub(super) Results;
+    Results;
 
     add_nothing:  uaddo(x, #0)          => (x, #false);
     carry_unused: uaddo(x, y)           => (add(x, y), _);
@@ -259,5 +252,5 @@ fn a_routine_may_decline() {
 #[test]
 fn a_users_opcode_is_built_and_matched_in_either_order() {
     assert_snapshot!(combined(Results, "%a:_(s8) = G_AND %x, %y\n%r:_(s8) = G_XOR %a, -1"), @"%r:_(s8) = NAND %x, %y");
-    assert_snapshot!(combined(Results, "%n:_(s8) = G_XOR %x, -1\n%r:_(s8) = NAND %n, %x"), @"G_RETURN -1(s8)");
+    assert_snapshot!(Snapshots::new().with_opcodes([&NAND]).combined(Results, "%n:_(s8) = G_XOR %x, -1\n%r:_(s8) = NAND %n, %x"), @"G_RETURN -1(s8)");
 }

@@ -1,16 +1,7 @@
-//! A short form of MIR for tests, in which only what matters is written.
-//!
-//! ```text
-//! %r:_(s32) = G_SELECT %c(s1), 1, 0
-//! ```
-//!
-//! A register that nothing defines is a parameter, a number is a constant or a splat, and with no `G_RETURN` the
-//! results that nothing uses are returned. A type may be left out wherever the instruction implies it.
+//! Reads a snippet, by filling in what it leaves unsaid and handing it to the `.mir` reader.
 
 use gmir_builder::MachineIRBuilder;
-use gmir_ir::domain::{FloatOp, Rounding};
-use gmir_ir::opcodes::{G_PARAMS, G_PHI, G_RETURN};
-use gmir_ir::{Arity, AttrKind, Function, Inst, Int, Opcode, OpcodeInfo, Reg, TypeClass, print};
+use gmir_ir::{Arity, AttrKind, Function, Int, Opcode, OpcodeInfo, TypeClass};
 use gmir_text::Reader;
 use std::collections::HashMap;
 
@@ -18,7 +9,7 @@ use std::collections::HashMap;
 const NUMBER: &str = "number$";
 
 /// Reads a snippet, or a whole `.mir` document.
-pub(crate) fn parse(
+pub(super) fn read(
     text: &str,
     reader: &mut Reader,
     custom: &[&'static OpcodeInfo],
@@ -27,7 +18,7 @@ pub(crate) fn parse(
     let full = if text.contains("body:") { text.into() } else { expansion.expand(text, custom)? };
     let mut function = reader.parse_function(&full).map_err(|error| error.render("snippet"))?;
 
-    let insts: Vec<_> = all_insts(&function).collect();
+    let insts: Vec<_> = function.all_insts().collect();
     for inst in insts {
         let Some(&stand_in) = function.results(inst).first() else { continue };
         let name = function.reg_name(stand_in).map_or("", |name| &function[name]);
@@ -47,10 +38,6 @@ pub(crate) fn parse(
     }
     function.verify().map_err(|error| error.to_string())?;
     Ok(function)
-}
-
-fn all_insts(function: &Function) -> impl Iterator<Item = Inst> {
-    function.blocks().flat_map(|block| function.insts(block))
 }
 
 /// What a snippet leaves unsaid.
@@ -231,76 +218,4 @@ impl<'t> Expansion<'t> {
             }
         })
     }
-}
-
-/// Writes `function` as a snippet. Registers without names are numbered in the order that they appear, so the
-/// text does not depend on what else was built and erased on the way.
-pub(crate) fn write(function: &Function) -> String {
-    let mut spellings = HashMap::new();
-    for &reg in all_insts(function).flat_map(|inst| function.results(inst)) {
-        if let Some(number) = number(function, reg).filter(|_| function.use_count(reg) > 0) {
-            spellings.insert(name(function, reg), number);
-        }
-    }
-    let is_inlined = |reg: &Reg| function.use_count(*reg) > 0 && number(function, *reg).is_some();
-    let is_implied = |inst| match function.opcode(inst) {
-        G_PARAMS => true,
-        G_RETURN => returns_what_is_unused(function, inst),
-        _ => function.results(inst).first().is_some_and(is_inlined),
-    };
-
-    let (mut lines, mut unnamed) = (Vec::new(), 0..);
-    let has_labels = function.blocks().count() > 1;
-    for block in function.blocks() {
-        lines.extend(has_labels.then(|| format!("bb.{}:", function.label(block).number)));
-        for inst in function.insts(block).filter(|&inst| !is_implied(inst)) {
-            let text = respell(&function.inst_to_string(inst), |name| {
-                let is_numbered = name[1..].bytes().all(|byte| byte.is_ascii_digit());
-                let fresh =
-                    || if is_numbered { format!("%{}", unnamed.next().unwrap_or(0)) } else { name.into() };
-                spellings.entry(name.into()).or_insert_with(fresh).clone()
-            });
-            lines.push(if has_labels { format!("  {text}") } else { text });
-        }
-    }
-    lines.join("\n")
-}
-
-fn name(function: &Function, reg: Reg) -> String {
-    let mut name = String::new();
-    print::write_reg(&mut name, function, reg);
-    name
-}
-
-/// The number that spells `reg`, if it is a constant or a splat.
-fn number(function: &Function, reg: Reg) -> Option<String> {
-    if let Some(value) = function.constant(reg) {
-        return Some(if value.is_one() { "1".into() } else { value.to_string() });
-    }
-    let bits = function.float_constant(reg)?;
-    let double =
-        FloatOp::Convert(Rounding::NearestEven).evaluate(64, &|_| bits).filter(|double| double.is_exact)?;
-    Some(format!("{:?}", f64::from_bits(double.bits.to_u64()?)))
-}
-
-/// Whether `ret` is what reading the snippet would add.
-fn returns_what_is_unused(function: &Function, ret: Inst) -> bool {
-    let is_written = |&inst: &Inst| ![G_PARAMS, G_PHI].contains(&function.opcode(inst));
-    let results = all_insts(function).filter(is_written).flat_map(|inst| function.results(inst));
-    let unused = results
-        .filter(|&&reg| function.users(reg).all(|user| user == ret) && number(function, reg).is_none());
-    function.blocks().count() == 1 && all_insts(function).count() > 2 && unused.eq(function.inputs(ret))
-}
-
-/// Replaces each name in `text` that starts with `%`.
-fn respell(text: &str, mut spelling: impl FnMut(&str) -> String) -> String {
-    let (mut respelt, mut rest) = (String::new(), text);
-    while let Some(start) = rest.find('%') {
-        let is_in_name = |c: char| c.is_alphanumeric() || "_.-$".contains(c);
-        let end = rest[start + 1..].find(|c| !is_in_name(c)).map_or(rest.len(), |length| start + 1 + length);
-        respelt += &rest[..start];
-        respelt += &spelling(&rest[start..end]);
-        rest = &rest[end..];
-    }
-    respelt + rest
 }

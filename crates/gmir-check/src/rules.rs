@@ -1,0 +1,282 @@
+//! Checking rules, with no test from their authors.
+//!
+//! The checker draws small functions on which a rule fires, runs the compiled rule on each in the real driver,
+//! and checks that the result refines what was there.
+
+mod drawing;
+mod instance;
+mod numbers;
+mod search;
+mod subject;
+mod types;
+
+use crate::{Checker, Counterexample, Effort, Solver, Verdict, snapshot};
+use drawing::Setting;
+use gmir_combine::{RuleSet, Rules, Sampler};
+use gmir_ir::{Function, TypeClass};
+use search::{Rewrite, Search};
+use std::fmt::{self, Write};
+use subject::{RuleSubject, Subject, Transformation};
+
+/// Every narrow width, where few constants and inputs exist, then odd and wide ones, then vectors.
+#[rustfmt::skip]
+const TESTED: &[Setting] = &Setting::all([
+    (1, 1), (1, 2), (1, 3), (1, 4), (1, 5), (1, 6), (1, 7), (1, 8),
+    (1, 13), (1, 16), (1, 24), (1, 32), (1, 33), (1, 64), (1, 65), (1, 128), (1, 144),
+    (2, 1), (2, 3), (3, 8), (4, 32), (2, 64),
+]);
+
+/// One bit is here for the rules that fire at no other width.
+const PROVED: &[Setting] = &Setting::all([(1, 1), (1, 8), (1, 16), (1, 32), (1, 64)]);
+
+/// How many runs of the interpreter each setting gets, at depth one.
+const RUNS_PER_SETTING: u32 = 400;
+/// What preparing a check costs, counted in runs.
+const RUNS_PER_INSTANCE: u32 = 12;
+/// How many instances are proved at each width.
+const PROOFS_PER_SETTING: u32 = 3;
+
+/// Checks rules, and other rewrites such as the legalizer's. The outcome is the same on every run.
+#[derive(Debug)]
+pub struct RuleChecker {
+    depth: u32,
+    prover: Option<Checker>,
+}
+
+/// What a check that found no fault has covered.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Coverage {
+    /// The distinct instances on which the rule fired.
+    pub instances: u32,
+    /// Those of them that were run on every input.
+    pub exhaustive: u32,
+    /// Those that were proved for every input.
+    pub proved: u32,
+    /// Why an instance that was put to the solver was not proved.
+    pub not_proved: Option<String>,
+    /// Whether every instance computes with floats.
+    pub is_about_floats: bool,
+}
+
+/// Why a rule fails its check.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// It made a wrong rewrite.
+    #[error(
+        "it is wrong: it turns\n{}\ninto\n{}\nand then, {counterexample}",
+        indented(before),
+        indented(after)
+    )]
+    Refuted {
+        /// The instance, as a [snippet](snapshot).
+        before: String,
+        /// What the rule made of it.
+        after: String,
+        /// An input that tells the two apart.
+        counterexample: Box<Counterexample>,
+    },
+    /// It fired on no instance, for this reason.
+    #[error("it never fired: {0}")]
+    NeverFired(String),
+    /// It panicked, built something invalid, or has an instance that cannot be run.
+    #[error("it cannot be checked on\n{}\n{reason}", indented(instance))]
+    Broken {
+        /// The instance, as a [snippet](snapshot).
+        instance: String,
+        /// What went wrong.
+        reason: String,
+    },
+}
+
+impl Coverage {
+    /// Whether the solver was asked, and proved every instance that it was given.
+    pub fn is_proved(&self) -> bool {
+        self.proved > 0 && self.not_proved.is_none()
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_proved() {
+            write!(f, "proved on {} instances, and ", self.proved)?;
+        }
+        write!(f, "tested on {} instances, {} of them exhaustively", self.instances, self.exhaustive)?;
+        self.not_proved.iter().try_for_each(|why| write!(f, "; not proved, as {why}"))
+    }
+}
+
+impl RuleChecker {
+    /// A checker that only tests, quickly enough for hundreds of rules in a test.
+    pub fn new() -> Self {
+        Self { depth: 1, prover: None }
+    }
+
+    /// Spends `depth` times as long on testing.
+    pub fn with_depth(self, depth: u32) -> Self {
+        Self { depth: depth.clamp(1, 10_000), ..self }
+    }
+
+    /// Also proves instances of 8, 16, 32 and 64 bits, each for all its inputs.
+    pub fn with_solver(self, solver: Solver) -> Self {
+        Self { prover: Some(Checker::new().with_solver(solver)), ..self }
+    }
+
+    /// Checks the rule of `rules` that is called `name`.
+    pub fn check(&mut self, rules: &RuleSet, name: &str) -> Result<Coverage, Fault> {
+        self.check_subject(&mut RuleSubject::new(rules, name).map_err(Fault::NeverFired)?)
+    }
+
+    /// Checks any transformation, such as a step of the legalizer, on the functions that `draw` builds.
+    ///
+    /// `transform` says whether it has changed the function. Its error is a fault.
+    pub fn check_transformation(
+        &mut self,
+        draw: impl Fn(&mut dyn Sampler<'_>),
+        mut transform: impl FnMut(&mut Function) -> Result<bool, String>,
+    ) -> Result<Coverage, Fault> {
+        self.check_subject(&mut Transformation { draw: &draw, transform: &mut transform })
+    }
+
+    fn check_subject(&mut self, subject: &mut dyn Subject) -> Result<Coverage, Fault> {
+        let depth = self.depth * subject.breadth();
+        let mut search = Search::new(subject);
+        let mut coverage = Coverage { is_about_floats: true, ..Coverage::default() };
+        // Drawing an instance costs far less than running it, so a rule that is hard to fire is given longer.
+        let mut has_run = false;
+        for patience in [1, 10, 50] {
+            for &setting in TESTED {
+                has_run |= test(&mut search, setting, depth, patience, &mut coverage)?;
+            }
+            if has_run {
+                break;
+            }
+        }
+        if !has_run {
+            let reason = if coverage.instances > 0 {
+                "on any instance that is defined".into()
+            } else {
+                search.obstacle()
+            };
+            return Err(Fault::NeverFired(reason));
+        }
+        if let Some(prover) = &mut self.prover {
+            prove(prover, &mut search, &mut coverage)?;
+        }
+        Ok(coverage)
+    }
+}
+
+impl Default for RuleChecker {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Tests instances until the setting's runs are spent, and says whether any could be run.
+fn test(
+    search: &mut Search,
+    setting: Setting,
+    depth: u32,
+    patience: u32,
+    coverage: &mut Coverage,
+) -> Result<bool, Fault> {
+    let budget = RUNS_PER_SETTING * depth;
+    let (mut spent, mut has_run) = (0, false);
+    while spent < budget
+        && let Some(rewrite) = search.next(setting, patience * depth.isqrt())?
+    {
+        // The first instance may take most of the budget. The rest are there to vary constants and flags.
+        let effort = match spent {
+            0 => Effort { samples: 100, exhaustive_up_to: budget * 3 / 4 },
+            _ => Effort { samples: 24, exhaustive_up_to: 40 },
+        };
+        coverage.instances += 1;
+        coverage.is_about_floats &= has_floats(rewrite.before);
+        spent += RUNS_PER_INSTANCE;
+        if let Verdict::Tested(testing) = judge(&mut Checker::new().with_effort(effort), &rewrite)? {
+            coverage.exhaustive += u32::from(testing.is_exhaustive);
+            spent += testing.agreed + testing.left_open + testing.skipped;
+            has_run |= testing.agreed + testing.left_open > 0;
+        }
+    }
+    Ok(has_run)
+}
+
+/// Stops at the first instance that defeats the solver, since the wider ones would too, and slowly.
+fn prove(prover: &mut Checker, search: &mut Search, coverage: &mut Coverage) -> Result<(), Fault> {
+    search.forget_instances();
+    for &setting in PROVED {
+        for _ in 0..PROOFS_PER_SETTING {
+            let Some(rewrite) = search.next(setting, 10)? else { break };
+            if let Verdict::Tested(testing) = judge(prover, &rewrite)? {
+                coverage.not_proved =
+                    testing.not_proved.map(|why| format!("{why} at {} bits", setting.width));
+                return Ok(());
+            }
+            coverage.proved += 1;
+        }
+    }
+    if coverage.proved == 0 {
+        coverage.not_proved = Some("it fires at none of the widths that are proved".into());
+    }
+    Ok(())
+}
+
+/// The verdict on a rewrite, unless it is a fault.
+fn judge(checker: &mut Checker, &Rewrite { before, after }: &Rewrite) -> Result<Verdict, Fault> {
+    match checker.check(before, after) {
+        Ok(Verdict::Refuted(counterexample)) => {
+            Err(Fault::Refuted { before: describe(before), after: snapshot::write(after), counterexample })
+        }
+        Ok(verdict) => Ok(verdict),
+        Err(stop) => Err(Fault::Broken { instance: describe(before), reason: stop.to_string() }),
+    }
+}
+
+fn has_floats(function: &Function) -> bool {
+    function.all_insts().any(|inst| function.info(inst).classes.contains(&TypeClass::Float))
+}
+
+/// The text of an instance, with what its text does not show.
+fn describe(instance: &Function) -> String {
+    let params: Vec<_> = instance.params().iter().map(|&param| snapshot::name(instance, param)).collect();
+    let mut text = format!("; arguments: ({})\n", params.join(", "));
+    if *instance.data_model() != gmir_ir::DataModel::default() {
+        _ = writeln!(text, "; {:?}", instance.data_model());
+    }
+    text + &snapshot::write(instance)
+}
+
+pub(crate) fn indented(text: &str) -> String {
+    format!("    {}", text.replace('\n', "\n    "))
+}
+
+/// Checks each of `rules` by testing. This is the one test that a set of rules needs.
+///
+/// If the environment variable `GMIR_RULES` is set, only the rules whose names contain it are checked.
+///
+/// ```
+/// gmir_combine::rules! { MyRules; sub_of_add: sub(add(x, y), y) => x; }
+///
+/// gmir_check::assert_rules_hold(MyRules);
+/// ```
+///
+/// # Panics
+///
+/// If any rule fails, with the [`Fault`] of each.
+#[track_caller]
+pub fn assert_rules_hold(rules: impl Rules) {
+    let (rules, wanted) = (RuleSet::new().with(rules), std::env::var("GMIR_RULES").unwrap_or_default());
+    let names = rules.iter().map(|rule| rule.name()).filter(|name| name.contains(&wanted));
+    let fault = |name| RuleChecker::new().check(&rules, name).err().map(|fault| format!("`{name}`: {fault}"));
+    let faults: Vec<_> = names.filter_map(fault).collect();
+    assert!(
+        faults.is_empty(),
+        "{} of {} rules failed\n\n{}",
+        faults.len(),
+        rules.iter().len(),
+        faults.join("\n\n")
+    );
+}

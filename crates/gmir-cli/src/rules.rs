@@ -1,0 +1,146 @@
+//! `gmir rules`
+
+use crate::jobs::Jobs;
+use anyhow::{Result, ensure};
+use gmir::combine::Instances;
+use gmir::{Rule, RuleSet, targets};
+use gmir_check::{Coverage, RuleChecker, Solver};
+use std::io::{self, Write};
+
+/// Less than one check of a file may take, since there are thousands of queries.
+const RESOURCE_LIMIT: u32 = Solver::DEFAULT_RESOURCE_LIMIT / 2;
+
+/// Lists the combine rules, or checks them
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Only the rules whose names contain one of these
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+    /// Test each rule on instances of many widths, and fail if one is wrong or never fires
+    #[arg(long)]
+    check: bool,
+    /// As --check, and also prove instances of 8, 16, 32 and 64 bits with z3
+    #[arg(long)]
+    prove: bool,
+    /// Test for this many times as long
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    depth: u32,
+    #[command(flatten)]
+    jobs: Jobs,
+}
+
+/// How many rules there are of a sort, and how many of them were proved.
+#[derive(Default)]
+struct Share {
+    proved: usize,
+    all: usize,
+}
+
+#[derive(Default)]
+struct Tally<'a> {
+    integer: Share,
+    float: Share,
+    only_tested: Vec<&'a str>,
+    failed: Vec<&'a str>,
+}
+
+impl Args {
+    pub(crate) fn run(&self) -> Result<()> {
+        let all = built_in_rules()?;
+        let is_wanted =
+            |name: &str| self.names.is_empty() || self.names.iter().any(|part| name.contains(part));
+        let rules: Vec<_> = all.iter().filter(|rule| is_wanted(rule.name())).collect();
+        ensure!(!rules.is_empty(), "no rule's name contains `{}`", self.names.join("` or `"));
+        let column = rules.iter().map(|rule| rule.name().len()).max().unwrap_or(0);
+        if !(self.check || self.prove) {
+            let mut out = io::stdout().lock();
+            return Ok(rules
+                .iter()
+                .try_for_each(|&rule| writeln!(out, "{:column$}  {}", rule.name(), text(rule)))?);
+        }
+
+        // A missing solver is reported once, and before any work.
+        self.checker()?;
+        let mut tally = Tally::default();
+        self.jobs.for_each_of(
+            rules.iter().map(|rule| rule.name()),
+            || self.checker(),
+            |checker, name| match checker {
+                Ok(checker) => Ok((name, checker.check(&all, name))),
+                Err(error) => Err(anyhow::anyhow!("{error}")),
+            },
+            |(name, outcome)| {
+                tally.add(name, outcome.as_ref().ok());
+                let verdict =
+                    outcome.map_or_else(|fault| format!("FAILED: {fault}"), |coverage| coverage.to_string());
+                Ok(writeln!(io::stdout(), "{name:column$}  {verdict}")?)
+            },
+        )?;
+        tally.finish(self.prove)
+    }
+
+    fn checker(&self) -> Result<RuleChecker> {
+        let checker = RuleChecker::new().with_depth(self.depth);
+        Ok(if self.prove {
+            checker.with_solver(Solver::start()?.with_resource_limit(RESOURCE_LIMIT))
+        } else {
+            checker
+        })
+    }
+}
+
+/// The standard rules, and then those of each target.
+fn built_in_rules() -> Result<RuleSet> {
+    let mut rules = gmir::folds::standard_rules();
+    for name in targets::names() {
+        let mut own = targets::lookup(name, "")?.rules();
+        // Related targets share rules.
+        for known in rules.iter() {
+            own = own.clone().without(known.name()).unwrap_or(own);
+        }
+        rules = rules.with(own);
+    }
+    Ok(rules)
+}
+
+fn text(rule: &dyn Rule) -> String {
+    if let Instances::Pattern(rule) = rule.instances() {
+        return rule.text().into();
+    }
+    let mut roots: Vec<_> = rule.shapes().iter().map(|shape| shape.root()).collect();
+    roots.sort_unstable();
+    roots.dedup();
+    match roots.len() {
+        0..=4 => format!(
+            "written by hand, for {}",
+            roots.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+        ),
+        count => format!("written by hand, for {count} opcodes"),
+    }
+}
+
+impl<'a> Tally<'a> {
+    fn add(&mut self, name: &'a str, coverage: Option<&Coverage>) {
+        let Some(coverage) = coverage else { return self.failed.push(name) };
+        let share = if coverage.is_about_floats { &mut self.float } else { &mut self.integer };
+        share.all += 1;
+        share.proved += usize::from(coverage.is_proved());
+        self.only_tested.extend((!coverage.is_proved()).then_some(name));
+    }
+
+    fn finish(&self, has_proved: bool) -> Result<()> {
+        let (Self { integer, float, only_tested, failed }, mut out) = (self, io::stdout().lock());
+        let count = integer.all + float.all + failed.len();
+        if has_proved && !only_tested.is_empty() {
+            writeln!(out, "\nonly tested: {}", only_tested.join(", "))?;
+        }
+        write!(out, "\n{count} checked, {} failed", failed.len())?;
+        if has_proved {
+            write!(out, "; proved {} of {} integer rules", integer.proved, integer.all)?;
+            write!(out, " and {} of {} float rules", float.proved, float.all)?;
+        }
+        writeln!(out)?;
+        ensure!(failed.is_empty(), "these rules failed: {}", failed.join(", "));
+        Ok(())
+    }
+}
