@@ -44,6 +44,8 @@ pub(crate) struct Step<'f> {
     pub(crate) attr: Attr,
     pub(crate) attribute: Attribute<'f>,
     pub(crate) action: Action,
+    /// How many steps it counts as, which grows with the size of its operands.
+    pub(crate) cost: u32,
 }
 
 pub(crate) enum Action {
@@ -119,6 +121,7 @@ impl<'f> Code<'f> {
             Attr::Mask(mask) => Attribute::Mask(&function[mask]),
             _ => Attribute::None,
         };
+        let sizes = results.iter().chain(function.inputs(inst)).map(|&reg| function.ty(reg).bits());
         self.steps.push(Step {
             inst: Some(inst),
             flags: function[inst].flags(),
@@ -127,6 +130,7 @@ impl<'f> Code<'f> {
             result_types: results.iter().map(|&reg| function.ty(reg)).collect(),
             attr,
             attribute,
+            cost: if opcode == DEBUG { 0 } else { 1 + sizes.max().unwrap_or(0) / 256 },
             ..Step::new(function.info(inst), self.action(inst).unwrap_or(Action::Unknown))
         });
     }
@@ -140,6 +144,7 @@ impl<'f> Code<'f> {
             }
             (COPY_FROM_PHYSICAL, Attr::Operand(name)) => Action::Read(register(name)?),
             (COPY_TO_PHYSICAL, Attr::Operand(name)) => Action::Write(register(name)?),
+            (TARGET, _) if !function.results(inst).is_empty() => Action::Unknown,
             (TARGET, Attr::Verbatim(text)) => decode(self.convention?, &function[text])?,
             _ if info.meaning.is_some() && !info.has(Properties::LOADS | Properties::STORES) => {
                 Action::Compute
@@ -161,6 +166,7 @@ impl Step<'_> {
             attr: Attr::None,
             attribute: Attribute::None,
             action,
+            cost: 1,
         }
     }
 }

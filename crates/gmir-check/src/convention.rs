@@ -203,7 +203,7 @@ impl Assigner {
     }
 
     fn spill(&mut self, bits: u32) -> Location {
-        let size = u64::from(bits.max(self.convention.word_bits()) / 8);
+        let size = u64::from(bits.max(self.convention.word_bits()).div_ceil(8));
         let offset = self.stack.next_multiple_of(size);
         self.stack = offset + size;
         Location::Stack(offset)

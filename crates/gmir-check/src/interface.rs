@@ -4,7 +4,7 @@ use crate::convention::{Convention, Location, Place, Register};
 use gmir_ir::opcodes::{COPY_FROM_PHYSICAL, COPY_TO_PHYSICAL, TARGET};
 use gmir_ir::{AbiParam, Attr, Function, Llt, Signature, StackSlotKind};
 use smallvec::smallvec;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// How a function is called from outside the program.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -79,7 +79,7 @@ fn incoming(convention: Convention, functions: &[&Function]) -> Incoming {
             *known = if ty.bits() > known.bits() { ty } else { *known };
         };
         let Some(entry) = function.entry() else { continue };
-        let mut written = Vec::new();
+        let mut written = BTreeSet::new();
         for inst in function.insts(entry) {
             match (function.opcode(inst), function[inst].attr()) {
                 (TARGET, Attr::Verbatim(text)) if function[text].contains("implicit") => break,

@@ -175,8 +175,9 @@ impl<'a> Machine<'a> {
         loop {
             while self.guard != Term::FALSE {
                 self.frame.position = self.frame.position.wrapping_add(1);
-                self.charge(1)?;
-                self.execute(&self.frame.code.steps[self.frame.position])?;
+                let step = &self.frame.code.steps[self.frame.position];
+                self.charge(step.cost.into())?;
+                self.execute(step)?;
             }
             let earliest = (0..self.frame.pending.len()).min_by_key(|&index| self.frame.pending[index].0);
             if let Some((start, guard)) = earliest.map(|index| self.frame.pending.swap_remove(index)) {
@@ -197,7 +198,7 @@ impl<'a> Machine<'a> {
     }
 
     fn execute(&mut self, step: &'a Step<'a>) -> Result {
-        if self.steps.is_multiple_of(64) && self.engine.is_crowded() {
+        if self.engine.is_crowded() {
             self.collect_terms();
         }
         match &step.action {
@@ -354,7 +355,8 @@ impl<'a> Machine<'a> {
         key: Bits<'a>,
         targets: impl Iterator<Item = (u64, Block)>,
     ) -> Result {
-        for (value, target) in targets {
+        let known = self.engine.settle(key.term()).map(|key| key.to_u64());
+        for (value, target) in targets.filter(|&(value, _)| known.is_none_or(|key| key == Some(value))) {
             self.branch(step, key.is(value), target)?;
             if self.guard == Term::FALSE {
                 return Ok(());

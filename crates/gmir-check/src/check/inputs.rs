@@ -121,6 +121,12 @@ impl Inputs {
     }
 
     fn lane(&mut self, width: u32) -> Int {
+        let format = self.rng.choice(&self.float_widths).and_then(|&bits| FloatFormat::of_width(bits));
+        if let Some(format) =
+            format.filter(|format| format.fraction_bits + 2 < width && self.rng.u8(..4) == 0)
+        {
+            return self.almost_tied(width, format);
+        }
         if self.float_widths.contains(&width) && self.rng.u8(..4) != 0 {
             return self.float(width);
         }
@@ -136,6 +142,25 @@ impl Inputs {
         }
     }
 
+    /// An integer or a wider float that lies at or beside a tie of `format`, where rounding twice shows.
+    fn almost_tied(&mut self, width: u32, format: FloatFormat) -> Int {
+        let own = FloatFormat::of_width(width).filter(|own| {
+            own.fraction_bits > format.fraction_bits && self.float_widths.contains(&width) && self.rng.bool()
+        });
+        let (leading, top) = match own {
+            Some(own) => (Int::new(width, own.bias().into()).shl(own.fraction_bits), own.fraction_bits),
+            None => {
+                let top = self
+                    .rng
+                    .u32(format.fraction_bits + 1..width)
+                    .max(width.saturating_sub(self.rng.u32(1..16)));
+                (Int::one_bit(width, top), top)
+            }
+        };
+        let half_step = top - format.fraction_bits - 1;
+        leading + Int::new(width, [1, 3][self.rng.usize(..2)]).shl(half_step) + self.rng.i128(-1..2)
+    }
+
     fn near(&mut self, value: &Int) -> Int {
         match self.rng.u8(..8) {
             0 => value + 1,
@@ -148,7 +173,7 @@ impl Inputs {
     }
 
     fn integer(&mut self, width: u32) -> Int {
-        let base = match self.rng.u8(..12) {
+        let base = match self.rng.u8(..11) {
             0 | 1 => edge(width, self.rng.u64(..EDGES - 1)),
             2 | 3 => self.rng.choice(&self.constants).map(|constant| constant.sext_or_trunc(width)),
             4 => self.rng.choice(&self.widths).map(|&bits| Int::new(width, self.rng.u32(..=bits).into())),
@@ -156,11 +181,7 @@ impl Inputs {
             6 => Some(Int::one_bit(width, self.rng.u32(..width))),
             7 => Some(random(&mut self.rng, width).lshr(self.rng.u32(..width))),
             8 => Some(random(&mut self.rng, width).shl(self.rng.u32(..width))),
-            // Two bits far apart make a tie in rounding, which `near` may then just miss.
-            9 => {
-                let (top, precision) = (self.rng.u32(..width), [11, 24, 53, 113][self.rng.usize(..4)]);
-                Some(Int::one_bit(width, top) | Int::one_bit(width, top.saturating_sub(precision)))
-            }
+
             _ => None,
         };
         match base {

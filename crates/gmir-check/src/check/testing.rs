@@ -11,7 +11,7 @@ use crate::concrete::{Choices, Concrete, Memory, to_f64};
 use crate::engine::AddressMap;
 use crate::interpreter::import;
 use crate::machine::Machine;
-use crate::{Interpreter, Reason, Stop, Value, World};
+use crate::{Reason, Stop, Value, World};
 use fastrand::Rng;
 use gmir_ir::Int;
 use gmir_ir::domain::FloatFormat;
@@ -19,6 +19,9 @@ use gmir_ir::opcodes::*;
 
 /// An input on which the original runs longer than this is skipped.
 const STEP_LIMIT: u64 = 20_000;
+
+/// A rewritten function that runs this many times longer still is taken never to finish.
+const EXPANSION: u64 = 250;
 
 /// The original's choices are searched if they have at most this many bits in all.
 const SEARCH_BITS: u32 = 9;
@@ -46,9 +49,12 @@ pub(super) struct Tester<'a> {
 }
 
 impl<'a> Side<'a> {
-    fn run(&mut self, pair: &Pair, arguments: &[Value], step_limit: u64) -> Run<'a> {
+    fn reset(&self) {
         self.engine.restart();
         self.engine.memory.borrow_mut().reset();
+    }
+
+    fn run(&mut self, pair: &Pair, arguments: &[Value], step_limit: u64) -> Run<'a> {
         let outcome =
             self.machine.run(&pair.interface, import(self.engine, &pair.interface, arguments), step_limit);
         Run { engine: self.engine, outcome }
@@ -145,7 +151,9 @@ impl<'a> Tester<'a> {
             Ok(before) => before,
             Err(stop) => return Ok(Finding::Skipped(stop)),
         };
-        let after = self.after.run(self.pair, arguments, Interpreter::DEFAULT_STEP_LIMIT);
+        self.after.reset();
+        self.after.engine.memory.borrow_mut().assume_invariants_of(&before.engine.memory.borrow());
+        let after = self.after.run(self.pair, arguments, STEP_LIMIT * EXPANSION);
         if let Err(stop @ Stop { reason: Reason::Unsupported(_) | Reason::BadCall(_), .. }) = &after.outcome {
             return if before.engine.was_steered.get() {
                 Ok(Finding::Skipped(stop.clone()))
@@ -168,6 +176,7 @@ impl<'a> Tester<'a> {
 
     /// Runs the original, and gives its reason for stopping if that allows anything or shows nothing.
     fn run_original(&mut self, arguments: &[Value]) -> Result<Run<'a>, Stop> {
+        self.before.reset();
         match self.before.run(self.pair, arguments, STEP_LIMIT) {
             Run { outcome: Err(stop), .. } if stop.reason != Reason::Trap => Err(stop),
             run => Ok(run),
@@ -181,7 +190,10 @@ impl<'a> Tester<'a> {
             let Choices { values, made, .. } = &mut *choices;
             values.truncate(*made);
             if values.iter().map(|value| u64::from(value.width())).sum::<u64>() > SEARCH_BITS.into() {
-                return None;
+                // Most rewrites keep most choices, so the rewritten function's own are worth one try.
+                values.clone_from(&self.after.engine.choices.borrow().values);
+                drop(choices);
+                return self.allows(arguments, after).filter(|&allows| allows);
             }
             // Count up like an odometer. Later choices depend on earlier ones, and start again from zero.
             while values.pop_if(|value| value.is_all_ones()).is_some() {}
@@ -190,11 +202,17 @@ impl<'a> Tester<'a> {
             drop(choices);
 
             self.search_budget = self.search_budget.checked_sub(1)?;
-            match self.run_original(arguments) {
-                Ok(before) if compare(&before, after).is_some() => {}
-                Ok(_) | Err(Stop { reason: Reason::Undefined(_), .. }) => return Some(true),
-                Err(_) => return None,
+            if self.allows(arguments, after)? {
+                return Some(true);
             }
+        }
+    }
+
+    /// Whether the original, with its choices as they now are, allows `after`.
+    fn allows(&mut self, arguments: &[Value], after: &Run) -> Option<bool> {
+        match self.run_original(arguments) {
+            Ok(before) => Some(compare(&before, after).is_none()),
+            Err(stop) => matches!(stop.reason, Reason::Undefined(_)).then_some(true),
         }
     }
 
@@ -213,7 +231,9 @@ impl<'a> Tester<'a> {
                 [G_FADD, G_FSUB, G_FMUL, G_FDIV, G_FMA, G_FMAD, G_FNEG, G_FABS, G_FCONSTANT, G_BUILD_VECTOR];
             let is_plumbing =
                 step.info.has(gmir_ir::Properties::STRUCTURAL) || step.info.opcode == G_CONSTANT_FOLD_BARRIER;
-            is_plumbing || smooth.contains(&step.info.opcode)
+            is_plumbing
+                || step.inst.is_some_and(|inst| self.pair.before.function.is_dead(inst))
+                || smooth.contains(&step.info.opcode)
         });
         let mut lanes =
             old.results.iter().zip(&new.results).flat_map(|((_, old), (_, new))| old.iter().zip(new));

@@ -79,6 +79,14 @@ impl Memory {
         self.epoch = 0;
     }
 
+    /// Takes it that the bytes which `other` was promised are invariant do not change.
+    pub(crate) fn assume_invariants_of(&mut self, other: &Self) {
+        let invariant = other.history.iter().filter(|(_, byte)| byte.is_invariant);
+        self.history.extend(
+            invariant.map(|(&address, _)| (address, History { is_invariant: true, ..History::default() })),
+        );
+    }
+
     /// Eight arbitrary bytes. Many are small numbers or aligned addresses, so that programs get further.
     fn arbitrary_word(&self, epoch: u64, key: u64) -> u64 {
         let mix = |state: u64, more: u64| Rng::with_seed(state ^ more).u64(..);

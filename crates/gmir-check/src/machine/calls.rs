@@ -263,7 +263,8 @@ impl<'a> Machine<'a> {
             let start = self.fixed(self.bits(self.stack_pointer), "the stack pointer")?;
             shared.push(start..start + u64::from(self.outgoing));
         }
-        self.charge(shared.iter().map(|range| (range.end - range.start) / 64).sum())?;
+        // Recording the call takes memory, which the step limit must bound.
+        self.charge(32 + shared.iter().map(|range| (range.end - range.start) / 64).sum::<u64>())?;
         let results: Vec<_> =
             types.iter().flat_map(|ty| (0..ty.lanes()).map(|_| ty.element_bits())).collect();
         let terms =

@@ -8,7 +8,7 @@ use crate::engine::{Access, GRANULE, Lanes};
 use gmir_ir::domain::{Bits, Lane, Term};
 use gmir_ir::meaning::{Attribute, regroup};
 use gmir_ir::opcodes::*;
-use gmir_ir::{ByteOrder, Llt, MemFlags, MemOperand, OpcodeInfo, Reg, StackSlot};
+use gmir_ir::{AtomicOrdering, ByteOrder, Llt, MemFlags, MemOperand, OpcodeInfo, Reg, StackSlot};
 
 /// An address, with the stack object that it is known to come from.
 #[derive(Clone, Copy)]
@@ -89,7 +89,10 @@ impl<'a> Machine<'a> {
         self.forbid(!in_bounds | is_too_large, "accesses memory out of bounds, or writes a constant")?;
         self.forbid(!(address & i128::from(align - 1)).is(0), "the address is not aligned as promised")?;
         if self.surroundings.is_open && origin.is_none() {
-            let access = Access { address: address.term(), size, flags: access.flags, region: access.region };
+            // A loop or a call may stand in for an atomic instruction, so its accesses are not counted.
+            let flags =
+                if access.ordering.is_some() { access.flags - MemFlags::VOLATILE } else { access.flags };
+            let access = Access { address: address.term(), size, flags, region: access.region };
             self.forbid(
                 self.bits(self.engine.touch(access)),
                 "writes invariant memory, or mixes two regions",
@@ -196,8 +199,7 @@ impl<'a> Machine<'a> {
         let mut access = access.with(MemFlags::LOAD | MemFlags::STORE);
         let own = Llt::vector(value.len() as u32, Llt::scalar(value[0].bits.width()));
         access.ty = if access.ty.is_valid() && access.ty.bits() < own.bits() { access.ty } else { own };
-        // A loop may stand in for an update, so the number of its accesses is not promised.
-        access.flags.remove(MemFlags::VOLATILE);
+        access.ordering.get_or_insert(AtomicOrdering::Monotonic);
         (access, self.resized(value, access.ty, Bits::anyext_or_trunc))
     }
 

@@ -214,10 +214,12 @@ impl<'a> Machine<'a> {
         is_valid & !last.ult(address)
     }
 
-    /// Whether a pointer of unknown origin can validly point into the stack.
+    /// Whether a pointer of unknown origin might validly point into the stack.
     pub(super) fn stack_is_reachable(&self) -> bool {
+        const WORTH_SEARCHING: usize = 64;
         self.bits(self.stack_pointer).ult(self.address(self.stack_top)).is_possible()
-            || self.objects.iter().rev().any(|object| object.has_escaped)
+            || self.objects.len() > WORTH_SEARCHING
+            || self.objects.iter().any(|object| object.has_escaped)
     }
 
     /// The stack object that `pointer` points into, if that is certain.

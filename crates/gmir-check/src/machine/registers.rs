@@ -80,7 +80,7 @@ impl<'a> Machine<'a> {
             return self.store(&value, address.into(), &MemOperand::store(param.ty).aligned(1));
         }
         let whole = Llt::scalar(place.part_bits * place.parts.len() as u32);
-        let parts: Vec<Lanes> = if place.parts.len() == 1 && whole.bits() == param.ty.bits() {
+        let parts: Vec<Lanes> = if place.parts.len() == 1 && place.part_bits == param.ty.bits() {
             vec![value]
         } else {
             let extended = self.resized(&value, whole, |bits, width| match param.class {

@@ -14,6 +14,7 @@ struct Type {
     shape: Shape,
     size: u64,
     align: u64,
+    depth: u32,
 }
 
 #[derive(Clone)]
@@ -28,7 +29,16 @@ enum Shape {
 impl Type {
     fn single(param: AbiParam) -> Option<Self> {
         let size = u64::from(param.ty.bytes()).next_power_of_two();
-        param.ty.is_valid().then_some(Self { shape: Shape::Single(param), size, align: size.min(16) })
+        Self::new(Shape::Single(param), size, size.min(16)).filter(|_| param.ty.is_valid())
+    }
+
+    fn new(shape: Shape, size: u64, align: u64) -> Option<Self> {
+        let depth = match &shape {
+            Shape::Single(_) => 0,
+            Shape::Array(element) | Shape::Vector(element, _) => element.depth + 1,
+            Shape::Struct(fields) => fields.iter().map(|(_, field)| field.depth + 1).max().unwrap_or(0),
+        };
+        (depth <= MAX_DEPTH).then_some(Self { shape, size, align, depth })
     }
 
     /// The offset and type of element or field `index`.
@@ -166,12 +176,12 @@ impl<'t> Parser<'t, '_> {
                 let size = element.size.checked_mul(count)?;
                 self.token()?;
                 if open == "[" {
-                    return Some(Type { size, align: element.align, shape: Shape::Array(element) });
+                    return Type::new(Shape::Array(element.clone()), size, element.align);
                 }
                 let size = size
                     .checked_next_power_of_two()
                     .filter(|_| element.as_param().is_some_and(|p| p.ty.bits() >= 8))?;
-                Some(Type { size, align: size, shape: Shape::Vector(element, count.try_into().ok()?) })
+                Type::new(Shape::Vector(element, count.try_into().ok()?), size, size)
             }
             name if name.starts_with('%') => self.types.get(name).cloned(),
             name => Type::single(Llt::scalar(name.strip_prefix('i')?.parse().ok()?).into()),
@@ -188,7 +198,7 @@ impl<'t> Parser<'t, '_> {
             fields.push((offset, field));
             Some(())
         })?;
-        Some(Type { shape: Shape::Struct(fields.into()), size: size.checked_next_multiple_of(align)?, align })
+        Type::new(Shape::Struct(fields.into()), size.checked_next_multiple_of(align)?, align)
     }
 
     /// Reads a global up to its value, and gives its name, its kind and its type.
@@ -266,7 +276,9 @@ impl<'t> Parser<'t, '_> {
         };
         let mut indices = 0..;
         self.list(close, |parser| {
-            let (offset, part) = ty.part(indices.next()?).filter(|(offset, _)| *offset <= ty.size)?;
+            let (offset, part) = ty
+                .part(indices.next()?)
+                .filter(|(offset, part)| offset.saturating_add(part.size) <= ty.size)?;
             parser.ty()?;
             parser.constant(part, address + offset, bytes)
         })?;
@@ -316,7 +328,7 @@ impl<'t> Parser<'t, '_> {
         }
         (word == "getelementptr" && self.eat(",") && self.eat("ptr")).then_some(())?;
         let mut address = self.nested(Self::address)?;
-        let mut ty = Type { shape: Shape::Array(Rc::new(ty)), size: 0, align: 1 };
+        let mut ty = Type::new(Shape::Array(Rc::new(ty)), 0, 1)?;
         self.eat(",");
         self.list(")", |parser| {
             parser.ty()?;
