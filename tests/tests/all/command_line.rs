@@ -45,10 +45,20 @@ impl Sandbox {
         Outcome::of(self.start(arguments), "")
     }
 
+    /// As [`run`](Self::run), with one more variable in the environment.
+    pub(crate) fn run_with(&self, arguments: &str, (name, value): (&str, &str)) -> Outcome {
+        Outcome::of(self.command(arguments).env(name, value).spawn().unwrap(), "")
+    }
+
     fn start(&self, arguments: &str) -> Child {
+        self.command(arguments).spawn().unwrap()
+    }
+
+    fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_gmir-under-test"));
         command.args(arguments.split_whitespace()).current_dir(self.0.path()).env_remove("RUST_LOG");
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {

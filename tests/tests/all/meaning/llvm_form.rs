@@ -1,0 +1,129 @@
+//! Physical registers, call sequences and the embedded module.
+
+use super::{parse, run, run_file};
+
+/// `f` passes its second argument on the stack to `g`, which adds an element of a global to it.
+pub(super) const AARCH64: &str = r#"
+--- |
+  target triple = "aarch64"
+  %entry = type { i8, i32, ptr }
+  @text = private constant [3 x i8] c"a\0Ab"
+  @table = global [2 x %entry] [%entry zeroinitializer, %entry { i8 1, i32 -2, ptr getelementptr (i8, ptr @text, i64 1) }]
+  define i16 @f(double %unused, i64 %x) {
+    ret i16 0
+  }
+...
+---
+name: f
+body: |
+  bb.0:
+    liveins: $d0, $x0
+    %x:_(s64) = COPY $x0
+    DBG_VALUE %x(s64), $noreg
+    ADJCALLSTACKDOWN 8, 0, implicit-def $sp, implicit $sp
+    %sp:_(p0) = COPY $sp
+    G_STORE %x(s64), %sp(p0) :: (store (s64) into stack)
+    BL @g, csr_aarch64_aapcs, implicit-def $lr, implicit $sp, implicit-def $w0
+    ADJCALLSTACKUP 8, 0, implicit-def $sp, implicit $sp
+    %r:_(s32) = COPY $w0
+    $w0 = COPY %r(s32)
+    RET_ReallyLR implicit $w0
+...
+---
+name: g
+fixedStack:
+  - { id: 0, offset: 0, size: 8, alignment: 16 }
+body: |
+  bb.0:
+    %at:_(p0) = G_FRAME_INDEX %fixed-stack.0
+    %x:_(s32) = G_LOAD %at(p0) :: (load (s32))
+    %field:_(p0) = G_GLOBAL_VALUE @table + 24
+    %text:_(p0) = G_LOAD %field(p0) :: (load (p0))
+    %newline:_(s32) = G_ZEXTLOAD %text(p0) :: (load (s8))
+    %sum:_(s32) = G_ADD %x, %newline
+    $w0 = COPY %sum(s32)
+    RET_ReallyLR implicit $w0
+...
+"#;
+
+#[test]
+fn stack_arguments_globals_and_the_declared_signature() {
+    assert_eq!(run_file(AARCH64, "0,0x70005"), "0xf");
+    let store =
+        AARCH64.replace("%sum:_(s32) =", "G_STORE %x(s32), %text(p0) :: (store (s8))\n    %sum:_(s32) =");
+    assert!(run_file(&store, "0,0").ends_with("writes a constant"));
+}
+
+#[test]
+fn without_a_module_each_register_is_an_argument() {
+    let function = parse(
+        "%y:_(s32) = COPY $w1; %f:_(s32) = COPY $s0; $w0 = COPY %f; $w1 = COPY %y; RET_ReallyLR implicit $w0, implicit $w1",
+    );
+    assert_eq!(run(&function, "1,2,3"), "0x3 0x2");
+    assert_eq!(run(&function, "1,2"), "undefined behaviour: reads a physical register that holds no value");
+}
+
+#[test]
+fn a_wide_division_on_each_machine() {
+    for (registers, call, results, ret) in [
+        (["x0", "x1", "x2", "x3"], "BL", ["x0", "x1"], "RET_ReallyLR"),
+        (["x10", "x11", "x12", "x13"], "PseudoCALL target-flags(riscv-call)", ["x10", "x11"], "PseudoRET"),
+        (["rdi", "rsi", "rdx", "rcx"], "CALL64pcrel32", ["rax", "rdx"], "RET 0,"),
+    ] {
+        let list = |role: &str, names: &[&str]| {
+            names.iter().map(|name| format!("{role} ${name}")).collect::<Vec<_>>().join(", ")
+        };
+        let body = format!(
+            "liveins: {}; {call} &__udivti3, {}, {}; {ret} {}",
+            list("", &registers),
+            list("implicit", &registers),
+            list("implicit-def", &results),
+            list("implicit", &results),
+        );
+        assert_eq!(run(&parse(&body), "0,7,2,0"), "0x8000000000000000 0x3", "{call}");
+    }
+}
+
+#[test]
+fn a_call_clobbers_registers() {
+    let body = "%x:_(s64) = COPY $d0; $x0 = COPY %x; $d0 = COPY %x; BL &sqrt, implicit $d0, implicit-def $d0; RET_ReallyLR implicit";
+    assert_eq!(run(&parse(&format!("{body} $d0")), "0x4010000000000000"), "0x4000000000000000");
+    assert!(run(&parse(&format!("{body} $x0")), "0").ends_with("holds no value"));
+}
+
+#[test]
+fn rv64_routines_rely_on_sign_extended_words() {
+    let function = parse(
+        "liveins: $x10; PseudoCALL &__floatsidf, implicit $x10, implicit-def $x10; PseudoRET implicit $x10",
+    );
+    assert_eq!(["-1", "0xffffffff"].map(|word| run(&function, word)), ["0xbff0000000000000", "poison"]);
+}
+
+#[test]
+fn rv32_passes_pairs_in_registers_and_quadruple_floats_by_address() {
+    let text = r#"
+--- |
+  target triple = "riscv32"
+  define i64 @f(i64 %x) {
+    ret i64 0
+  }
+...
+---
+name: f
+stack:
+  - { id: 0, size: 16, alignment: 16 }
+body: |
+  bb.0:
+    %low:_(s32) = COPY $x10
+    %high:_(s32) = COPY $x11
+    %slot:_(p0) = G_FRAME_INDEX %stack.0
+    $x10 = COPY %slot(p0)
+    $x11 = COPY %low(s32)
+    $x12 = COPY %high(s32)
+    PseudoCALL &__floatditf, implicit-def $x1, implicit $x10, implicit $x11, implicit $x12
+    $x10 = COPY %slot(p0)
+    PseudoTAIL &__fixtfdi, implicit $x2, implicit $x10
+...
+"#;
+    assert_eq!(run_file(text, "-0x123456789"), "0xfffffffedcba9877");
+}
