@@ -75,14 +75,22 @@ impl<'a> Machine<'a> {
             Routine::Copy { may_overlap } => {
                 self.fill(
                     args[0].into(),
-                    1,
-                    Source::Copy { from: args[1].into(), align: 1, may_overlap },
+                    &WRITE_BYTES,
+                    Source::Copy {
+                        from: args[1].into(),
+                        load: MemOperand::load(Llt::scalar(8)),
+                        may_overlap,
+                    },
                     args[2],
                 )?;
                 args[0]
             }
-            Routine::Set => self.fill(args[0].into(), 1, Source::Byte(args[1]), args[2]).map(|()| args[0])?,
-            Routine::Clear => self.fill(args[0].into(), 1, Source::Byte(ZERO), args[1]).map(|()| ZERO)?,
+            Routine::Set => {
+                self.fill(args[0].into(), &WRITE_BYTES, Source::Byte(args[1]), args[2]).map(|()| args[0])?
+            }
+            Routine::Clear => {
+                self.fill(args[0].into(), &WRITE_BYTES, Source::Byte(ZERO), args[1]).map(|()| ZERO)?
+            }
             Routine::AtomicLoad => self.load(args[0].into(), &MemOperand::load(ty))?[0],
             Routine::AtomicStore => self.store(&args[1..], args[0].into(), &like(args[1])).map(|()| ZERO)?,
             Routine::AtomicUpdate(info) => self.update(info, args[0].into(), &args[1..], &like(args[1]))?[0],
@@ -164,4 +172,5 @@ impl<'a> Machine<'a> {
     }
 }
 
+const WRITE_BYTES: MemOperand = MemOperand::store(Llt::scalar(8));
 const ZERO: Lane = Lane::defined(Term::FALSE);

@@ -23,7 +23,7 @@ impl From<Lane> for Pointer {
 /// What a block operation puts in each byte.
 pub(super) enum Source {
     Byte(Lane),
-    Copy { from: Pointer, align: u64, may_overlap: bool },
+    Copy { from: Pointer, load: MemOperand, may_overlap: bool },
 }
 
 impl<'a> Machine<'a> {
@@ -44,15 +44,12 @@ impl<'a> Machine<'a> {
                 self.store(&value, pointer, access)
             }
             (opcode @ (G_MEMCPY | G_MEMCPY_INLINE | G_MEMMOVE), [store, load]) => {
-                let source =
-                    Source::Copy { from: pointer(1), align: load.align(), may_overlap: opcode == G_MEMMOVE };
-                self.fill(pointer(0), store.align(), source, input(2)[0])
+                let source = Source::Copy { from: pointer(1), load: *load, may_overlap: opcode == G_MEMMOVE };
+                self.fill(pointer(0), store, source, input(2)[0])
             }
-            (G_MEMSET, [store]) => {
-                self.fill(pointer(0), store.align(), Source::Byte(input(1)[0]), input(2)[0])
-            }
+            (G_MEMSET, [store]) => self.fill(pointer(0), store, Source::Byte(input(1)[0]), input(2)[0]),
             (G_BZERO, [store]) => {
-                self.fill(pointer(0), store.align(), Source::Byte(Lane::defined(Term::FALSE)), input(1)[0])
+                self.fill(pointer(0), store, Source::Byte(Lane::defined(Term::FALSE)), input(1)[0])
             }
             (G_ATOMIC_CMPXCHG | G_ATOMIC_CMPXCHG_WITH_SUCCESS, [access]) => {
                 let (old, stored) = self.compare_and_swap(pointer(0), input(1)[0], input(2)[0], access)?;
@@ -233,12 +230,12 @@ impl<'a> Machine<'a> {
     }
 
     /// Copies or sets `size` bytes.
-    pub(super) fn fill(&mut self, to: Pointer, align: u64, source: Source, size: Lane) -> Result {
+    pub(super) fn fill(&mut self, to: Pointer, store: &MemOperand, source: Source, size: Lane) -> Result {
         let size = self.fixed(self.defined(size, "the size is poison")?, "the size of a block of memory")?;
         if size == 0 {
             return Ok(());
         }
-        let to = self.reach(to, size, &MemOperand::store(Llt::INVALID).aligned(align))?;
+        let to = self.reach(to, size, store)?;
         self.charge(size / 4)?;
         let chunks =
             (0..size).step_by(GRANULE as usize).map(|at| (i128::from(at), GRANULE.min(size - at) as u32));
@@ -248,9 +245,8 @@ impl<'a> Machine<'a> {
                 let repeated = (0..GRANULE.ilog2()).fold(byte, |bytes, _| bytes.concat(bytes));
                 chunks.clone().map(|(_, count)| repeated.extract(0, count * 8)).collect()
             }
-            Source::Copy { from, align, may_overlap } => {
-                let (origin, from) =
-                    (from.1, self.reach(from, size, &MemOperand::load(Llt::INVALID).aligned(align))?);
+            Source::Copy { from, load, may_overlap } => {
+                let (origin, from) = (from.1, self.reach(from, size, &load)?);
                 let overlaps = (to - from).abs().ult(to.number(size)) & to.differs(from);
                 self.forbid(overlaps & to.truth(!may_overlap), "copies between ranges that overlap")?;
                 chunks.clone().map(|(at, count)| self.read(from + at, origin, count)).collect()

@@ -211,7 +211,8 @@ impl<'a> Machine<'a> {
                 is_valid = is_valid | object.admits(reach);
             }
         }
-        is_valid & !last.ult(address)
+        // No object holds the highest address. So neighbouring bytes never wrap round, and may be accessed as one.
+        is_valid & !last.ult(address) & !last.is(-1)
     }
 
     /// Whether a pointer of unknown origin might validly point into the stack.
