@@ -3,17 +3,21 @@
 //! No analysis has a depth limit or follows a loop's back edge. So a fact depends only on the code, never on
 //! what was asked before, and each is computed once.
 
+mod alias;
 mod bits;
 mod cache;
+mod escape;
 mod known_bits;
 mod poison;
 
+pub use alias::{Access, Address, is_lifetime_marker};
 pub use known_bits::KnownBits;
 
 use alloc::vec::Vec;
 use bits::BitFacts;
 use cache::{Cache, Context};
 use core::cell::RefCell;
+use escape::Escapes;
 use gmir_ir::{Dominators, Function, Inst, Reg};
 use poison::NotPoison;
 
@@ -21,6 +25,7 @@ use poison::NotPoison;
 pub(crate) struct Analyses {
     bits: RefCell<Cache<BitFacts>>,
     poison: RefCell<Cache<NotPoison>>,
+    escapes: RefCell<Escapes>,
     stale: Vec<Inst>,
 }
 
@@ -28,6 +33,12 @@ impl Analyses {
     pub(crate) fn clear(&mut self) {
         self.bits.get_mut().clear();
         self.poison.get_mut().clear();
+        self.forget_escapes();
+    }
+
+    /// An address that has once escaped is taken to go on doing so, until this is called.
+    pub(crate) fn forget_escapes(&mut self) {
+        self.escapes.get_mut().clear();
     }
 
     #[inline]
@@ -44,6 +55,7 @@ impl Analyses {
     /// Drops the facts about `changed` and all that rest on them, and reports each instruction that had any.
     #[inline]
     pub(crate) fn forget(&mut self, function: &Function, changed: Inst, mut report: impl FnMut(Inst)) {
+        self.escapes.get_mut().notice(function, changed);
         let mut next = Some(changed);
         while let Some(inst) = next {
             for &result in function.results(inst) {

@@ -14,6 +14,7 @@ use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use commit::{Refusal, Transaction};
+use core::cell::Cell;
 use gmir_builder::{ConstantFolder, Expressions, MachineIRBuilder};
 use gmir_ir::opcodes::COPY;
 use gmir_ir::{Dominators, Function, Inst};
@@ -57,12 +58,14 @@ pub struct Combiner {
     dominators: Dominators,
     worklist: Worklist,
     expressions: Expressions,
+    rivals: sharing::Rivals,
     analyses: Analyses,
     /// One for what rules build, and one for what they ask to fold.
     folders: [ConstantFolder; 2],
     candidates: Vec<u32>,
     edits: Vec<Edit>,
     counts: Vec<u64>,
+    is_sweep_over: bool,
     fuel: usize,
     blamed: Vec<u32>,
 }
@@ -86,11 +89,13 @@ impl Combiner {
             dominators: Dominators::default(),
             worklist: Worklist::default(),
             expressions: Expressions::default(),
+            rivals: sharing::Rivals::default(),
             analyses: Analyses::default(),
             folders: Default::default(),
             candidates: Vec::new(),
             edits: Vec::new(),
             counts,
+            is_sweep_over: false,
             fuel: 0,
             blamed: Vec::new(),
         }
@@ -115,24 +120,44 @@ impl Combiner {
         let fuel = FUEL_PER_FUNCTION + FUEL_PER_INST * function.inst_capacity();
         self.fuel = fuel;
         self.blamed.clear();
-        let outcome = loop {
-            self.dominators.compute(function);
-            unreachable::remove_blocks(function, &self.dominators);
-            let version = function.cfg_version();
-            function.record_changes(true);
-            let outcome = self.sweep(function, target);
-            function.record_changes(false);
-            if outcome.is_err() || function.cfg_version() == version {
-                break outcome;
-            }
-        };
+        self.expressions.clear();
+        self.analyses.clear();
+        self.rivals.clear();
+        let first_version = function.cfg_version();
+        unreachable::remove_all(function, &mut self.dominators);
+        function.record_changes(true);
+        self.worklist.fill(function, &self.dominators);
+        let outcome = self.converge(function, target);
+        function.record_changes(false);
+        if function.cfg_version() != first_version {
+            unreachable::clear_jump_tables(function);
+        }
         outcome.map(|()| fuel - self.fuel)
     }
 
-    fn sweep(&mut self, function: &mut Function, target: &dyn CombineTarget) -> Result<(), CombineError> {
-        self.expressions.clear();
-        self.analyses.clear();
-        self.worklist.fill(function, &self.dominators);
+    /// Sweeps once, and then gives a second look to just those instructions that a distant change can affect.
+    fn converge(&mut self, function: &mut Function, target: &dyn CombineTarget) -> Result<(), CombineError> {
+        self.is_sweep_over = false;
+        loop {
+            let version = function.cfg_version();
+            if !self.sweep(function, target)? && self.is_sweep_over {
+                return Ok(());
+            }
+            self.is_sweep_over = true;
+            if function.cfg_version() != version {
+                self.dominators.compute(function);
+                self.rivals.merge(function, &mut self.expressions, &self.dominators);
+                self.worklist.follow_changes(function, &mut self.analyses, None, function.inst_capacity());
+            }
+            self.analyses.forget_escapes();
+            self.worklist.resume_postponed();
+        }
+    }
+
+    /// Empties the worklist, and says whether anything changed.
+    fn sweep(&mut self, function: &mut Function, target: &dyn CombineTarget) -> Result<bool, CombineError> {
+        let mut has_changed = false;
+        let mut version = function.cfg_version();
         while let Some(inst) = self.worklist.pop() {
             if !function.is_live(inst) {
                 continue;
@@ -146,10 +171,15 @@ impl Combiner {
                 }
             }
             if !function.changes().is_empty() {
-                self.worklist.follow_changes(function, &mut self.analyses, inst, first_built);
+                if function.cfg_version() != version {
+                    unreachable::follow_lost_edges(function, &mut self.dominators);
+                    version = function.cfg_version();
+                }
+                self.worklist.follow_changes(function, &mut self.analyses, Some(inst), first_built);
+                has_changed = true;
             }
         }
-        Ok(())
+        Ok(has_changed)
     }
 
     /// Removes `inst` if it is dead, a copy or a duplicate, and says whether it did.
@@ -164,7 +194,13 @@ impl Combiner {
             sharing::propagate_copy(function, inst)
         } else {
             Expressions::can_share(function, inst)
-                && sharing::merge_duplicate(function, &mut self.expressions, &self.dominators, inst)
+                && sharing::merge_duplicate(
+                    function,
+                    &mut self.expressions,
+                    &mut self.rivals,
+                    &self.dominators,
+                    inst,
+                )
         }
     }
 
@@ -186,6 +222,8 @@ impl Combiner {
             folder,
             edits: &mut self.edits,
             first_built: transaction.first_built,
+            is_sweep_over: self.is_sweep_over,
+            wants_retry: Cell::new(false),
         };
         for &number in &self.candidates {
             let rule = self.index.rules.get(number as usize);
@@ -210,6 +248,9 @@ impl Combiner {
             helper.first_built = transaction.first_built;
             helper.set_insert_point(gmir_ir::InsertPoint::Before(root));
             helper.set_location(location);
+        }
+        if helper.wants_retry.get() {
+            self.worklist.postpone(root);
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 use crate::analysis::Analyses;
 use crate::{CombineTarget, KnownBits, Profitability};
 use alloc::vec::Vec;
+use core::cell::Cell;
 use core::ops::{Deref, DerefMut};
 use gmir_builder::{ConstantFolder, MachineIRBuilder};
 use gmir_ir::{Attr, Dominators, EntityRef, Flags, Function, InsertPoint, Inst, Reg};
@@ -26,8 +27,8 @@ pub(crate) enum Edit {
 /// and erases what is left dead.
 ///
 /// Edits made through `function_mut`, as rules that change control flow must, cannot be undone. Make them last,
-/// and only if [`can_commit`](Self::can_commit). Such a rule may remove edges, but adds none that would change
-/// what dominates what.
+/// and only if [`can_commit`](Self::can_commit). Such a rule may remove edges, join blocks, and redirect an edge
+/// past its target to a successor of that. The driver removes the blocks that this leaves unreachable.
 pub struct CombinerHelper<'a> {
     pub(crate) builder: MachineIRBuilder<'a>,
     pub(crate) target: &'a dyn CombineTarget,
@@ -37,6 +38,8 @@ pub struct CombinerHelper<'a> {
     pub(crate) edits: &'a mut Vec<Edit>,
     /// The index of the first instruction that the current rule has built, or will.
     pub(crate) first_built: usize,
+    pub(crate) is_sweep_over: bool,
+    pub(crate) wants_retry: Cell<bool>,
 }
 
 impl<'a> Deref for CombinerHelper<'a> {
@@ -63,7 +66,7 @@ impl<'a> CombinerHelper<'a> {
         self.target.profitability()
     }
 
-    /// The dominators. They take no account of edges that rules have just removed.
+    /// The dominators. What they claim is true, but they may miss what changed edges have made true.
     #[inline]
     pub fn dominators(&self) -> &'a Dominators {
         self.dominators
@@ -90,6 +93,20 @@ impl<'a> CombinerHelper<'a> {
     #[inline]
     pub fn is_frozen(&self, reg: Reg) -> bool {
         self.analyses.is_frozen(self.function(), self.dominators, reg)
+    }
+
+    /// Has the root tried again, should anything else change. A rule that looks further than what defines the
+    /// root's inputs calls this when it is stopped by something that may yet go away.
+    #[inline]
+    pub fn retry_later(&self) {
+        self.wants_retry.set(true);
+    }
+
+    /// Whether every instruction has been visited. A rule that would rob later code of a better rewrite waits for
+    /// this, with [`retry_later`](Self::retry_later).
+    #[inline]
+    pub fn is_sweep_over(&self) -> bool {
+        self.is_sweep_over
     }
 
     /// Whether what has been built so far would be accepted.

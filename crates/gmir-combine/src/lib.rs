@@ -19,7 +19,7 @@ mod rule;
 mod rule_set;
 mod target;
 
-pub use analysis::KnownBits;
+pub use analysis::{Access, Address, KnownBits, is_lifetime_marker};
 pub use driver::{CombineError, Combiner};
 pub use helper::CombinerHelper;
 pub use instances::{Instances, Sampler};

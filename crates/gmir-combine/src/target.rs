@@ -33,6 +33,27 @@ pub trait Profitability {
         true
     }
 
+    /// Whether one access of a `ty` at an address aligned to `align` bytes is better than several narrower ones.
+    fn is_fast_access(&self, ty: Llt, align: u64) -> bool {
+        _ = align;
+        ty.bytes() <= self.widest_access().bytes()
+    }
+
+    /// The type in which to copy many bytes. Its size is a power of two.
+    fn widest_access(&self) -> Llt {
+        Llt::scalar(64)
+    }
+
+    /// How many stores are better than a call to copy or fill memory.
+    fn max_inline_accesses(&self) -> usize {
+        4
+    }
+
+    /// How many simple instructions, selects included, are better than a conditional branch.
+    fn branch_cost(&self) -> u32 {
+        2
+    }
+
     /// Whether the extension or truncation `opcode` costs nothing.
     fn is_free_conversion(&self, opcode: Opcode, from: Llt, to: Llt) -> bool {
         _ = (from, to);

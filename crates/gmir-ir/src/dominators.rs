@@ -176,6 +176,15 @@ impl Dominators {
         }
     }
 
+    /// Stops claiming that `block` dominates any other, for when control has been given a way round it.
+    ///
+    /// Only [`dominates`](Self::dominates) and [`is_available`](Self::is_available) take notice.
+    pub fn demote(&mut self, block: Block) {
+        if let Some(place) = self.places.get_mut(block.index()) {
+            place.size = place.size.min(1);
+        }
+    }
+
     /// The reachable blocks, each before its successors except along the back edges of loops.
     pub fn reverse_post_order(&self) -> &[Block] {
         &self.reverse_post_order

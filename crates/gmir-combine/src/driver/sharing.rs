@@ -1,6 +1,7 @@
 //! Copy propagation and common-subexpression elimination.
 
 use super::undef::can_stand_in;
+use alloc::vec::Vec;
 use gmir_builder::{ConstantFolder, Expressions, MachineIRBuilder, Regs, Request, Simplifier};
 use gmir_ir::opcodes::{G_CONSTANT, G_FCONSTANT, G_FREEZE, G_IMPLICIT_DEF};
 use gmir_ir::{Block, Dominators, Function, InsertPoint, Inst};
@@ -38,15 +39,13 @@ fn can_serve(function: &Function, dominators: &Dominators, inst: Inst, at: Inser
 pub(super) fn merge_duplicate(
     function: &mut Function,
     expressions: &mut Expressions,
+    rivals: &mut Rivals,
     dominators: &Dominators,
     inst: Inst,
 ) -> bool {
     let record = expressions.record(function, inst);
     let equal = *record;
-    let mut merge = |kept, duplicate| {
-        can_serve(function, dominators, kept, InsertPoint::Before(duplicate))
-            && merge(function, kept, duplicate)
-    };
+    let mut merge = |kept, duplicate| merge_if_served(function, dominators, kept, duplicate);
     if equal != inst {
         if merge(equal, inst) {
             return true;
@@ -57,11 +56,45 @@ pub(super) fn merge_duplicate(
         if has_merged || place(inst) >= place(equal) {
             *record = inst;
         }
+        rivals.0.extend([equal, inst]);
     }
     if matches!(function.opcode(inst), G_CONSTANT | G_FCONSTANT) && !keeps_leaves_local(function) {
         hoist(function, inst, dominators.preorder()[0]);
     }
     false
+}
+
+/// Instructions that have an equal, but were kept because neither dominates the other.
+#[derive(Default)]
+pub(super) struct Rivals(Vec<Inst>);
+
+impl Rivals {
+    pub(super) fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// Merges those that have come to dominate one another, now that control flow has changed.
+    pub(super) fn merge(
+        &mut self,
+        function: &mut Function,
+        expressions: &mut Expressions,
+        dominators: &Dominators,
+    ) {
+        self.0.retain(|&inst| function.is_live(inst) && Expressions::can_share(function, inst));
+        self.0.sort_unstable_by_key(|&inst| (dominators.preorder_index(function.block_of(inst)), inst));
+        self.0.dedup();
+        for &inst in &self.0 {
+            if !function.is_live(inst) {
+                continue;
+            }
+            let record = expressions.record(function, inst);
+            let equal = core::mem::replace(record, inst);
+            let mut merge = |kept, duplicate| merge_if_served(function, dominators, kept, duplicate);
+            if equal != inst && !merge(inst, equal) && merge(equal, inst) {
+                *record = equal;
+            }
+        }
+    }
 }
 
 /// In the entry block a constant serves the whole function, so that equal constants are one register.
@@ -72,6 +105,11 @@ fn hoist(function: &mut Function, constant: Inst, entry: Block) {
         // No rule cares where a constant stands.
         function.pop_change();
     }
+}
+
+#[inline]
+fn merge_if_served(function: &mut Function, dominators: &Dominators, kept: Inst, duplicate: Inst) -> bool {
+    can_serve(function, dominators, kept, InsertPoint::Before(duplicate)) && merge(function, kept, duplicate)
 }
 
 fn merge(function: &mut Function, kept: Inst, duplicate: Inst) -> bool {

@@ -2,7 +2,7 @@
 
 use crate::analysis::Analyses;
 use alloc::vec::Vec;
-use gmir_ir::{Change, Dominators, EntityRef, Function, Inst, Reg};
+use gmir_ir::{Block, Change, Dominators, EntityRef, Function, Inst, Reg};
 
 /// How far above a change a rule's root may be, and still be tried again.
 const PATTERN_DEPTH: u32 = 3;
@@ -13,6 +13,8 @@ pub(super) struct Worklist {
     stack: Vec<Inst>,
     /// Revisits wait until the sweep ends, so that a wide phi is not visited once for each of its inputs.
     revisits: Vec<Inst>,
+    /// Roots whose rules asked to be tried again once all else is done.
+    postponed: Vec<Inst>,
     is_queued: Vec<bool>,
 }
 
@@ -21,6 +23,7 @@ impl Worklist {
     pub(super) fn fill(&mut self, function: &mut Function, dominators: &Dominators) {
         self.stack.clear();
         self.revisits.clear();
+        self.postponed.clear();
         self.is_queued.clear();
         self.is_queued.resize(function.inst_capacity(), true);
         for &block in dominators.preorder().iter().rev() {
@@ -46,6 +49,16 @@ impl Worklist {
         Some(inst)
     }
 
+    #[inline]
+    pub(super) fn postpone(&mut self, root: Inst) {
+        self.postponed.push(root);
+    }
+
+    pub(super) fn resume_postponed(&mut self) {
+        let is_new = |inst: &Inst| !core::mem::replace(&mut self.is_queued[inst.index()], true);
+        self.revisits.extend(self.postponed.drain(..).filter(is_new));
+    }
+
     /// Empties the journal: erases what has died, forgets stale facts, and queues what may now match.
     ///
     /// The root, and what was built from `first_built` on, come next. Their users then find them simplified.
@@ -53,14 +66,17 @@ impl Worklist {
         &mut self,
         function: &mut Function,
         analyses: &mut Analyses,
-        root: Inst,
+        root: Option<Inst>,
         first_built: usize,
     ) {
         self.is_queued.resize(function.inst_capacity(), false);
+        if let Some(root) = root {
+            self.revisit_branches(function, function.block_of(root));
+        }
         while let Some(change) = function.pop_change() {
             match change {
                 Change::Created(inst) | Change::Modified(inst) if function.is_live(inst) => {
-                    if inst != root && inst.index() < first_built {
+                    if Some(inst) != root && inst.index() < first_built {
                         self.revisit(function, inst, PATTERN_DEPTH);
                     } else if self.mark(inst) {
                         self.stack.push(inst);
@@ -69,8 +85,25 @@ impl Worklist {
                     analyses.forget(function, inst, |stale| self.revisit_users(function, stale, 1));
                 }
                 Change::LostUse(reg) => self.follow_lost_use(function, reg),
+                Change::LostPredecessor(block) => self.follow_lost_predecessor(function, block),
                 _ => {}
             }
+        }
+    }
+
+    fn follow_lost_predecessor(&mut self, function: &Function, block: Block) {
+        function.terminators_reversed(block).for_each(|branch| self.revisit(function, branch, 0));
+        // What is left may be a straight line, or the sides of a diamond.
+        if let predecessors @ ([_] | [_, _]) = function.predecessors(block) {
+            predecessors.iter().for_each(|&predecessor| self.revisit_branches(function, predecessor));
+        }
+    }
+
+    /// Rules about a whole block, such as one that has become empty, have its branches as their roots.
+    #[inline]
+    fn revisit_branches(&mut self, function: &Function, block: Block) {
+        if function.last_inst(block).is_some_and(|last| !self.is_queued[last.index()]) {
+            function.terminators_reversed(block).for_each(|branch| self.revisit(function, branch, 0));
         }
     }
 
@@ -78,7 +111,10 @@ impl Worklist {
     fn follow_lost_use(&mut self, function: &mut Function, reg: Reg) {
         let Some(def) = function.def(reg) else { return };
         match function.use_count(reg) {
-            0 if function.is_dead(def) => function.erase(def),
+            0 if function.is_dead(def) => {
+                function.erase(def);
+                self.revisit_branches(function, function.block_of(def));
+            }
             0 => self.revisit(function, def, 0),
             // A rule that wanted the value to have one use may match now.
             1 if !function.inputs(def).is_empty() => self.revisit_users(function, def, PATTERN_DEPTH),

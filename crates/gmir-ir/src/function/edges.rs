@@ -1,6 +1,6 @@
 //! The control-flow graph. Two blocks have at most one edge between them, in each direction.
 
-use crate::{Attr, Block, Function};
+use crate::{Attr, Block, Change, Function};
 use core::mem::take;
 use cranelift_entity::entity_impl;
 
@@ -97,6 +97,7 @@ impl Function {
             self.blocks.data[block].predecessors.swap_remove(position, &mut self.blocks.lists);
         }
         self.blocks.version += 1;
+        self.journal.record(Change::LostPredecessor(block));
         self.edit_phis(block, |function, phi| function.retain_incoming(phi, |from| from != predecessor));
     }
 
@@ -125,6 +126,7 @@ impl Function {
             let shares = self.blocks.data[from].probabilities.as_mut_slice(&mut self.blocks.probabilities);
             shares[kept].0 = shares[kept].0.saturating_add(moved.0).min(CERTAIN);
         }
+        self.journal.record(Change::Bypassed(old));
         self.forget_predecessor(old, from);
     }
 

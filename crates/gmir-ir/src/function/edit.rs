@@ -2,7 +2,9 @@
 
 use super::regs::UseLink;
 use crate::opcodes::ERASED;
-use crate::{Attr, Flags, Function, InsertPoint, Inst, InstData, Location, MemOperand, Opcode, Reg, Text};
+use crate::{
+    Attr, Block, Flags, Function, InsertPoint, Inst, InstData, Location, MemOperand, Opcode, Reg, Text,
+};
 use alloc::format;
 use alloc::vec::Vec;
 
@@ -16,6 +18,10 @@ pub enum Change {
     Modified(Inst),
     /// The register has fewer uses than before.
     LostUse(Reg),
+    /// The block has lost a predecessor.
+    LostPredecessor(Block),
+    /// An edge that led to the block now leads elsewhere.
+    Bypassed(Block),
 }
 
 #[derive(Clone, Default)]

@@ -30,6 +30,10 @@ impl Profitability for AArch64 {
         (-256..256).contains(&offset) || offset % size == 0 && (0..4096).contains(&(offset / size))
     }
 
+    fn widest_access(&self) -> Llt {
+        gmir_ir::llt::V2S64
+    }
+
     fn is_free_conversion(&self, opcode: Opcode, from: Llt, to: Llt) -> bool {
         // Writing a 32-bit register clears the top half.
         let clears_top = opcode == G_ZEXT && (from.bits(), to.bits()) == (32, 64);

@@ -38,6 +38,19 @@ impl Profitability for Isa {
         fits_in_twelve_bits(offset)
     }
 
+    fn is_fast_access(&self, ty: Llt, align: u64) -> bool {
+        ty.bits() <= self.word.bits() && align >= ty.bytes().into()
+    }
+
+    fn widest_access(&self) -> Llt {
+        self.word
+    }
+
+    /// A select is itself a branch.
+    fn branch_cost(&self) -> u32 {
+        0
+    }
+
     fn is_free_conversion(&self, opcode: Opcode, from: Llt, to: Llt) -> bool {
         // The 32-bit instructions of RV64 extend their results.
         let is_implicit = self.is_64_bit() && opcode == G_SEXT && (from.bits(), to.bits()) == (32, 64);

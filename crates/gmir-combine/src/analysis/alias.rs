@@ -1,0 +1,266 @@
+//! Which accesses may touch the same bytes.
+//!
+//! Two do not if they lie at different offsets from one base, in different regions, or in different objects of
+//! which one is on the stack. Two globals may be one object under two names.
+
+use super::escape::stack_object;
+use crate::CombinerHelper;
+use gmir_ir::opcodes::*;
+use gmir_ir::{
+    Attr, Function, Inst, MemFlags, MemOperand, Properties, Reg, StackSlot, SymbolKind, Text, split_verbatim,
+};
+
+/// How many additions are looked through. The standard rules leave at most two that are constant.
+const MAX_ADDITIONS: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Base {
+    Reg(Reg),
+    Stack(StackSlot),
+    Global(Text, SymbolKind),
+    /// Address zero of an address space.
+    Null(Option<u32>),
+}
+
+/// A pointer, as a base and a constant offset.
+#[derive(Clone, Copy, Debug)]
+pub struct Address {
+    base: Base,
+    offset: i64,
+    /// The pointer without its constant additions.
+    origin: Reg,
+    /// Offsets wrap at the width of the pointer, which is this much less than 64 bits.
+    spare_bits: u32,
+}
+
+impl Address {
+    /// Takes `pointer` apart.
+    #[inline]
+    pub fn of(function: &Function, pointer: Reg) -> Self {
+        let ty = function.ty(pointer);
+        let (mut origin, mut offset) = (pointer, 0i64);
+        let mut base = None;
+        for _ in 0..MAX_ADDITIONS {
+            let Some(def) = function.def(origin) else { break };
+            let (found, step) = match (function.opcode(def), function[def].attr()) {
+                (G_PTR_ADD, _) => {
+                    let inputs = function.inputs(def);
+                    let Some(step) = function.constant(inputs[1]).and_then(|step| step.to_i64()) else {
+                        break;
+                    };
+                    (origin, offset) = (inputs[0], offset.wrapping_add(step));
+                    continue;
+                }
+                (G_FRAME_INDEX, Attr::StackSlot(slot)) => (Base::Stack(slot), 0),
+                (G_GLOBAL_VALUE, Attr::Symbol(symbol)) if function[symbol].target_flags.is_none() => {
+                    (Base::Global(function[symbol].name, function[symbol].kind), function[symbol].offset)
+                }
+                (G_CONSTANT, Attr::Int(value)) if let Some(value) = function[value].to_i64() => {
+                    (Base::Null(ty.address_space()), value)
+                }
+                _ => break,
+            };
+            (base, offset) = (Some(found), offset.wrapping_add(step));
+            break;
+        }
+        Self {
+            base: base.unwrap_or(Base::Reg(origin)),
+            offset,
+            origin,
+            spare_bits: 64u32.saturating_sub(ty.bits()),
+        }
+    }
+
+    /// The register that the offset is added to, unless the base is a stack object, a global or null.
+    #[inline]
+    pub fn base_register(&self) -> Option<Reg> {
+        if let Base::Reg(base) = self.base { Some(base) } else { None }
+    }
+
+    /// How many bytes this lies beyond `start`, if they have one base.
+    #[inline]
+    pub fn distance_from(&self, start: &Self) -> Option<i64> {
+        let distance = self.offset.wrapping_sub(start.offset);
+        (self.base == start.base)
+            .then(|| distance.wrapping_shl(self.spare_bits).wrapping_shr(self.spare_bits))
+    }
+
+    /// The local stack object that this certainly points into.
+    #[inline]
+    pub fn stack_object(&self, function: &Function) -> Option<StackSlot> {
+        stack_object(function, self.origin)
+    }
+}
+
+/// Some bytes that an instruction reads or writes, neither as volatile nor atomically.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Access {
+    /// The first byte.
+    pub address: Address,
+    /// How many bytes, or [`UNKNOWN_SIZE`](Self::UNKNOWN_SIZE).
+    pub size: u32,
+    region: Option<u16>,
+    is_invariant: bool,
+}
+
+impl Access {
+    /// The size of an access that may reach any distance beyond its address.
+    pub const UNKNOWN_SIZE: u32 = u32::MAX;
+
+    #[inline]
+    fn new(function: &Function, pointer: Reg, size: u32, operand: &MemOperand) -> Option<Self> {
+        operand.is_simple().then(|| Self {
+            address: Address::of(function, pointer),
+            size,
+            region: operand.region,
+            is_invariant: operand.flags.contains(MemFlags::INVARIANT),
+        })
+    }
+
+    /// What `inst` reads, if it is a plain load or copy.
+    #[inline]
+    pub fn read_by(function: &Function, inst: Inst) -> Option<Self> {
+        match (function.opcode(inst), function.inputs(inst), function.memory_operands(inst)) {
+            (G_LOAD | G_ZEXTLOAD | G_SEXTLOAD, &[from], [load]) => {
+                Self::new(function, from, load.ty.bytes(), load)
+            }
+            (G_MEMCPY | G_MEMCPY_INLINE | G_MEMMOVE, &[_, from, size], [store, load])
+                if store.is_simple() =>
+            {
+                Self::new(function, from, block_size(function, size), load)
+            }
+            _ => None,
+        }
+    }
+
+    /// What `inst` writes, if it is a plain store, copy or fill.
+    #[inline]
+    pub fn written_by(function: &Function, inst: Inst) -> Option<Self> {
+        match (function.opcode(inst), function.inputs(inst), function.memory_operands(inst)) {
+            (G_STORE, &[_, to], [store]) => Self::new(function, to, store.ty.bytes(), store),
+            (
+                G_MEMCPY | G_MEMCPY_INLINE | G_MEMMOVE | G_MEMSET | G_BZERO,
+                &[to, .., size],
+                [store, rest @ ..],
+            ) if rest.iter().all(MemOperand::is_simple) => {
+                Self::new(function, to, block_size(function, size), store)
+            }
+            _ => None,
+        }
+    }
+
+    /// How far into `whole` this starts, if it certainly lies within it.
+    #[inline]
+    pub fn position_in(&self, whole: &Self) -> Option<u32> {
+        let position = u32::try_from(self.address.distance_from(&whole.address)?).ok()?;
+        (whole.size != Self::UNKNOWN_SIZE && position.checked_add(self.size)? <= whole.size)
+            .then_some(position)
+    }
+
+    /// Whether the byte that lies `distance` beyond the address may be part of this.
+    #[inline]
+    fn reaches(&self, distance: i64) -> bool {
+        self.size == Self::UNKNOWN_SIZE || (0..self.size.into()).contains(&distance)
+    }
+}
+
+fn block_size(function: &Function, size: Reg) -> u32 {
+    function.constant(size).map_or(Access::UNKNOWN_SIZE, |size| size.saturating_u32())
+}
+
+/// Questions about memory. A volatile or atomic access, like a call, is taken to read and write all of it, except
+/// the stack objects whose addresses stay private.
+impl CombinerHelper<'_> {
+    /// Whether the two may have a byte in common.
+    #[inline]
+    pub fn may_alias(&self, first: &Access, second: &Access) -> bool {
+        if let Some(distance) = second.address.distance_from(&first.address) {
+            return first.reaches(distance) || second.reaches(distance.wrapping_neg());
+        }
+        if first.region.zip(second.region).is_some_and(|(first, second)| first != second) {
+            return false;
+        }
+        let function = self.function();
+        match (first.address.stack_object(function), second.address.stack_object(function)) {
+            (None, None) => true,
+            (Some(first), Some(second)) => first == second,
+            (Some(slot), None) => self.may_point_into(&second.address, slot),
+            (None, Some(slot)) => self.may_point_into(&first.address, slot),
+        }
+    }
+
+    fn may_point_into(&self, address: &Address, slot: StackSlot) -> bool {
+        match address.base {
+            Base::Stack(_) | Base::Global(..) => false,
+            // The object did not exist when the caller computed its arguments.
+            Base::Reg(reg) if self.function().def_opcode(reg) == G_PARAMS => false,
+            _ => self.analyses.escapes.borrow_mut().has_escaped(self.function(), slot),
+        }
+    }
+
+    /// Whether writing `written` may change what `read` reads.
+    #[inline]
+    pub fn may_overwrite(&self, written: &Access, read: &Access) -> bool {
+        !read.is_invariant && self.may_alias(written, read)
+    }
+
+    /// Whether `inst` may change what `access` would read.
+    #[inline]
+    pub fn may_write(&self, inst: Inst, access: &Access) -> bool {
+        let function = self.function();
+        let info = function.info(inst);
+        if !info.has(Properties::STORES) {
+            // An ordered load may let another thread's stores through.
+            let is_ordered = info.has(Properties::LOADS) && Access::read_by(function, inst).is_none();
+            return (is_ordered || has_unnamed_effects(function, inst)) && self.is_exposed(access);
+        }
+        match Access::written_by(function, inst) {
+            Some(written) => self.may_overwrite(&written, access),
+            None => self.is_exposed(access),
+        }
+    }
+
+    /// Whether `inst` may notice what `access` writes.
+    #[inline]
+    pub fn may_read(&self, inst: Inst, access: &Access) -> bool {
+        let function = self.function();
+        let info = function.info(inst);
+        if !info.has(Properties::LOADS) {
+            let is_ordered = info.has(Properties::STORES) && Access::written_by(function, inst).is_none();
+            return (is_ordered || has_unnamed_effects(function, inst)) && self.is_exposed(access);
+        }
+        match Access::read_by(function, inst) {
+            Some(read) => self.may_alias(&read, access),
+            None => self.is_exposed(access),
+        }
+    }
+
+    /// Whether `access` is to a stack object that no instruction ever reads.
+    pub fn is_never_read(&self, access: &Access) -> bool {
+        let slot = access.address.stack_object(self.function());
+        slot.is_some_and(|slot| !self.analyses.escapes.borrow_mut().is_read(self.function(), slot))
+    }
+
+    /// Whether something other than a plain access of this function may reach the bytes.
+    fn is_exposed(&self, access: &Access) -> bool {
+        let slot = access.address.stack_object(self.function());
+        slot.is_none_or(|slot| self.analyses.escapes.borrow_mut().has_escaped(self.function(), slot))
+    }
+}
+
+/// Whether `inst` has an effect that is not known to leave memory alone, as freeing part of the stack does not.
+#[inline]
+fn has_unnamed_effects(function: &Function, inst: Inst) -> bool {
+    function.info(inst).has(Properties::EFFECTS)
+        && !matches!(function.opcode(inst), COPY_TO_PHYSICAL | G_PREFETCH)
+}
+
+/// Whether `inst` only marks where the life of a stack object starts or ends, which leaves its bytes undefined.
+///
+/// An old value may be carried past such a mark in a register, but no access may be moved across it.
+pub fn is_lifetime_marker(function: &Function, inst: Inst) -> bool {
+    let (TARGET, Attr::Verbatim(text)) = (function.opcode(inst), function[inst].attr()) else { return false };
+    function[text].starts_with('L')
+        && matches!(split_verbatim(&function[text]), Some(("LIFETIME_START" | "LIFETIME_END", _)))
+}
