@@ -2,6 +2,7 @@
 
 mod combiner;
 mod command_line;
+mod flow;
 mod meaning;
 mod rules;
 mod text;

@@ -1,0 +1,145 @@
+//! What earlier branches say of a condition. They are found through the uses of what it compares.
+
+use super::{Fork, is_only_entered_from};
+use crate::routine::require;
+use core::cmp::Ordering;
+use gmir_combine::CombinerHelper;
+use gmir_ir::opcodes::*;
+use gmir_ir::{Attr, Block, Function, Inst, Int, IntPredicate, Reg};
+
+/// A value with more uses than this is not searched.
+const MAX_USES: u32 = 24;
+
+/// The value that `condition` has whenever control is in `block`.
+#[inline]
+pub(super) fn decided_in(helper: &CombinerHelper<'_>, condition: Reg, block: Block) -> Option<bool> {
+    let function = helper.function();
+    let is_behind = |fork: &Fork, target| is_passed(helper, fork, target, block);
+    match Comparison::defining(function, condition) {
+        Some(comparison) => comparison.decide(helper, block, is_behind),
+        None => known_outcome(helper, condition, block, &is_behind),
+    }
+}
+
+/// Whether the edge from `fork` to `target` lies on every way to `block`.
+pub(super) fn is_passed(helper: &CombinerHelper<'_>, fork: &Fork, target: Block, block: Block) -> bool {
+    is_only_entered_from(helper.function(), target, fork.block)
+        && helper.dominators().dominates(target, block)
+}
+
+/// The way that a branch on `condition`, outside `block`, is known to have gone, given which edges lie behind.
+pub(super) fn known_outcome(
+    helper: &CombinerHelper<'_>,
+    condition: Reg,
+    block: Block,
+    is_behind: &impl Fn(&Fork, Block) -> bool,
+) -> Option<bool> {
+    let function = helper.function();
+    require(function.use_count(condition) <= MAX_USES)?;
+    let is_other_test = |&user: &Inst| function.opcode(user) == G_BRCOND && function.block_of(user) != block;
+    function.users(condition).filter(is_other_test).find_map(|test| {
+        // Its edge may come to lie behind.
+        helper.retry_later();
+        let fork = Fork::at(function, test).filter(|fork| fork.if_true != fork.if_false)?;
+        [true, false].into_iter().find(|&outcome| is_behind(&fork, fork.target(outcome)))
+    })
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Comparison {
+    pub(super) predicate: IntPredicate,
+    pub(super) lhs: Reg,
+    pub(super) rhs: Reg,
+}
+
+impl Comparison {
+    #[inline]
+    pub(super) fn defining(function: &Function, condition: Reg) -> Option<Self> {
+        Self::of(function, function.def(condition)?)
+    }
+
+    #[inline]
+    fn of(function: &Function, inst: Inst) -> Option<Self> {
+        let (Attr::IntPredicate(predicate), &[lhs, rhs]) = (function[inst].attr(), function.inputs(inst))
+        else {
+            return None;
+        };
+        (function.opcode(inst) == G_ICMP).then_some(Self { predicate, lhs, rhs })
+    }
+
+    /// What the branches outside `block` on other comparisons of the same value say of this one.
+    #[inline]
+    pub(super) fn decide(
+        &self,
+        helper: &CombinerHelper<'_>,
+        block: Block,
+        is_behind: impl Fn(&Fork, Block) -> bool,
+    ) -> Option<bool> {
+        let function = helper.function();
+        require(function.use_count(self.lhs) <= MAX_USES)?;
+        function.users(self.lhs).find_map(|user| {
+            let mut known = Self::of(function, user)?;
+            if !known_outcome(helper, function.results(user)[0], block, &is_behind)? {
+                known.predicate = known.predicate.inverse();
+            }
+            if known.lhs != self.lhs {
+                known = Self { predicate: known.predicate.swapped(), lhs: known.rhs, rhs: known.lhs };
+            }
+            let inverse = Self { predicate: self.predicate.inverse(), ..*self };
+            [(self, true), (&inverse, false)]
+                .into_iter()
+                .find(|(claim, _)| known.implies(function, claim))
+                .map(|found| found.1)
+        })
+    }
+
+    /// Both must have the same left side.
+    fn implies(&self, function: &Function, claim: &Self) -> bool {
+        let (known, claimed) = (self.predicate, claim.predicate);
+        if let (Some(bound), Some(claimed_bound)) =
+            (function.constant(self.rhs), function.constant(claim.rhs))
+        {
+            return Span::of(known, bound)
+                .zip(Span::of(claimed, claimed_bound))
+                .is_some_and(|(a, b)| a.is_within(&b));
+        }
+        let is_one_order =
+            known.is_signed() == claimed.is_signed() || known.is_equality() || claimed.is_equality();
+        let orderings = [Ordering::Less, Ordering::Equal, Ordering::Greater];
+        self.rhs == claim.rhs
+            && is_one_order
+            && orderings.into_iter().all(|ordering| !known.holds_for(ordering) || claimed.holds_for(ordering))
+    }
+}
+
+/// The values from `first` up to `last`, which may wrap round.
+struct Span {
+    first: Int,
+    last: Int,
+}
+
+impl Span {
+    /// The values that stand in this relation to `bound`, unless there are none.
+    fn of(predicate: IntPredicate, bound: &Int) -> Option<Self> {
+        let one = Int::one(bound.width());
+        let least =
+            if predicate.is_signed() { Int::signed_min(bound.width()) } else { Int::zero(bound.width()) };
+        let greatest = &least - &one;
+        let holds = [Ordering::Less, Ordering::Equal, Ordering::Greater]
+            .map(|ordering| predicate.holds_for(ordering));
+        let (first, last) = match holds {
+            [true, false, true] => (bound + &one, bound - &one),
+            [true, false, _] => (*bound != least).then(|| (least, bound - &one))?,
+            [true, true, _] => (least, bound.clone()),
+            [_, false, true] => (*bound != greatest).then(|| (bound + &one, greatest))?,
+            [_, true, true] => (bound.clone(), greatest),
+            _ => (bound.clone(), bound.clone()),
+        };
+        Some(Self { first, last })
+    }
+
+    fn is_within(&self, outer: &Self) -> bool {
+        let [first, last, limit] = [&self.first, &self.last, &outer.last].map(|value| value - &outer.first);
+        first.unsigned_cmp(&last).is_le() && last.unsigned_cmp(&limit).is_le()
+    }
+}

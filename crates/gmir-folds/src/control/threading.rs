@@ -1,0 +1,126 @@
+//! Jump threading: a predecessor that knows which way a block will branch goes there at once.
+
+use super::implication::{Comparison, is_passed, known_outcome};
+use super::{
+    Fork, MAX_EDGES, bypass, can_bypass, code, instances, is_only_entered_from, is_ordinary, value_on_edge,
+};
+use crate::routine::{Routine, require, wait_for};
+use gmir_combine::{CombinerHelper, RuleSet, Shape};
+use gmir_ir::opcodes::*;
+use gmir_ir::{Attr, Block, Flags, Function, Inst, Reg, Use};
+use smallvec::SmallVec;
+
+pub(super) fn rules() -> RuleSet {
+    RuleSet::new().with(THREAD_JUMP)
+}
+
+/// How many uses of a block's phis are looked at.
+const MAX_USES: usize = 32;
+
+const THREAD_JUMP: Routine = Routine {
+    name: "thread_jump",
+    shapes: &[Shape::new(G_BRCOND)],
+    combine: thread_jump,
+    instance: instances::related_branches,
+};
+
+/// Nothing is copied, so the block may hold only phis, its comparison and its branches.
+fn thread_jump(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
+    let function = helper.function();
+    let (block, condition) = (function.block_of(root), function.inputs(root)[0]);
+    let predecessors = function.predecessors(block);
+    require((2..=MAX_EDGES).contains(&predecessors.len()))?;
+    let is_own_test = |inst| function.opcode(inst) == G_ICMP && function.def(condition) == Some(inst);
+    require(
+        code(function, block).find(|&inst| function.opcode(inst) != G_PHI && !is_own_test(inst))
+            == Some(root),
+    )?;
+    let fork = Fork::at(function, root).filter(|_| is_ordinary(function, block))?;
+
+    let is_local =
+        function.def(condition).is_some_and(|def| is_own_test(def) && function.block_of(def) == block);
+    // A way past the head of a loop would give the loop a second entry.
+    let place = |block| helper.dominators().preorder_index(block);
+    require(predecessors.iter().all(|&from| place(from) < place(block)))?;
+    let (from, outcome, uses) = predecessors.iter().find_map(|&from| {
+        let outcome = outcome_from(helper, &fork, from)?;
+        helper.retry_later();
+        // Another block may share a jump table.
+        let is_switch = function.terminators_reversed(from).any(|branch| function.opcode(branch) == G_BRJT);
+        require(!is_switch && can_bypass(function, from, block, fork.target(outcome)))?;
+        Some((from, outcome, uses_beyond(helper, &fork, from, outcome)?))
+    })?;
+    wait_for(helper, !is_local || function.has_one_use(condition))?;
+
+    let (function, target) = (helper.function_mut(), fork.target(outcome));
+    for uses in uses.chunk_by(|first, second| first.0 == second.0) {
+        let (value, at) = (uses[0].0, function.after_phis(target));
+        let merged = function.new_reg(function.ty(value));
+        let phi = function.insert(at, G_PHI, Flags::empty(), Attr::Incoming, &[merged], &[]);
+        function.add_incoming(phi, value, block);
+        uses.iter().for_each(|(_, found)| function.set_input(found.user, found.position, merged));
+    }
+    bypass(function, from, block, target);
+    Some(())
+}
+
+/// The way that `fork` goes when control comes from `from`.
+fn outcome_from(helper: &CombinerHelper<'_>, fork: &Fork, from: Block) -> Option<bool> {
+    let function = helper.function();
+    let on_edge = |value| value_on_edge(function, value, from, fork.block);
+    let is_behind = |earlier: &Fork, target| {
+        (earlier.block, target) == (from, fork.block) || is_passed(helper, earlier, target, from)
+    };
+    let condition = on_edge(fork.condition);
+    if let Some(constant) = function.constant(condition) {
+        return Some(!constant.is_zero());
+    }
+    let Some(comparison) = Comparison::defining(function, condition).filter(|_| condition == fork.condition)
+    else {
+        return known_outcome(helper, condition, fork.block, &is_behind);
+    };
+    let (lhs, rhs) = (on_edge(comparison.lhs), on_edge(comparison.rhs));
+    match (function.constant(lhs), function.constant(rhs)) {
+        (Some(lhs), Some(rhs)) => Some(comparison.predicate.holds(lhs, rhs)),
+        _ => Comparison { lhs, rhs, ..comparison }.decide(helper, fork.block, is_behind),
+    }
+}
+
+/// The uses of the block's phis that will need a new phi in the target, unless some use cannot be served.
+fn uses_beyond(
+    helper: &CombinerHelper<'_>,
+    fork: &Fork,
+    from: Block,
+    outcome: bool,
+) -> Option<SmallVec<[(Reg, Use); 8]>> {
+    let function = helper.function();
+    let (mut beyond, mut seen) = (SmallVec::new(), 0);
+    require(fork.if_true != fork.if_false)?;
+    for phi in function.phis(fork.block) {
+        let value = function.results(phi)[0];
+        seen += function.use_count(value) as usize;
+        // A phi makes one value of an undef. Its users must not each get the undef itself.
+        let is_undef = function.def_opcode(function.incoming_value(phi, from)?) == G_IMPLICIT_DEF;
+        require(seen <= MAX_USES && (!is_undef || function.has_one_use(value)))?;
+        for found in function.uses(value) {
+            let place = place_of(function, found);
+            let is_under = |target| {
+                is_only_entered_from(function, target, fork.block)
+                    && helper.dominators().dominates(target, place)
+            };
+            if place != fork.block && !is_under(fork.target(!outcome)) {
+                require(is_under(fork.target(outcome)) && function.reg_class(value).is_none())?;
+                beyond.push((value, found));
+            }
+        }
+    }
+    Some(beyond)
+}
+
+/// The block in which a use reads its value.
+fn place_of(function: &Function, found: Use) -> Block {
+    match function.opcode(found.user) {
+        G_PHI => function.incoming_blocks(found.user)[found.position],
+        _ => function.block_of(found.user),
+    }
+}

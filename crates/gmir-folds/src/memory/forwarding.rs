@@ -1,0 +1,128 @@
+//! Loads of what is already in a register, and stores of what is already in memory.
+
+use super::search::{Source, find_source};
+use super::{Transfer, build_at, extract_bits, in_byte_order, instances};
+use crate::routine::{Routine, require};
+use gmir_combine::{Access, CombinerHelper, RuleSet, Shape};
+use gmir_ir::opcodes::*;
+use gmir_ir::{Function, Inst, Int, Llt, Reg};
+
+pub(super) fn rules() -> RuleSet {
+    RuleSet::new().with(KNOWN_LOAD).with(REDUNDANT_STORE)
+}
+
+const KNOWN_LOAD: Routine = Routine {
+    name: "known_load",
+    shapes: &[Shape::new(G_LOAD), Shape::new(G_ZEXTLOAD), Shape::new(G_SEXTLOAD)],
+    combine: known_load,
+    instance: instances::accesses,
+};
+
+/// A load takes its value from an earlier load, store or fill that covers it.
+fn known_load(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
+    let function = helper.function();
+    let Source { inst, position } = find_source(helper, root, &Access::read_by(function, root)?)?;
+    let load = Transfer::of(function, root)?;
+    let ty = function.ty(load.value);
+    let Some(source) = Transfer::of(function, inst) else {
+        require(is_reinterpretable(function, &load) && !ty.is_vector())?;
+        let filled = fill_pattern(function, inst, load.bits())?;
+        let bits = helper.constant(Llt::scalar(load.bits()), filled);
+        let value = from_bits(helper, bits, &load);
+        return require(helper.replace(load.value, value));
+    };
+    // A promised range makes a load poison where it is broken.
+    require(source.operand.range.is_none() || source.operand.range == load.operand.range)?;
+
+    let is_same_form = (function.ty(source.value), source.operand.ty) == (ty, load.operand.ty)
+        && (load.extension == source.extension || load.extension == G_ANYEXT);
+    if is_same_form {
+        let value = settled_value(helper, &source);
+        return require(helper.replace(load.value, value));
+    }
+    require(is_reinterpretable(function, &source) && is_reinterpretable(function, &load))?;
+    // Taking a vector apart costs more than loading from it.
+    let is_whole = source.bits() == load.bits();
+    require(
+        is_whole
+            || !ty.is_vector() && !source.operand.ty.is_vector()
+            || function.constant(source.value).is_some(),
+    )?;
+    let shift = 8 * in_byte_order(function, position, load.bits() / 8, source.bits() / 8);
+
+    let whole = settled_value(helper, &source);
+    let whole = to_scalar(helper, whole);
+    let bits = extract_bits(helper, whole, shift, load.bits());
+    let value = from_bits(helper, bits, &load);
+    require(helper.replace(load.value, value))
+}
+
+/// The value that memory holds after `source`. A store freezes poison, and the register must agree with it.
+fn settled_value(helper: &mut CombinerHelper<'_>, source: &Transfer) -> Reg {
+    if helper.function().opcode(source.inst) != G_STORE || helper.is_frozen(source.value) {
+        return source.value;
+    }
+    let (at, location) = (helper.insert_point(), helper.location());
+    build_at(helper, source.inst);
+    let frozen = helper.freeze(source.value);
+    helper.set_input(source.inst, 0, frozen);
+    helper.set_insert_point(at);
+    helper.set_location(location);
+    frozen
+}
+
+/// Whether the value is a plain run of the bytes in memory, which can be read as another type.
+fn is_reinterpretable(function: &Function, transfer: &Transfer) -> bool {
+    let ty = function.ty(transfer.value);
+    let is_whole = ty.bits() == transfer.bits() && ty.element_bits().is_multiple_of(8);
+    // A pointer outside address space 0 may not survive a trip through an integer.
+    let is_integral = ty.element().is_scalar() || ty.is_pointer() && ty.address_space() == Some(0);
+    transfer.is_scalar(function) || is_whole && is_integral
+}
+
+fn to_scalar(helper: &mut CombinerHelper<'_>, value: Reg) -> Reg {
+    match helper.ty(value) {
+        ty if ty.is_pointer() => helper.ptrtoint(ty.as_integer(), value),
+        ty if ty.is_vector() => helper.bitcast(Llt::scalar(ty.bits()), value),
+        _ => value,
+    }
+}
+
+/// What `load` gives when memory holds `bits`.
+fn from_bits(helper: &mut CombinerHelper<'_>, bits: Reg, load: &Transfer) -> Reg {
+    match helper.ty(load.value) {
+        ty if ty.is_pointer() => helper.inttoptr(ty, bits),
+        ty if ty.is_vector() => helper.bitcast(ty, bits),
+        ty => helper.resize(load.extension, ty, bits),
+    }
+}
+
+/// Any `bits` of what `fill` writes, if that is a constant.
+pub(super) fn fill_pattern(function: &Function, fill: Inst, bits: u32) -> Option<Int> {
+    let byte = match function.opcode(fill) {
+        G_BZERO => 0,
+        _ => function.constant(function.inputs(fill)[1])?.byte(0),
+    };
+    Some(Int::from_le_bytes(bits, [byte; 64].get(..bits as usize / 8)?))
+}
+
+const REDUNDANT_STORE: Routine = Routine {
+    name: "redundant_store",
+    shapes: &[Shape::new(G_STORE)],
+    combine: redundant_store,
+    instance: instances::accesses,
+};
+
+/// A store goes if the same value was last loaded from the same bytes, or stored to them.
+fn redundant_store(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
+    let function = helper.function();
+    let &[value, pointer] = function.inputs(root) else { return None };
+    let may_be_there = !function.has_one_use(value) || super::LOADS.contains(&function.def_opcode(value));
+    require(may_be_there && !function.has_one_use(pointer))?;
+    let source = find_source(helper, root, &Access::written_by(function, root)?)?;
+    let (source, store) = (Transfer::of(function, source.inst)?, Transfer::of(function, root)?);
+    let is_same = source.value == value
+        || function.def_if(source.value, G_FREEZE).is_some_and(|freeze| function.inputs(freeze)[0] == value);
+    require(is_same && source.operand.ty == store.operand.ty && store.bits().is_multiple_of(8))?;
+    require(helper.erase(root))
+}

@@ -1,0 +1,226 @@
+//! The functions that the checker tries the memory rules on. Most have an access in the way, or nearly so.
+
+use alloc::vec::Vec;
+use gmir_builder::Request;
+use gmir_combine::Sampler;
+use gmir_ir::llt::*;
+use gmir_ir::opcodes::*;
+use gmir_ir::{AtomicOrdering, Int, Llt, MemFlags, MemOperand, Reg, Signature};
+
+const INTEGERS: [Llt; 4] = [S8, S16, S32, S64];
+
+/// A few places in memory, and the values that have been to or from them.
+struct Scene {
+    bases: [Reg; 2],
+    places: Vec<(Reg, Llt)>,
+    values: Vec<Reg>,
+}
+
+impl Scene {
+    fn new(s: &mut dyn Sampler<'_>) -> Self {
+        let bases = [(); 2].map(|()| if s.below(4) == 0 { s.alloca(64, 1) } else { s.any_param(P0) });
+        let mut scene = Self { bases, places: Vec::new(), values: Vec::new() };
+        for _ in 0..=s.below(3) {
+            let (base, offset) = (s.pick(&[bases[0], bases[0], bases[1]]), s.pick(&[0, 0, 1, 2, 3, 4, 8]));
+            let ty = s.pick(&[S8, S16, S32, S32, S64, S64, P0, V2S32, S1, Llt::scalar(24)]);
+            scene.places.push((at(s, base, offset), ty));
+        }
+        scene
+    }
+
+    fn load(&mut self, s: &mut dyn Sampler<'_>) {
+        let (pointer, ty) = s.pick(&self.places);
+        let value = load(s, pointer, ty);
+        self.values.push(value);
+        s.observe(value);
+    }
+
+    fn store(&mut self, s: &mut dyn Sampler<'_>) {
+        let (pointer, ty) = s.pick(&self.places);
+        let fits = |held: Llt| held == ty || held.is_scalar() && ty.is_scalar() && held.bits() > ty.bits();
+        let earlier = self.values.iter().copied().rfind(|&value| fits(s.ty(value)));
+        let value = earlier.filter(|_| s.below(2) == 0).unwrap_or_else(|| s.any_value(ty));
+        self.values.push(value);
+        let operand = operand(s, MemFlags::STORE, ty);
+        s.store(value, pointer, operand);
+    }
+
+    fn any_access(&mut self, s: &mut dyn Sampler<'_>) {
+        let ((pointer, _), size) = (s.pick(&self.places), s.below(12));
+        let [store, load] = [MemOperand::store(S8), MemOperand::load(S8)];
+        match s.below(16) {
+            0 => _ = s.call("callee", &Signature::new([P0], [] as [Llt; 0]), [self.bases[1]]),
+            1 => {
+                let byte = s.any_constant(S8);
+                s.memset(pointer, byte, size, 0, store);
+            }
+            2 => _ = s.memmove(pointer, self.bases[1], size, 0, store, load),
+            3..=9 => self.store(s),
+            _ => self.load(s),
+        }
+    }
+
+    /// Now and then, an access that may be in the way.
+    fn interfere(&mut self, s: &mut dyn Sampler<'_>) {
+        if s.below(5) == 0 {
+            self.any_access(s);
+        }
+    }
+}
+
+fn at(s: &mut dyn Sampler<'_>, base: Reg, offset: u32) -> Reg {
+    super::add_offset(s, base, offset.into())
+}
+
+/// An access with no alignment, so that it is defined for most addresses.
+fn operand(s: &mut dyn Sampler<'_>, flags: MemFlags, ty: Llt) -> MemOperand {
+    let plain = MemOperand::new(flags, ty).aligned(1);
+    match s.below(32) {
+        0 => plain.with(MemFlags::VOLATILE),
+        1 if ty == S8 => plain.atomic(AtomicOrdering::SequentiallyConsistent),
+        region @ (2 | 3) => plain.in_region(region as u16),
+        _ => plain,
+    }
+}
+
+/// A load of a `ty`, which sometimes extends it.
+fn load(s: &mut dyn Sampler<'_>, pointer: Reg, ty: Llt) -> Reg {
+    let (operand, wide) = (operand(s, MemFlags::LOAD, ty), s.pick(&INTEGERS));
+    let extends = ty.is_scalar() && wide.bits() > ty.bits() && s.below(2) == 0;
+    let (opcode, ty) = if extends { (s.pick(super::LOADS), wide) } else { (G_LOAD, ty) };
+    s.build(Request::new(opcode, &[ty], &[pointer]).accesses(&[operand]))[0]
+}
+
+/// Any accesses, some of them in a block that may be skipped or repeated.
+pub(super) fn accesses(s: &mut dyn Sampler<'_>) {
+    let mut scene = Scene::new(s);
+    (0..=s.below(2)).for_each(|_| scene.any_access(s));
+    if s.below(3) == 0 {
+        let (side, join, condition) = (s.append_block(), s.append_block(), s.any_param(S1));
+        s.branch(condition, side, join);
+        s.switch_to(side);
+        let (pointer, ty) = s.pick(&scene.places);
+        let (value, store) = (s.any_param(ty), operand(s, MemFlags::STORE, ty));
+        let flag = s.load(S8, pointer, MemOperand::load(S8));
+        s.store(value, pointer, store);
+        let again = s.icmp(gmir_ir::IntPredicate::Eq, flag, 1);
+        let next = s.pick(&[side, join, join]);
+        s.branch(again, next, join);
+        s.switch_to(join);
+    }
+    (0..=s.below(2)).for_each(|_| scene.any_access(s));
+}
+
+/// A load that is extended, cut down or shifted.
+pub(super) fn used_load(s: &mut dyn Sampler<'_>) {
+    let (mut scene, ty) = (Scene::new(s), s.pick(&INTEGERS));
+    let mut value = load(s, scene.bases[0], ty);
+    scene.interfere(s);
+    for _ in 0..=s.below(2) {
+        if s.below(6) == 0 {
+            s.observe(value);
+        }
+        let (width, other) = (s.ty(value).bits(), s.pick(&INTEGERS));
+        let bits = s.pick(&[4, 8, 8, 16, 24, 32, 48, 56]).min(width - 1);
+        value = match s.below(7) {
+            0 => s.lshr(value, bits),
+            1 => s.ashr(value, bits),
+            2 => s.and(value, Int::low_bits(width, bits)),
+            3 => s.sext_inreg(value, bits),
+            _ => {
+                let extension = s.pick(&[G_ZEXT, G_SEXT, G_ANYEXT]);
+                s.resize(extension, other, value)
+            }
+        };
+    }
+    s.observe(value);
+}
+
+/// A word that is loaded, has a field changed, and is stored.
+pub(super) fn update(s: &mut dyn Sampler<'_>) {
+    let (mut scene, ty, field) = (Scene::new(s), s.pick(&INTEGERS[1..]), s.pick(&INTEGERS[..3]));
+    let (load, store) = (operand(s, MemFlags::LOAD, ty), operand(s, MemFlags::STORE, ty));
+    let (loaded, shift) = (s.load(ty, scene.bases[0], load), 8 * s.below(ty.bytes()));
+    scene.interfere(s);
+    let bits = if s.below(3) == 0 { s.any_int(field.bits()) } else { Int::all_ones(field.bits()) };
+    let mask = bits.zext_or_trunc(ty.bits()).shl(shift);
+    let updated = match s.below(6) {
+        0 => s.or(loaded, mask),
+        1 => s.xor(loaded, mask),
+        2 => s.and(loaded, !&mask),
+        _ => {
+            let (kept, inserted) = (s.and(loaded, !&mask), s.any_value(field));
+            let inserted = s.zext_or_trunc(ty, inserted);
+            let inserted = s.shl(inserted, shift);
+            s.or(kept, inserted)
+        }
+    };
+    s.store(updated, scene.bases[0], store);
+}
+
+/// The type of some pieces, that of a value that has room for them, and each one's offset and shift.
+fn pieces(s: &mut dyn Sampler<'_>) -> (Llt, Llt, Vec<(u32, u32)>) {
+    let (size, count) = s.pick(&[(1, 2), (1, 2), (1, 3), (1, 4), (1, 8), (2, 2), (2, 4), (4, 2)]);
+    let whole = Llt::scalar(u32::min((8 * size * count) << s.below(2), 64).next_power_of_two());
+    let (is_reversed, skipped) = (s.below(2) == 0, s.below(whole.bytes() - size * count + 1));
+    let place =
+        |index| (size * if is_reversed { count - 1 - index } else { index }, 8 * (skipped + size * index));
+    let mut places: Vec<_> = (0..count).map(place).collect();
+    places.swap(0, s.below(count) as usize);
+    places[0].0 += u32::from(s.below(8) == 0);
+    (Llt::scalar(8 * size), whole, places)
+}
+
+pub(super) fn loaded_pieces(s: &mut dyn Sampler<'_>) {
+    let (mut scene, (piece, whole, places)) = (Scene::new(s), pieces(s));
+    let mut sum = None;
+    for (offset, shift) in places {
+        let (pointer, operand) = (at(s, scene.bases[0], offset), operand(s, MemFlags::LOAD, piece));
+        let loaded = s.load(piece, pointer, operand);
+        scene.interfere(s);
+        let extended = s.zext(whole, loaded);
+        let (shifted, opcode) = (s.shl(extended, shift), s.pick(&[G_OR, G_ADD]));
+        sum = Some(sum.map_or(shifted, |sum| s.build(Request::new(opcode, &[whole], &[sum, shifted]))[0]));
+    }
+    sum.into_iter().for_each(|sum| s.observe(sum));
+}
+
+pub(super) fn stored_pieces(s: &mut dyn Sampler<'_>) {
+    let (mut scene, (piece, whole, places)) = (Scene::new(s), pieces(s));
+    let (value, is_constant) = (s.any_value(whole), s.below(3) == 0);
+    for (offset, shift) in places {
+        let (pointer, operand) = (at(s, scene.bases[0], offset), operand(s, MemFlags::STORE, piece));
+        let bits = if is_constant { s.any_constant(piece) } else { s.lshr(value, shift) };
+        let bits = if s.below(4) == 0 { bits } else { s.anyext_or_trunc(piece, bits) };
+        s.store(bits, pointer, operand);
+        scene.interfere(s);
+    }
+}
+
+pub(super) fn selected_loads(s: &mut dyn Sampler<'_>) {
+    let (mut scene, ty) = (Scene::new(s), s.pick(&[S8, S32, S64, P0, V2S32]));
+    let [if_true, if_false] = scene.bases.map(|base| load(s, base, ty));
+    scene.interfere(s);
+    let (condition, ty) = (s.any_value(S1), s.ty(if_true));
+    let selected = if ty == s.ty(if_false) { s.select(ty, condition, if_true, if_false) } else { if_true };
+    s.observe(selected);
+}
+
+pub(super) fn copy(s: &mut dyn Sampler<'_>) {
+    let (to, from, size) = (s.any_param(P0), s.any_param(P0), s.below(40));
+    let (store, load) = (operand(s, MemFlags::STORE, S8), operand(s, MemFlags::LOAD, S8));
+    match s.below(3) {
+        0 => s.memcpy(to, from, size, 0, store, load),
+        1 => s.memcpy_inline(to, from, size, store, load),
+        _ => s.memmove(to, from, size, 0, store, load),
+    };
+}
+
+pub(super) fn fill(s: &mut dyn Sampler<'_>) {
+    let (to, size, store) = (s.any_param(P0), s.below(40), operand(s, MemFlags::STORE, S8));
+    let byte = if s.below(2) == 0 { s.any_constant(S8) } else { s.any_value(S8) };
+    match s.below(4) {
+        0 => s.bzero(to, size, 0, store),
+        _ => s.memset(to, byte, size, 0, store),
+    };
+}
