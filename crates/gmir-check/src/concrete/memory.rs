@@ -92,11 +92,13 @@ impl Memory {
         let mix = |state: u64, more: u64| Rng::with_seed(state ^ more).u64(..);
         let Some(seed) = self.seed else { return 0 };
         let mut rng = Rng::with_seed([seed, epoch, key].into_iter().fold(0, mix));
-        match rng.u8(..8) {
+        let word = match rng.u8(..8) {
             0 => rng.u64(..3),
             1 | 2 => rng.u64(..) & !(GRANULE - 1) & (self.map.private().start - 1),
             _ => rng.u64(..),
-        }
+        };
+        // In some worlds every word is aligned, so that a long chain of pointers can be followed.
+        if seed % 3 == 2 { word & !(GRANULE - 1) } else { word }
     }
 
     pub(super) fn arbitrary_result(&self, index: usize, width: u32) -> Int {
