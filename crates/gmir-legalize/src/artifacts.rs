@@ -11,7 +11,7 @@ mod fold;
 mod identities;
 mod regroup;
 
-pub(crate) use fold::extend_in_register;
+pub(crate) use fold::{extend_in_register, fold};
 pub(crate) use regroup::{from_integer, join_lanes, regroup_bits, shift_together, split_lanes, to_integer};
 
 use crate::{LegalityTable, Operation};
@@ -25,7 +25,7 @@ pub(crate) struct Folder<'a>(pub(crate) &'a LegalityTable);
 
 impl Simplifier for Folder<'_> {
     fn simplify(&mut self, b: &mut MachineIRBuilder<'_>, request: &Request<'_>) -> Option<Regs> {
-        fold::fold(b, self.0, request).or_else(|| identities::simplify(b, request))
+        fold(b, self.0, request).or_else(|| identities::simplify(b, request))
     }
 }
 
@@ -66,7 +66,7 @@ pub(crate) fn fold_in_place(table: &LegalityTable, function: &mut Function, op: 
         function.results(op.inst).iter().map(|&result| function.ty(result)).collect();
     let (request, first_new_reg) =
         (Request::new(op.opcode, &types, &op.inputs).flags(op.flags), function.reg_capacity());
-    let folded = fold::fold(&mut MachineIRBuilder::before(function, op.inst), table, &request);
+    let folded = fold(&mut MachineIRBuilder::before(function, op.inst), table, &request);
     folded.map(|values| crate::expander::replace(function, op.inst, &values, first_new_reg)).is_some()
 }
 
@@ -82,29 +82,44 @@ fn is_opaque(table: &LegalityTable, function: &Function, value: Reg) -> bool {
     !packs(function.def_opcode(value)) && !table.has_register_for(function.ty(value))
 }
 
+/// Whether the types of `inst` are no concern of the table's.
+fn is_outside(function: &Function, inst: Inst) -> bool {
+    function.opcode(inst).info().is_none_or(|info| info.has(Properties::STRUCTURAL))
+}
+
+/// Whether `value` is opaque because it is, or is cut from, the result of a structural instruction.
+fn comes_in(table: &LegalityTable, function: &Function, value: Reg) -> bool {
+    let is_source =
+        |def| is_outside(function, def) || matches!(function.opcode(def), G_ANYEXT | G_UNMERGE_VALUES);
+    is_opaque(table, function, value) && function.def(value).is_some_and(is_source)
+}
+
 /// Whether `inst` converts a value that no register holds, on its way from or to a structural instruction.
 pub(crate) fn is_at_boundary(table: &LegalityTable, function: &Function, inst: Inst) -> bool {
     let opcode = function.opcode(inst);
-    let is_outside = |inst| function.opcode(inst).info().is_none_or(|info| info.has(Properties::STRUCTURAL));
-    let comes_in = || {
-        let source = function.inputs(inst)[0];
-        let is_source = |def| is_outside(def) || matches!(function.opcode(def), G_ANYEXT | G_UNMERGE_VALUES);
-        is_opaque(table, function, source) && function.def(source).is_some_and(is_source)
-    };
     let goes_out = || {
         let result = function.results(inst)[0];
-        let is_sink =
-            |user| is_outside(user) || packs(function.opcode(user)) || unpacks(function.opcode(user));
+        let is_sink = |user| {
+            is_outside(function, user) || packs(function.opcode(user)) || unpacks(function.opcode(user))
+        };
         !table.has_register_for(function.ty(result))
             && function.use_count(result) != 0
             && function.users(result).all(is_sink)
     };
-    matches!(opcode, G_ANYEXT | G_TRUNC | G_UNMERGE_VALUES) && comes_in() || packs(opcode) && goes_out()
+    matches!(opcode, G_ANYEXT | G_TRUNC | G_UNMERGE_VALUES)
+        && comes_in(table, function, function.inputs(inst)[0])
+        || packs(opcode) && goes_out()
 }
 
 /// Whether `inst` must leave the crossing of the boundary to a `G_ANYEXT`.
 pub(crate) fn extends_boundary_value(table: &LegalityTable, function: &Function, inst: Inst) -> bool {
-    matches!(function.opcode(inst), G_ZEXT | G_SEXT) && is_opaque(table, function, function.inputs(inst)[0])
+    matches!(function.opcode(inst), G_ZEXT | G_SEXT) && comes_in(table, function, function.inputs(inst)[0])
+}
+
+/// Whether `inst` unpacks the result of an extension that is itself still waiting.
+pub(crate) fn is_blocked(table: &LegalityTable, function: &Function, inst: Inst) -> bool {
+    let is_waiting = |def| matches!(function.opcode(def), G_ZEXT | G_SEXT) && !table.is_legal(function, def);
+    unpacks(function.opcode(inst)) && function.def(function.inputs(inst)[0]).is_some_and(is_waiting)
 }
 
 /// Replaces each undef input of `inst` with zero, so that whatever now reads it sees the same value.
@@ -119,7 +134,11 @@ pub(crate) fn pin_undefs(b: &mut MachineIRBuilder<'_>, inst: Inst) {
             };
             let ty = b.ty(input);
             let zero = b.elsewhere(at, |b| b.constant(ty, 0));
-            b.function_mut().set_input(inst, position, zero);
+            let function = b.function_mut();
+            function.set_input(inst, position, zero);
+            if let Some(undef) = function.def(input).filter(|&undef| function.is_dead(undef)) {
+                function.erase(undef);
+            }
         }
     }
 }

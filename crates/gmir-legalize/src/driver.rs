@@ -178,15 +178,18 @@ impl Run<'_> {
         if matches!(step, Step::Legal) {
             return Ok(());
         }
-        if artifacts::should_wait(table, self.function, inst) {
+        if artifacts::extends_boundary_value(table, self.function, inst) {
+            step = Step::Lower;
+        } else if artifacts::should_wait(table, self.function, inst) {
             if urgency == Urgency::CanWait {
                 self.lists.waiting.push(item);
                 return Ok(());
-            } else if artifacts::is_at_boundary(table, self.function, inst) {
+            }
+            if artifacts::is_at_boundary(table, self.function, inst)
+                || artifacts::is_blocked(table, self.function, inst)
+            {
                 self.lists.kept.push(item);
                 return Ok(());
-            } else if artifacts::extends_boundary_value(table, self.function, inst) {
-                step = Step::Lower;
             }
         }
         if item.depth >= MAX_DEPTH { Err(Refusal::Cycle) } else { self.take_step(item, step) }

@@ -222,26 +222,13 @@ impl<'a> Expander<'a> {
     /// Builds an extension or a truncation that is known to be well typed, without the builder's checks.
     #[inline]
     pub(crate) fn convert(&mut self, opcode: Opcode, flags: Flags, ty: Llt, value: Reg) -> Reg {
-        if artifacts::packs(self.function().def_opcode(value)) {
-            return self.build(Request::new(opcode, &[ty], &[value]).flags(flags))[0];
+        let (table, types, inputs) = (self.table, [ty], [value]);
+        let is_packed = artifacts::packs(self.function().def_opcode(value));
+        let request = Request::new(opcode, &types, &inputs).flags(flags);
+        match is_packed.then(|| artifacts::fold(self, table, &request)).flatten() {
+            Some(folded) => folded[0],
+            None => define_unchecked(self, opcode, flags, Attr::None, ty, &inputs),
         }
-        let result = self.function_mut().new_reg(ty);
-        self.insert_unchecked(opcode, flags, Attr::None, &[result], &[value]);
-        result
-    }
-
-    #[inline]
-    pub(crate) fn insert_unchecked(
-        &mut self,
-        opcode: Opcode,
-        flags: Flags,
-        attr: Attr,
-        results: &[Reg],
-        inputs: &[Reg],
-    ) {
-        let (at, location) = (self.insert_point(), self.location());
-        let inst = self.function_mut().insert(at, opcode, flags, attr, results, inputs);
-        self.function_mut().set_location(inst, location);
     }
 
     /// Builds what `op` does, with its attribute but no flags, on other inputs and at other result types.
@@ -301,4 +288,34 @@ impl<'a> Expander<'a> {
         self.set_insert_point(InsertPoint::Before(op.inst));
         Ok(next)
     }
+}
+
+/// Inserts an instruction that is known to be well typed. The commonest ones are worth sparing the checks.
+#[inline]
+pub(crate) fn insert_unchecked(
+    b: &mut MachineIRBuilder<'_>,
+    opcode: Opcode,
+    flags: Flags,
+    attr: Attr,
+    results: &[Reg],
+    inputs: &[Reg],
+) {
+    let (at, location) = (b.insert_point(), b.location());
+    let inst = b.function_mut().insert(at, opcode, flags, attr, results, inputs);
+    b.function_mut().set_location(inst, location);
+}
+
+/// [`insert_unchecked`], with one new result of type `ty`.
+#[inline]
+pub(crate) fn define_unchecked(
+    b: &mut MachineIRBuilder<'_>,
+    opcode: Opcode,
+    flags: Flags,
+    attr: Attr,
+    ty: Llt,
+    inputs: &[Reg],
+) -> Reg {
+    let result = b.function_mut().new_reg(ty);
+    insert_unchecked(b, opcode, flags, attr, &[result], inputs);
+    result
 }

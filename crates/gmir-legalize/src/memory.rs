@@ -149,7 +149,9 @@ pub(crate) fn lower_store(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     let is_truncating = site.bits() < ty.bits();
     if !ty.is_vector() && !site.bits().is_multiple_of(8) {
         let bytes = Llt::scalar(site.bits().next_multiple_of(8));
-        let resized = x.extend_to(G_ANYEXT, ty.bits().max(bytes.bits()), value);
+        // The padding is zero even if the value is poison.
+        let frozen = x.freeze(value);
+        let resized = x.extend_to(G_ANYEXT, ty.bits().max(bytes.bits()), frozen);
         let padded = extend_in_register(x, G_ZEXT, resized, site.bits());
         site.at_byte(x, 0, bytes).store(x, padded);
     } else if let Some(bits) = site.lower_piece().filter(|_| !ty.is_vector()) {

@@ -90,7 +90,12 @@ impl LegalityTable {
     }
 
     /// The step for an instruction that fits `query`.
+    #[inline]
     pub fn step(&self, query: &Query) -> Step {
+        self.dense.step_for_query(query).unwrap_or_else(|| self.step_by_chain(query))
+    }
+
+    fn step_by_chain(&self, query: &Query) -> Step {
         let chain = self.rules(query.opcode);
         match chain.iter().find(|rule| rule.condition.holds(query)) {
             Some(rule) => rule.action.step(query),
@@ -104,13 +109,13 @@ impl LegalityTable {
     pub fn step_for(&self, function: &Function, inst: Inst) -> Step {
         match self.dense.step(function, inst) {
             Some(step) => step,
-            None => self.step_by_chain(function, inst),
+            None => self.step_for_rare(function, inst),
         }
     }
 
     #[inline(never)]
-    fn step_by_chain(&self, function: &Function, inst: Inst) -> Step {
-        self.step(&Query::of(function, inst))
+    fn step_for_rare(&self, function: &Function, inst: Inst) -> Step {
+        self.step_by_chain(&Query::of(function, inst))
     }
 
     /// Whether `inst` may stand in a legalized function.
@@ -125,8 +130,7 @@ impl LegalityTable {
 
     /// Whether the machine has registers of type `ty`: whether a `G_IMPLICIT_DEF` of it is legal.
     pub fn has_register_for(&self, ty: Llt) -> bool {
-        let step = self.dense.step_at_one_type(G_IMPLICIT_DEF, ty);
-        matches!(step.unwrap_or_else(|| self.step(&Query::new(G_IMPLICIT_DEF, [ty]))), Step::Legal)
+        matches!(self.step(&Query::new(G_IMPLICIT_DEF, [ty])), Step::Legal)
     }
 
     /// Makes the legalizer call `name` where it would call `default`.

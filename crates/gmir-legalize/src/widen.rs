@@ -7,7 +7,7 @@ mod float;
 
 use crate::expander::Sign;
 use crate::table::groups::{ATOMIC_UPDATES, COUNTS};
-use crate::{Expander, Expansion, LegalityTable, Operation, lower};
+use crate::{Expander, Expansion, LegalityTable, Operation, Replacement, lower};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Attr, Flags, Function, Inst, Int, Llt, Opcode, Reg, TypeClass, Use};
 
@@ -34,7 +34,7 @@ pub(crate) fn widen(x: &mut Expander<'_>, op: &Operation, index: usize, wide: Ll
         (G_ZEXTLOAD, 0) => G_ZEXT,
         (G_SEXTLOAD, 0) => G_SEXT,
         (G_STORE, 0) if op.ty().is_scalar() && x.access(op).ty.bits() <= op.width() => G_ANYEXT,
-        (G_STORE, 0) if op.ty().is_scalar() => G_ZEXT,
+        (G_STORE, 0) if op.ty().is_scalar() => return padded_store(x, op, wide),
 
         // Only the register grows. Some machines compare it with what they load, extended with the sign.
         (G_ATOMIC_CMPXCHG, 0) => return extend_operands(x, op, 0, wide, G_SEXT, Flags::empty()),
@@ -137,6 +137,15 @@ fn constant(x: &mut Expander<'_>, op: &Operation, wide: Llt) -> Expansion {
     let value = x.function()[value].sext_or_trunc(wide.bits());
     let value = x.constant(wide, value);
     Ok(x.flags(Flags::NSW).trunc(op.ty(), value).into())
+}
+
+/// A store whose access is wider than its value pads with zeros, even if the value is poison.
+fn padded_store(x: &mut Expander<'_>, op: &Operation, wide: Llt) -> Expansion {
+    let ([value, address], access) = (op.inputs(), x.access(op));
+    let frozen = x.freeze(value);
+    let padded = x.zext(wide, frozen);
+    x.store(padded, address, access);
+    Ok(Replacement::nothing())
 }
 
 fn count(x: &mut Expander<'_>, op: &Operation, wide: Llt) -> Expansion {

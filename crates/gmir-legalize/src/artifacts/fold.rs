@@ -5,15 +5,17 @@
 use super::pin_undefs;
 use super::regroup::{bit_field, regroup_bits, regroup_lanes, to_integer};
 use crate::LegalityTable;
+use crate::expander::define_unchecked;
 use crate::table::{Query, Step};
 use gmir_builder::{MachineIRBuilder, Regs, Request};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Flags, Function, Inst, Int, Llt, Opcode, Reg};
+use gmir_ir::{Attr, Flags, Function, Inst, Int, Llt, Opcode, Reg};
 use smallvec::smallvec;
 
 type Builder<'f> = MachineIRBuilder<'f>;
 
-pub(super) fn fold(b: &mut Builder<'_>, table: &LegalityTable, request: &Request<'_>) -> Option<Regs> {
+/// The results of `request`, if it unpacks or copies a value that it can do without.
+pub(crate) fn fold(b: &mut Builder<'_>, table: &LegalityTable, request: &Request<'_>) -> Option<Regs> {
     let (opcode, ty, source) = (request.opcode, *request.results.first()?, *request.inputs.first()?);
     let is_copy = matches!(opcode, COPY | G_ASSERT_ZEXT | G_ASSERT_SEXT);
     if !is_copy && !super::unpacks(opcode) {
@@ -49,11 +51,20 @@ fn constant(function: &Function, value: Reg) -> Option<Int> {
     Some(function.constant(wide)?.zext_or_trunc(function.ty(value).element_bits()))
 }
 
+fn build_constant(b: &mut Builder<'_>, ty: Llt, value: &Int) -> Reg {
+    let attr = Attr::Int(b.function_mut().intern_constant(value));
+    let lane = define_unchecked(b, G_CONSTANT, Flags::empty(), attr, ty.element(), &[]);
+    if ty.is_vector() { b.splat(ty, lane) } else { lane }
+}
+
 /// Gives the bits of `value` above the lowest `bits` the contents that `extension` would.
 pub(crate) fn extend_in_register(b: &mut Builder<'_>, extension: Opcode, value: Reg, bits: u32) -> Reg {
-    let width = b.ty(value).element_bits();
+    let ty = b.ty(value);
     match extension {
-        G_ZEXT => b.and(value, Int::low_bits(width, bits)),
+        G_ZEXT => {
+            let mask = build_constant(b, ty, &Int::low_bits(ty.element_bits(), bits));
+            define_unchecked(b, G_AND, Flags::empty(), Attr::None, ty, &[value, mask])
+        }
         G_SEXT => b.sext_inreg(value, bits),
         _ => value,
     }
@@ -78,9 +89,8 @@ fn extend(
         // Small negative numbers are cheaper than their unsigned twins, but true is cheapest as one.
         let is_signed = opcode == G_SEXT || opcode == G_ANYEXT && bits > 1;
         let width = ty.element_bits();
-        return Some(
-            b.constant(ty, if is_signed { value.sext_or_trunc(width) } else { value.zext_or_trunc(width) }),
-        );
+        let value = if is_signed { value.sext_or_trunc(width) } else { value.zext_or_trunc(width) };
+        return Some(build_constant(b, ty, &value));
     }
     match b.function().opcode(def) {
         G_TRUNC => {
@@ -118,7 +128,7 @@ fn truncate(
         // An illegal constant is itself widened to a truncation.
         G_CONSTANT if table.step(&Query::new(G_CONSTANT, [ty])) == Step::Legal => {
             let value = b.function().constant(source)?.zext_or_trunc(ty.bits());
-            Some(b.constant(ty, value))
+            Some(build_constant(b, ty, &value))
         }
         // A machine may need several steps to truncate a vector.
         G_TRUNC if ty.is_scalar() || !table.has_register_for(b.ty(source)) => {

@@ -1,12 +1,13 @@
 //! Building a call: a `G_CALL` in gmir's own form, and the target's call sequence in LLVM's.
 
 use crate::artifacts::{from_integer, to_integer};
+use crate::expander::insert_unchecked;
 use crate::{Expander, Refusal};
 use alloc::string::String;
 use core::fmt::{self, Write};
 use core::mem::take;
 use gmir_builder::Regs;
-use gmir_ir::opcodes::{G_ANYEXT, G_SEXT, G_ZEXT, TARGET};
+use gmir_ir::opcodes::{COPY_TO_PHYSICAL, G_ANYEXT, G_SEXT, G_ZEXT, TARGET};
 use gmir_ir::{AbiClass, AbiParam, Attr, Flags, Llt, Reg, Signature, SymbolKind};
 use smallvec::SmallVec;
 
@@ -123,7 +124,8 @@ impl<'a> Expander<'a> {
         }
         self.target_instruction(convention.frame_setup());
         for (part, register) in parts.into_iter().zip(arguments.iter().flatten()) {
-            self.copy_to_physical(part, register.name);
+            let name = Attr::Operand(self.function_mut().intern_text(register.name));
+            insert_unchecked(self, COPY_TO_PHYSICAL, Flags::empty(), name, &[], &[part]);
         }
         self.target_instruction(&text);
         self.target_instruction(convention.frame_destroy());
@@ -141,7 +143,7 @@ impl<'a> Expander<'a> {
 
     fn target_instruction(&mut self, text: &str) {
         let text = self.function_mut().intern_text(text);
-        self.insert_unchecked(TARGET, Flags::empty(), Attr::Verbatim(text), &[], &[]);
+        insert_unchecked(self, TARGET, Flags::empty(), Attr::Verbatim(text), &[], &[]);
     }
 
     /// The value for each register of `place`.

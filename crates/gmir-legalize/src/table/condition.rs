@@ -287,16 +287,14 @@ impl Condition {
         }
     }
 
-    /// Calls `visit` with each type that the condition lists.
-    pub(super) fn for_each_listed_type(&self, visit: &mut impl FnMut(Llt)) {
+    /// Calls `visit` with each test that the condition combines.
+    pub fn for_each_test(&self, visit: &mut impl FnMut(&Self)) {
         match self {
-            Self::TypesIn(tuples) => tuples.iter().flat_map(Types::iter).for_each(visit),
-            Self::TypeIn(_, types) => types.iter().copied().for_each(visit),
-            Self::Not(condition) => condition.for_each_listed_type(visit),
+            Self::Not(condition) => condition.for_each_test(visit),
             Self::All(conditions) | Self::Any(conditions) => {
-                conditions.iter().for_each(|condition| condition.for_each_listed_type(visit));
+                conditions.iter().for_each(|condition| condition.for_each_test(visit));
             }
-            _ => {}
+            test => visit(test),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A table's chains, worked out in advance for every opcode at the machine's common types.
 
-use super::{Access, Query, Rule, Step, is_legal_by_default};
+use super::{Access, Condition, Measure, Query, Rule, Step, Types, is_legal_by_default};
 use alloc::vec::Vec;
 use gmir_ir::llt::{S1, S8, S16, S32, S64};
 use gmir_ir::{Arity, Llt, Opcode, OpcodeInfo};
@@ -59,6 +59,8 @@ struct Grid {
     /// For each type index, the position among the results and inputs of one that has it.
     operands: [u8; OpcodeInfo::MAX_TYPE_INDICES],
     has_access: bool,
+    /// Whether the cells hold only for a naturally aligned access.
+    needs_alignment: bool,
 }
 
 impl Grid {
@@ -69,6 +71,7 @@ impl Grid {
             type_indices: 0,
             operands: [0; OpcodeInfo::MAX_TYPE_INDICES],
             has_access: false,
+            needs_alignment: false,
         }
     }
 }
@@ -129,7 +132,13 @@ impl DenseTable {
             let follows_many = info.arity == Arity::ManyResults && position >= Some(info.results.len());
             if follows_many { LAST_OPERAND } else { position.unwrap_or(0) as u8 }
         });
-        Grid { start, type_indices: info.classes.len() as u8, operands, has_access }
+        Grid {
+            start,
+            type_indices: info.classes.len() as u8,
+            operands,
+            has_access,
+            needs_alignment: depends_on_alignment(chain),
+        }
     }
 
     fn intern(&mut self, step: Option<Step>) -> u8 {
@@ -166,7 +175,8 @@ impl DenseTable {
         }
         if grid.has_access {
             let access = function.memory_operands(inst).first()?;
-            if access.ordering.is_some() || access.align() < access.ty.bytes().into() {
+            if access.ordering.is_some() || grid.needs_alignment && access.align() < access.ty.bytes().into()
+            {
                 return None;
             }
             cell = cell * AXIS + self.numbers.of(access.ty);
@@ -174,11 +184,20 @@ impl DenseTable {
         self.step_in(grid, cell)
     }
 
-    /// The step for an opcode that has one type index and no access, if it was worked out in advance.
+    /// The step for `query`, if it was worked out in advance.
     #[inline]
-    pub(super) fn step_at_one_type(&self, opcode: Opcode, ty: Llt) -> Option<Step> {
-        let grid = self.grids.get(opcode.index()).filter(|grid| grid.type_indices == 1)?;
-        self.step_in(grid, self.numbers.of(ty))
+    pub(super) fn step_for_query(&self, query: &Query) -> Option<Step> {
+        let grid = self.grids.get(query.opcode.index())?;
+        let types = query.types.0.iter().take(grid.type_indices.into());
+        let mut cell = types.fold(0, |cell, &ty| cell * AXIS + self.numbers.of(ty));
+        if grid.has_access {
+            let access = query.access?;
+            if access.is_atomic || grid.needs_alignment && access.align < access.ty.bytes() {
+                return None;
+            }
+            cell = cell * AXIS + self.numbers.of(access.ty);
+        }
+        self.step_in(grid, cell)
     }
 
     #[inline(always)]
@@ -193,15 +212,41 @@ impl DenseTable {
 /// C's integer types, then those that the rules list most often.
 fn common_types(chains: &[Vec<Rule>]) -> Vec<Llt> {
     let mut counts: Vec<(Llt, usize)> = [S1, S8, S16, S32, S64].map(|ty| (ty, usize::MAX)).into();
+    let mut count = |ty: Llt| match counts.iter_mut().find(|entry| entry.0 == ty) {
+        Some((_, count)) => *count = count.saturating_add(1),
+        None if ty.is_valid() => counts.push((ty, 1)),
+        None => {}
+    };
     for rule in chains.iter().flatten() {
-        rule.condition.for_each_listed_type(&mut |ty| match counts.iter_mut().find(|entry| entry.0 == ty) {
-            Some((_, count)) => *count = count.saturating_add(1),
-            None if ty.is_valid() => counts.push((ty, 1)),
-            None => {}
+        rule.condition.for_each_test(&mut |test| match test {
+            Condition::TypesIn(tuples) => tuples.iter().flat_map(Types::iter).for_each(&mut count),
+            Condition::TypeIn(_, types) => types.iter().copied().for_each(&mut count),
+            _ => {}
         });
     }
     counts.sort_by_key(|&(ty, count)| (ty.is_vector(), core::cmp::Reverse(count)));
     counts.into_iter().map(|(ty, _)| ty).take(AXIS - 1).collect()
+}
+
+fn depends_on_alignment(chain: &[Rule]) -> bool {
+    fn reads(measure: &Measure) -> bool {
+        match measure {
+            Measure::NextPowerOfTwo(number) => reads(number),
+            Measure::Quotient(terms) => terms.iter().any(reads),
+            _ => *measure == Measure::MemoryAlign,
+        }
+    }
+    let mut depends = false;
+    for rule in chain {
+        rule.condition.for_each_test(&mut |test| match test {
+            Condition::Below(lhs, rhs) | Condition::Above(lhs, rhs) | Condition::Equal(lhs, rhs) => {
+                depends |= reads(lhs) || reads(rhs);
+            }
+            Condition::PowerOfTwo(number) => depends |= reads(number),
+            _ => {}
+        });
+    }
+    depends
 }
 
 /// The step of `chain` for `query`, if its types and access settle it.

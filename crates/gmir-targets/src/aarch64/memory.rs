@@ -41,6 +41,7 @@ fn add_accesses(table: &mut TableBuilder) {
         .legal_if(type_in(0, VECTORS.into_iter().chain([S128])) & is_whole() & !is_atomic())
         .legal_if(accesses(8, [S32]) | accesses(16, [S32]))
         .lower_if(is_vector(0) & !is_whole())
+        .clamp_max_num_elements(0, V2P0)
         .then(pointer_lanes_as_scalars(0))
         .scalarize_if(vector_of(0, [S128]), 0)
         .then(|rules| {
