@@ -3,6 +3,7 @@
 mod combiner;
 mod command_line;
 mod flow;
+mod legalize;
 mod meaning;
 mod rules;
 mod text;

@@ -1,0 +1,76 @@
+//! What cannot be legalized.
+
+use super::{assert_refines, parse, table_with};
+use gmir::legalize::Legalizer;
+use gmir::legalize::table::condition::types_in;
+use gmir::legalize::table::{Condition, TableBuilder};
+use gmir_check::Effort;
+use gmir_ir::{llt::*, opcodes::*};
+use insta::assert_snapshot;
+
+/// The error for a function, which must be left valid and with the same meaning.
+fn refused(text: &str, rules: impl FnOnce(&mut TableBuilder)) -> String {
+    let (before, mut after) = (parse(text), parse(text));
+    let error = Legalizer::new().run(&mut after, &table_with(rules), None).unwrap_err();
+    assert!(!after.is_legalized());
+    assert_ne!(assert_refines(&before, &after, Effort::QUICK), 0, "nothing was compared");
+    error.to_string()
+}
+
+#[test]
+fn an_error_names_the_instruction_and_where_it_came_from() {
+    let input = "%x:_(s8), %y:_(s8) = G_PARAMS
+                 %r:_(s8) = G_UREM %x, %y
+                 G_RETURN %r";
+    assert_snapshot!(refused(input, |table| _ = table.rules([G_UDIV]).unsupported()), @"
+    in function `f`: cannot legalize G_UDIV s32, needed for G_UREM s8: the target does not support it
+      %7:_(s32) = G_UDIV %3, %4
+    ");
+}
+
+#[test]
+fn a_cycle_is_an_error() {
+    let input = "%x:_(s64) = G_PARAMS
+                 %r:_(s64) = G_XOR %x, %x
+                 G_RETURN %r";
+    assert_snapshot!(refused(input, |table| {
+        table.rules([G_XOR]).widen_scalar_if(types_in([S32]), 0, S64).max_scalar(0, S32);
+    }), @"
+    in function `f`: cannot legalize G_XOR s64: the table's rules go round in a cycle
+      %850:_(s64) = G_XOR %x, %x
+    ");
+}
+
+#[test]
+fn a_step_that_does_not_fit_is_an_error() {
+    let input = "%x:_(s64) = G_PARAMS
+                 %r:_(s64) = G_ADD %x, %x
+                 G_RETURN %r";
+    assert_snapshot!(refused(input, |table| _ = table.rules([G_ADD]).widen_scalar_if(Condition::Always, 0, S32)), @"
+    in function `f`: cannot legalize G_ADD s64: the table asks for `widen type 0 to s32`, which cannot be done to it
+      %r:_(s64) = G_ADD %x, %x
+    ");
+}
+
+#[test]
+fn an_atomic_access_is_never_split() {
+    let input = "%p:_(p0) = G_PARAMS
+                 %r:_(s64) = G_LOAD %p :: (load acquire (s64))
+                 G_RETURN %r";
+    assert_snapshot!(refused(input, |table| _ = table.rules([G_LOAD]).max_scalar(0, S32)), @"
+    in function `f`: cannot legalize G_LOAD (s64, p0) on atomic s64 aligned to 8: an atomic access cannot be split
+      %r:_(s64) = G_LOAD %p(p0) :: (load acquire (s64))
+    ");
+}
+
+#[test]
+fn a_routine_needs_a_convention_in_llvms_form() {
+    let input = "%x:_(s64) = COPY $d0
+                 %r:_(s64) = G_FREM %x, %x
+                 $d0 = COPY %r
+                 RET_ReallyLR implicit $d0";
+    assert_snapshot!(refused(input, |_| {}), @"
+    in function `f`: cannot legalize G_FREM s64: it needs physical registers, and a calling convention to name them
+      %r:_(s64) = G_FREM %x, %x
+    ");
+}
