@@ -199,6 +199,8 @@ fn decode(convention: Convention, text: &str) -> Option<Action> {
     };
     Some(match name {
         "LIFETIME_START" | "LIFETIME_END" | "EH_LABEL" | "CFI_INSTRUCTION" | "FAKE_USE" => Action::Nothing,
+        // One thread sees no fence.
+        "MFENCE" => Action::Nothing,
         // The count of float arguments to a variadic function.
         "MOV8ri" if text.starts_with("$al") => Action::Nothing,
         "ADJCALLSTACKDOWN" | "ADJCALLSTACKDOWN64" => Action::OpenCall(size()?),

@@ -54,6 +54,26 @@ impl Legalizer {
         function.set_legalized(outcome.is_ok());
         outcome
     }
+
+    /// Runs a new legalizer, and also gives every step that it took.
+    pub(crate) fn trace(
+        function: &mut Function,
+        table: &LegalityTable,
+        convention: Option<&dyn CallingConvention>,
+    ) -> (Vec<TakenStep>, Result<(), Box<LegalizeError>>) {
+        let mut legalizer = Self::new();
+        legalizer.lists.trace = Some(Vec::new());
+        let outcome = legalizer.run(function, table, convention);
+        (legalizer.lists.trace.unwrap_or_default(), outcome)
+    }
+}
+
+/// A step, what it was taken for, and the number of steps that led to that.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TakenStep {
+    pub(crate) depth: u32,
+    pub(crate) query: Query,
+    pub(crate) step: Step,
 }
 
 /// An instruction to visit, and the number of steps that led to it.
@@ -72,6 +92,8 @@ struct Worklists {
     /// Artifacts that seem to be at the function's boundary.
     kept: Vec<Item>,
     maybe_dead: Vec<Inst>,
+    /// The steps so far, if someone wants them.
+    trace: Option<Vec<TakenStep>>,
 }
 
 impl Worklists {
@@ -179,7 +201,10 @@ impl Run<'_> {
             return Ok(());
         }
         if artifacts::extends_boundary_value(table, self.function, inst) {
-            step = Step::Lower;
+            // A vector crosses by being taken apart, as the table says.
+            if self.function.types(inst)[0].is_scalar() {
+                step = Step::Lower;
+            }
         } else if artifacts::should_wait(table, self.function, inst) {
             if urgency == Urgency::CanWait {
                 self.lists.waiting.push(item);
@@ -197,6 +222,9 @@ impl Run<'_> {
 
     fn take_step(&mut self, Item { inst, depth }: Item, step: Step) -> Result<(), Refusal> {
         log::trace!("{step}: {}", self.function.inst_to_string(inst));
+        if let Some(trace) = &mut self.lists.trace {
+            trace.push(TakenStep { depth, query: Query::of(self.function, inst), step });
+        }
         let first_new = self.function.inst_capacity();
         let mut folder = Folder(self.table);
         let mut x = Expander::new(self.function, inst, &mut folder, self.convention, self.scratch, step);
@@ -265,6 +293,7 @@ fn expand(x: &mut Expander<'_>, op: &Operation, step: Step) -> Expansion {
     match step {
         _ if !step.fits(&Query::new(op.opcode, op.types)) => x.inapplicable(),
         Step::Unsupported if op.has_x87_floats() => Err(Refusal::X87),
+        Step::Unsupported if op.opcode == gmir_ir::opcodes::G_VSCALE => Err(Refusal::Scalable),
         Step::WidenScalar(index, ty) => widen::widen(x, op, index, ty),
         Step::NarrowScalar(index, ty) => narrow::narrow(x, op, index, ty),
         Step::FewerElements(_, ty) => elements::fewer(x, op, ty.lanes()),

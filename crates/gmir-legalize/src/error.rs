@@ -14,6 +14,9 @@ pub enum Refusal {
     /// It computes with x87's 80-bit floats.
     #[error("x87's 80-bit floats are out of scope")]
     X87,
+    /// It belongs to scalable vectors.
+    #[error("scalable vectors are out of scope")]
+    Scalable,
     /// The step is not implemented for this opcode and these types.
     #[error("the table asks for `{0}`, which cannot be done to it")]
     Inapplicable(Step),

@@ -201,7 +201,9 @@ impl<'a> Expander<'a> {
 
     /// Whether `opcode` is legal at `types`, whatever its inputs are.
     pub fn is_legal(&self, opcode: Opcode, types: impl IntoIterator<Item = Llt>) -> bool {
-        self.table.step(&Query::new(opcode, types)) == Step::Legal
+        let query =
+            Query { is_llvm_form: self.function().signature().is_none(), ..Query::new(opcode, types) };
+        self.table.step(&query) == Step::Legal
     }
 
     /// The refusal of a step that is not implemented for this instruction.

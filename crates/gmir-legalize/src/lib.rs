@@ -23,6 +23,7 @@ mod memory;
 mod narrow;
 mod pieces;
 pub mod table;
+pub mod validate;
 mod widen;
 
 pub use driver::Legalizer;

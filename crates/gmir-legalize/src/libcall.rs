@@ -81,6 +81,11 @@ fn count(x: &mut Expander<'_>, op: &Operation, verb: &str) -> Expansion {
 fn memory(x: &mut Expander<'_>, op: &Operation, name: &str) -> Expansion {
     let [to, source, size] = op.inputs();
     let source = match op.opcode {
+        // The bits that a short value lacks are zero, even under poison.
+        G_MEMSET if x.ty(source).bits() < 8 => {
+            let frozen = x.freeze(source);
+            (x.zext(INT.ty, frozen), INT.class)
+        }
         G_MEMSET => (x.anyext_or_trunc(INT.ty, source), INT.class),
         _ => (source, Plain),
     };
@@ -98,30 +103,21 @@ struct Temporary {
 
 impl Temporary {
     fn new(x: &mut Expander<'_>, ty: Llt) -> Self {
-        Self::with_room(x, ty, 0)
-    }
-
-    /// One that has at least `bytes` bytes, whatever `ty` needs.
-    fn with_room(x: &mut Expander<'_>, ty: Llt, bytes: u32) -> Self {
-        let bytes = bytes.max(ty.bytes());
-        Self { address: x.alloca(bytes.into(), Self::align(bytes)), ty }
+        Self { address: x.alloca(ty.bytes().into(), Self::align(ty)), ty }
     }
 
     fn holding(x: &mut Expander<'_>, value: Reg) -> Self {
-        Self::new(x, x.ty(value)).filled(x, value)
+        let temporary @ Self { address, ty } = Self::new(x, x.ty(value));
+        x.store(value, address, MemOperand::store(ty).aligned(Self::align(ty)));
+        temporary
     }
 
-    fn align(bytes: u32) -> u64 {
-        bytes.next_power_of_two().min(16).into()
-    }
-
-    fn filled(self, x: &mut Expander<'_>, value: Reg) -> Self {
-        x.store(value, self.address, MemOperand::store(self.ty).aligned(Self::align(self.ty.bytes())));
-        self
+    fn align(ty: Llt) -> u64 {
+        ty.bytes().next_power_of_two().min(16).into()
     }
 
     fn load(self, x: &mut Expander<'_>) -> Reg {
-        x.load(self.ty, self.address, MemOperand::load(self.ty).aligned(Self::align(self.ty.bytes())))
+        x.load(self.ty, self.address, MemOperand::load(self.ty).aligned(Self::align(self.ty)))
     }
 
     fn argument(self) -> (Reg, AbiClass) {

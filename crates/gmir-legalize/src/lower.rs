@@ -77,12 +77,16 @@ pub(crate) fn lower(x: &mut Expander<'_>, op: &Operation) -> Expansion {
         G_BITCAST | G_MERGE_VALUES | G_UNMERGE_VALUES => parts::regroup(x, op),
         G_EXTRACT => parts::extract(x, op),
         G_INSERT => parts::insert(x, op),
+        G_PTRMASK => parts::pointer_mask(x, op),
+        G_ADDRSPACE_CAST => parts::pointer_cast(x, op),
 
         G_SPLAT_VECTOR | G_BUILD_VECTOR_TRUNC | G_CONCAT_VECTORS => vector::gather(x, op),
         G_EXTRACT_VECTOR_ELT => vector::extract_lane(x, op),
         G_INSERT_VECTOR_ELT => vector::insert_lane(x, op),
         G_EXTRACT_SUBVECTOR | G_INSERT_SUBVECTOR => vector::subvector(x, op),
         G_SHUFFLE_VECTOR => vector::shuffle(x, op),
+        G_STEP_VECTOR => vector::steps(x, op),
+        G_VECTOR_COMPRESS => vector::compress(x, op),
         opcode if let Some(combine) = reduction_step(opcode) => reduce_in_pieces(x, op, combine, 1),
 
         G_LOAD | G_ZEXTLOAD | G_SEXTLOAD => crate::memory::lower_load(x, op),
@@ -94,6 +98,13 @@ pub(crate) fn lower(x: &mut Expander<'_>, op: &Operation) -> Expansion {
         G_PREFETCH => Ok(Replacement::nothing()),
         G_VAARG => variadic::next_argument(x, op),
         opcode if is_atomic(opcode) => atomic::lower(x, op),
+
+        G_UBSANTRAP => {
+            x.trap();
+            Ok(Replacement::nothing())
+        }
+        // A machine without such a counter reads zero.
+        G_READCYCLECOUNTER | G_READSTEADYCOUNTER => Ok(x.constant(op.ty(), 0).into()),
 
         G_STACKSAVE => stack::save(x, op),
         G_STACKRESTORE => stack::restore(x, op),

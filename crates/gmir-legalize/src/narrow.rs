@@ -63,6 +63,7 @@ fn keeps_only_low_part(x: &Expander<'_>, op: &Operation, index: usize, part: Llt
         (G_EXTRACT_VECTOR_ELT | G_INSERT_VECTOR_ELT, 2) => {
             holds(op.types[0].lanes().max(op.types[1].lanes()) - 1)
         }
+        (G_READCYCLECOUNTER | G_READSTEADYCOUNTER, 0) => true,
         (G_PTRTOINT, 0) => part.bits() >= op.types[1].bits(),
         (opcode, 0) if COUNTS.contains(&opcode) => holds(op.types[1].bits()),
         (opcode, _) => {

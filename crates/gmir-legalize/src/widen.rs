@@ -29,6 +29,11 @@ pub(crate) fn widen(x: &mut Expander<'_>, op: &Operation, index: usize, wide: Ll
         (G_PHI, 0) if op.width() == 1 => x.boolean_extension(wide),
         (G_PHI, 0) => G_ANYEXT,
         (G_CONSTANT, 0) => return constant(x, op, wide),
+        (G_PTRMASK, 1) => {
+            let mask = x.extend_with_ones(wide, op.inputs[1]);
+            return Ok(x.ptrmask(op.inputs[0], mask).into());
+        }
+        (G_READCYCLECOUNTER | G_READSTEADYCOUNTER, 0) => G_ANYEXT,
 
         (G_LOAD, 0) if op.ty().is_scalar() => G_ANYEXT,
         (G_ZEXTLOAD, 0) => G_ZEXT,

@@ -25,6 +25,7 @@ use alloc::string::String;
 use core::fmt;
 use gmir_combine::{NoTarget, Profitability, RuleSet};
 use gmir_ir::{DataModel, Function, Inst};
+use gmir_legalize::validate::Validator;
 use gmir_legalize::{CallingConvention, LegalityTable};
 
 /// A machine with a given set of features. One can be defined outside this crate.
@@ -51,6 +52,11 @@ pub trait Target: fmt::Debug + Send + Sync {
     /// Combine rules of its own, which are tried before the standard ones.
     fn rules(&self) -> RuleSet {
         RuleSet::new()
+    }
+
+    /// A validator of its table, for functions of each form that it can legalize.
+    fn validator(&self) -> Validator<'_> {
+        Validator::new(self.legality(), self.data_model()).with_convention(self.calling_convention())
     }
 
     /// How many machine instructions it takes to make the constant or address that `inst` defines.

@@ -91,6 +91,12 @@ impl Expander<'_> {
         self.resize(extension, ty, value)
     }
 
+    /// Brings `value` to the width of `ty`, with ones in any new bits.
+    pub(crate) fn extend_with_ones(&mut self, ty: Llt, value: Reg) -> Reg {
+        let (bits, resized) = (self.ty(value).element_bits(), self.anyext_or_trunc(ty, value));
+        self.or(resized, !Int::low_bits(ty.element_bits(), bits.min(ty.element_bits())))
+    }
+
     /// The address `offset` bytes after `base`.
     pub fn offset_address(&mut self, base: Reg, offset: u32) -> Reg {
         if offset == 0 { base } else { self.ptr_add(base, offset) }

@@ -1,5 +1,6 @@
 //! Building a call: a `G_CALL` in gmir's own form, and the target's call sequence in LLVM's.
 
+use super::Temporary;
 use crate::artifacts::{from_integer, to_integer};
 use crate::expander::insert_unchecked;
 use crate::{Expander, Refusal};
@@ -10,6 +11,8 @@ use gmir_builder::Regs;
 use gmir_ir::opcodes::{COPY_TO_PHYSICAL, G_ANYEXT, G_SEXT, G_ZEXT, TARGET};
 use gmir_ir::{AbiClass, AbiParam, Attr, Flags, Llt, Reg, Signature, SymbolKind};
 use smallvec::SmallVec;
+
+type Arguments = SmallVec<[(Reg, AbiClass); 6]>;
 
 /// A physical register, and the type that is copied to or from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +63,12 @@ pub trait CallingConvention: fmt::Debug + Send + Sync {
         self.place_argument(result, taken)
     }
 
+    /// Whether an argument is passed as the address of a copy, and a result through an address that comes first.
+    fn is_passed_in_memory(&self, value: AbiParam) -> bool {
+        _ = value;
+        false
+    }
+
     /// How `argument` is extended to fill its registers, if that is not as its class says.
     fn extension_class(&self, argument: AbiParam) -> AbiClass {
         argument.class
@@ -84,6 +93,24 @@ impl<'a> Expander<'a> {
         arguments: &[(Reg, AbiClass)],
         results: &[AbiParam],
     ) -> Result<Regs, Refusal> {
+        let in_memory =
+            |param| self.convention().is_ok_and(|convention| convention.is_passed_in_memory(param));
+        if let [result] = *results
+            && in_memory(result)
+        {
+            let place = Temporary::new(self, result.ty);
+            let all: Arguments = [place.argument()].into_iter().chain(arguments.iter().copied()).collect();
+            self.call_routine(name, &all, &[])?;
+            return Ok(Regs::from_slice(&[place.load(self)]));
+        }
+        if let Some(position) =
+            arguments.iter().position(|&(value, class)| in_memory(AbiParam::new(self.ty(value), class)))
+        {
+            let mut all = Arguments::from_slice(arguments);
+            all[position] = Temporary::holding(self, arguments[position].0).argument();
+            return self.call_routine(name, &all, results);
+        }
+
         let mut default = take(&mut self.scratch.routine_name);
         default.clear();
         _ = default.write_fmt(name);

@@ -4,10 +4,10 @@ use super::{INT, Temporary};
 use crate::{Expander, Expansion, Operation, Replacement};
 use gmir_ir::AbiClass::Plain;
 use gmir_ir::opcodes::*;
-use gmir_ir::{Int, IntPredicate, Reg};
+use gmir_ir::{Int, IntPredicate, Llt, Reg};
 
-/// The size of the largest `fenv_t`, which is x86's. A routine writes all of it, whatever type is asked for.
-const STATE_BYTES: u32 = 32;
+/// The size of the largest `fenv_t`, which is x86's.
+const STATE_BITS: u32 = 256;
 
 pub(super) fn libcall(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     match op.opcode {
@@ -21,15 +21,25 @@ pub(super) fn libcall(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     }
 }
 
+/// A routine takes or gives a whole state, whatever the type of `op` is.
+fn state_type(op: &Operation) -> Llt {
+    Llt::scalar(op.width().max(STATE_BITS))
+}
+
 fn get(x: &mut Expander<'_>, op: &Operation, name: &str) -> Expansion {
-    let state = Temporary::with_room(x, op.ty(), STATE_BYTES);
+    let state = Temporary::new(x, state_type(op));
     x.call_routine(format_args!("{name}"), &[state.argument()], &[])?;
-    Ok(state.load(x).into())
+    let whole = state.load(x);
+    Ok(x.zext_or_trunc(op.ty(), whole).into())
 }
 
 fn set(x: &mut Expander<'_>, op: &Operation, name: &str) -> Expansion {
     let address = match *op.inputs {
-        [value] => Temporary::with_room(x, op.ty(), STATE_BYTES).filled(x, value).address,
+        [value] => {
+            let frozen = x.freeze(value);
+            let whole = x.zext_or_trunc(state_type(op), frozen);
+            Temporary::holding(x, whole).address
+        }
         _ => {
             // glibc spells the default state as the address minus one.
             let pointer = x.function().data_model().pointer();

@@ -196,7 +196,8 @@ fn update(
     let neighbours = field.neighbours(x);
 
     let is_bitwise = matches!(op.opcode, G_ATOMICRMW_AND | G_ATOMICRMW_OR | G_ATOMICRMW_XOR);
-    if is_bitwise && field.ty.bits().is_multiple_of(8) && takes(x, op, op.opcode, &word) {
+    let has_neighbours = field.ty.bits().is_multiple_of(8) && field.ty.bits() < word.ty.bits();
+    if is_bitwise && has_neighbours && takes(x, op, op.opcode, &word) {
         let placed = field.place(x, value);
         let harmless = if op.opcode == G_ATOMICRMW_AND { x.or(placed, neighbours) } else { placed };
         let old =

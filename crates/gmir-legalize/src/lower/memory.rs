@@ -95,6 +95,8 @@ fn repeat_byte(x: &mut Expander<'_>, word: Llt, byte: Reg) -> Reg {
     if let Some(known) = x.function().constant(byte).map(|byte| byte.byte(0)) {
         return x.constant(word, repeated(known));
     }
+    // Every byte gets the same value, even if that is poison.
+    let byte = x.freeze(byte);
     let byte = x.zext_or_trunc(S8, byte);
     let extended = x.zext_or_trunc(word, byte);
     if word == S8 { extended } else { x.mul(extended, repeated(1)) }

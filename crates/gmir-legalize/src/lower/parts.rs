@@ -108,3 +108,16 @@ pub(super) fn insert(x: &mut Expander<'_>, op: &Operation) -> Expansion {
         x.or(kept, placed)
     })
 }
+
+/// A mask that is narrower than the pointer leaves the bits above it alone.
+pub(super) fn pointer_mask(x: &mut Expander<'_>, op: &Operation) -> Expansion {
+    let bits = to_integer(x, op.inputs[0]);
+    let mask = x.extend_with_ones(op.ty().as_integer(), op.inputs[1]);
+    let masked = x.and(bits, mask);
+    Ok(from_integer(x, op.ty(), masked).into())
+}
+
+pub(super) fn pointer_cast(x: &mut Expander<'_>, op: &Operation) -> Expansion {
+    let bits = to_integer(x, op.inputs[0]);
+    Ok(x.inttoptr(op.ty(), bits).into())
+}

@@ -4,7 +4,7 @@ use crate::artifacts::{from_integer, join_lanes, split_lanes, to_integer};
 use crate::{Expander, Expansion, Operation};
 use gmir_builder::{Regs, Request};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, Flags, Int, IntPredicate, Opcode, Reg};
+use gmir_ir::{Attr, Flags, Int, IntPredicate, MemOperand, Opcode, Reg};
 use smallvec::SmallVec;
 
 /// The lanes of all the inputs, in order.
@@ -83,6 +83,41 @@ pub(super) fn shuffle(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     let picked: Regs =
         mask.iter().map(|&lane| usize::try_from(lane).map_or(filler, |lane| lanes[lane])).collect();
     build(x, op, &picked)
+}
+
+pub(super) fn steps(x: &mut Expander<'_>, op: &Operation) -> Expansion {
+    let Attr::Int(step) = op.attr else { return x.inapplicable() };
+    let step = x.function()[step].clone();
+    let lanes: Regs = (0..op.ty().lanes())
+        .map(|lane| x.constant(op.ty().element(), step.clone() * i128::from(lane)))
+        .collect();
+    build(x, op, &lanes)
+}
+
+/// Writes each selected lane to the next place of an array, and each other to a spare place at its end.
+pub(super) fn compress(x: &mut Expander<'_>, op: &Operation) -> Expansion {
+    let [values, selected, rest] = op.inputs().map(|input| split_lanes(x, input, 1));
+    let (element, count) = (op.ty().element(), op.ty().lanes());
+    let (stride, word) =
+        (element.bytes().next_power_of_two(), x.function().data_model().pointer().as_integer());
+    let array = x.alloca(((count + 1) * stride).into(), stride.into());
+    let places: Regs = (0..count).map(|lane| x.offset_address(array, lane * stride)).collect();
+    for (&value, &place) in rest.iter().zip(&places) {
+        x.store(value, place, MemOperand::store(element));
+    }
+    let (mut next, spare) = (x.constant(word, 0), x.constant(word, count * stride));
+    for (value, is_selected) in values.into_iter().zip(selected) {
+        // A store to a poison address is undefined.
+        let bit = x.to_bit(is_selected);
+        let is_selected = x.freeze(bit);
+        let (offset, after) = (x.choose(is_selected, next, spare), x.add(next, stride));
+        let place = x.ptr_add(array, offset);
+        x.store(value, place, MemOperand::store(element));
+        next = x.choose(is_selected, after, next);
+    }
+    let lanes: Regs =
+        places.into_iter().map(|place| x.load(element, place, MemOperand::load(element))).collect();
+    build(x, op, &lanes)
 }
 
 /// The operation with which a reduction combines two lanes.

@@ -287,6 +287,15 @@ impl Condition {
         }
     }
 
+    /// Calls `visit` with each type that the condition lists.
+    pub(crate) fn for_each_listed_type(&self, visit: &mut impl FnMut(Llt)) {
+        self.for_each_test(&mut |test| match test {
+            Self::TypesIn(tuples) => tuples.iter().flat_map(Types::iter).for_each(&mut *visit),
+            Self::TypeIn(_, types) => types.iter().copied().for_each(&mut *visit),
+            _ => {}
+        });
+    }
+
     /// Calls `visit` with each test that the condition combines.
     pub fn for_each_test(&self, visit: &mut impl FnMut(&Self)) {
         match self {

@@ -1,6 +1,6 @@
 //! A table's chains, worked out in advance for every opcode at the machine's common types.
 
-use super::{Access, Condition, Measure, Query, Rule, Step, Types, is_legal_by_default};
+use super::{Access, Condition, Measure, Query, Rule, Step, is_legal_by_default};
 use alloc::vec::Vec;
 use gmir_ir::llt::{S1, S8, S16, S32, S64};
 use gmir_ir::{Arity, Llt, Opcode, OpcodeInfo};
@@ -217,13 +217,7 @@ fn common_types(chains: &[Vec<Rule>]) -> Vec<Llt> {
         None if ty.is_valid() => counts.push((ty, 1)),
         None => {}
     };
-    for rule in chains.iter().flatten() {
-        rule.condition.for_each_test(&mut |test| match test {
-            Condition::TypesIn(tuples) => tuples.iter().flat_map(Types::iter).for_each(&mut count),
-            Condition::TypeIn(_, types) => types.iter().copied().for_each(&mut count),
-            _ => {}
-        });
-    }
+    chains.iter().flatten().for_each(|rule| rule.condition.for_each_listed_type(&mut count));
     counts.sort_by_key(|&(ty, count)| (ty.is_vector(), core::cmp::Reverse(count)));
     counts.into_iter().map(|(ty, _)| ty).take(AXIS - 1).collect()
 }

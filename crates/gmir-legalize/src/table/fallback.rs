@@ -9,8 +9,14 @@ pub use floats::Runtime;
 use super::condition::*;
 use super::groups::*;
 use super::{NewType, RuleSet, TableBuilder};
+use core::panic::Location;
 use gmir_ir::Llt;
 use gmir_ir::opcodes::*;
+
+/// Whether `place` is in this module, whose rules a table need not have a use for.
+pub(super) fn contains(place: &Location<'_>) -> bool {
+    place.file().starts_with(file!().trim_end_matches(".rs"))
+}
 
 /// The widths in which a machine computes on integers: every power of two from `narrowest` to `widest`.
 #[derive(Clone, Copy)]
@@ -84,6 +90,7 @@ fn add_values(table: &mut TableBuilder, words: Words) {
     table.rules([G_IMPLICIT_DEF, G_FREEZE, G_CONSTANT_FOLD_BARRIER, G_PHI, G_CONSTANT]).then(words.fit(0));
     table.rules([G_SELECT]).then(words.fit(0)).then(words.fit(1)).lower();
     table.rules([G_BRCOND]).then(words.fit(0));
+    table.rules([G_READCYCLECOUNTER, G_READSTEADYCOUNTER]).then(words.fit_address(0)).lower();
     table.rules([G_BRJT]).then(words.fit_address(1));
 
     table.rules(EXTENSIONS).then(words.fit(0)).lower();

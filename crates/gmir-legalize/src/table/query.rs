@@ -158,17 +158,23 @@ impl Query {
     }
 }
 
+/// Prints the opcode, types and access. The alternate form, `{:#}`, adds all else that a rule can ask.
 impl fmt::Display for Query {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.opcode)?;
         if self.ty(0).is_valid() {
             write!(f, " {}", self.types)?;
         }
-        match self.access.filter(|access| access.ty.is_valid()) {
-            Some(Access { ty, align, is_atomic }) => {
-                write!(f, " on {}{ty} aligned to {align}", if is_atomic { "atomic " } else { "" })
-            }
-            None => Ok(()),
+        if let Some(Access { ty, align, is_atomic }) = self.access.filter(|access| access.ty.is_valid()) {
+            write!(f, " on {}{ty} aligned to {align}", if is_atomic { "atomic " } else { "" })?;
         }
+        if !f.alternate() {
+            return Ok(());
+        }
+        self.int_predicate.iter().try_for_each(|predicate| write!(f, " by {predicate}"))?;
+        self.float_predicate.iter().try_for_each(|predicate| write!(f, " by {predicate}"))?;
+        self.immediate.iter().try_for_each(|immediate| write!(f, " with immediate {immediate}"))?;
+        self.constants.iter().flatten().try_for_each(|constant| write!(f, " with constant {constant}"))?;
+        f.write_str(if self.is_llvm_form { " in LLVM's form" } else { "" })
     }
 }

@@ -3,15 +3,25 @@
 use super::{Condition, Measure, Query};
 use crate::{Expander, Expansion, Operation};
 use core::fmt;
+use core::panic::Location;
 use gmir_ir::Llt;
 
-/// One link of an opcode's chain.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// One link of an opcode's chain. Two are equal if their conditions and actions are.
+#[derive(Clone, Debug, Eq)]
+#[non_exhaustive]
 pub struct Rule {
     /// When the rule applies.
     pub condition: Condition,
     /// What it then asks for.
     pub action: Action,
+    /// The call that added it, unless it is one of the fallbacks that tables share.
+    pub written_at: Option<&'static Location<'static>>,
+}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        self.condition == other.condition && self.action == other.action
+    }
 }
 
 impl fmt::Display for Rule {

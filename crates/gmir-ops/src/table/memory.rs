@@ -107,9 +107,9 @@ macro_rules! __memory_rows { ($consumer:ident $($rows:tt)*) => { $consumer! { $(
     /// Reads the steady counter.
     G_READSTEADYCOUNTER readsteadycounter<ty>() -> (0) [Scalar] {EFFECTS};
     /// Reads a register named by metadata.
-    G_READ_REGISTER read_register<ty>(; name: Operand) -> (0) [Any] {EFFECTS};
+    G_READ_REGISTER read_register<ty>(; name: Operand) -> (0) [Any] {EFFECTS, STRUCTURAL};
     /// Writes a register named by metadata.
-    G_WRITE_REGISTER write_register(value: 0; name: Operand) -> () [Any] {EFFECTS};
+    G_WRITE_REGISTER write_register(value: 0; name: Operand) -> () [Any] {EFFECTS, STRUCTURAL};
     /// An LLVM intrinsic with no effects, carried whole.
     G_INTRINSIC intrinsic(; text: Verbatim) -> () Free [] {STRUCTURAL}, by_hand;
     /// An LLVM intrinsic with effects, carried whole.

@@ -43,6 +43,7 @@ fn add_control_flow(table: &mut TableBuilder) {
     table.rules([G_BRINDIRECT]).legal_for([P0]);
     table.rules([G_BRJT]).legal_for([(P0, S64)]).clamp_scalar(1, S64, S64);
     table.rules([G_TRAP, G_DEBUGTRAP, G_UBSANTRAP]).legal();
+    table.rules([G_READCYCLECOUNTER, G_READSTEADYCOUNTER]).legal_for([S64]);
     table
         .rules([G_SELECT])
         .legal_for([(S32, S32), (S64, S32), (P0, S32)])

@@ -45,8 +45,11 @@ impl CallingConvention for Isa {
         };
         let first = *next;
         *next += count as usize;
-        let names = names.get(first..*next).filter(|_| count <= 2)?;
-        Some(names.iter().map(|&name| PhysicalRegister { name, ty }).collect())
+        Some(names.get(first..*next)?.iter().map(|&name| PhysicalRegister { name, ty }).collect())
+    }
+
+    fn is_passed_in_memory(&self, value: AbiParam) -> bool {
+        value.ty.bits() > 2 * self.word.bits()
     }
 
     /// RV64 keeps every 32-bit integer sign-extended, even an unsigned one.

@@ -23,6 +23,7 @@ pub(super) fn add_rules(table: &mut TableBuilder, isa: Isa) {
     table.rules([G_BRINDIRECT]).legal_for([pointer]);
     table.rules([G_BRJT]).custom_if(in_llvm_form(), &BRANCH_TO_ENTRY).legal_for([(pointer, word)]);
     table.rules([G_TRAP, G_DEBUGTRAP]).legal();
+    table.rules([G_READCYCLECOUNTER, G_READSTEADYCOUNTER]).legal_for([word]);
 
     // Moves between an integer register and a float register of another width.
     match isa.odd_float() {

@@ -27,6 +27,7 @@ pub(super) fn add_rules(table: &mut TableBuilder) {
     table.rules([G_BRINDIRECT]).legal_for([P0]);
     table.rules([G_BRJT]).legal_for([(P0, S64)]);
     table.rules([G_TRAP, G_DEBUGTRAP, G_UBSANTRAP]).legal();
+    table.rules([G_READCYCLECOUNTER]).legal_for([S64]);
 
     let are_integers = || type_in(0, INTEGERS) & type_in(1, INTEGERS);
     table.rules(EXTENSIONS.into_iter().chain([G_TRUNC])).legal_if(are_integers());
