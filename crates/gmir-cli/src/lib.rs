@@ -3,6 +3,7 @@
 mod check;
 mod input;
 mod jobs;
+mod legality;
 mod opt;
 mod output;
 mod passes;
@@ -23,6 +24,7 @@ enum Command {
     Run(run::Args),
     Rules(rules::Args),
     Verify(verify::Args),
+    Legality(legality::Args),
     Check(check::Args),
 }
 
@@ -34,6 +36,7 @@ pub fn main() -> ExitCode {
         Command::Run(args) => args.run(),
         Command::Rules(args) => args.run(),
         Command::Verify(args) => args.run(),
+        Command::Legality(args) => args.run(),
         Command::Check(args) => args.run(),
     };
     outcome.map_or_else(|error| report(&error), |()| ExitCode::SUCCESS)

@@ -51,5 +51,5 @@ mod yaml;
 pub use error::Error;
 pub use file::{Document, HOW_TO_CONVERT, MirFile};
 pub use origin::Origin;
-pub use read::{Reader, parse_function};
+pub use read::{Reader, parse_function, parse_type};
 pub use write::function_to_string;

@@ -31,6 +31,13 @@ pub fn parse_function(text: &str) -> Result<Function> {
     Reader::new().parse_function(text)
 }
 
+/// Reads a type on its own, such as `s32`, `p0` or `<4 x s32>`.
+pub fn parse_type(text: &str, data_model: &DataModel) -> Result<gmir_ir::Llt> {
+    let mut cursor = Cursor::new(Span::new(text, 0..text.len()));
+    let ty = Types { layout: &Layout::default(), pointer_bits: data_model.pointer_bits }.read(&mut cursor)?;
+    cursor.end_line().map(|()| ty)
+}
+
 /// Reads functions, and keeps its memory from one to the next.
 #[derive(Default)]
 pub struct Reader {
