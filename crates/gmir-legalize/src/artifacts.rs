@@ -111,7 +111,9 @@ pub(crate) fn is_at_boundary(table: &LegalityTable, function: &Function, inst: I
         || packs(opcode) && goes_out()
 }
 
-/// Whether `inst` must leave the crossing of the boundary to a `G_ANYEXT`.
+/// Whether `inst` must leave the crossing of the boundary to another artifact.
+///
+/// It has nothing to wait for, and its users can fold only once it has gone.
 pub(crate) fn extends_boundary_value(table: &LegalityTable, function: &Function, inst: Inst) -> bool {
     matches!(function.opcode(inst), G_ZEXT | G_SEXT) && comes_in(table, function, function.inputs(inst)[0])
 }
