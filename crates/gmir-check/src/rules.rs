@@ -31,6 +31,8 @@ const PROVED: &[Setting] = &Setting::all([(1, 1), (1, 8), (1, 16), (1, 32), (1, 
 
 /// How many runs of the interpreter each setting gets, at depth one.
 const RUNS_PER_SETTING: u32 = 400;
+/// A run of a longer function counts as several.
+const INSTS_PER_RUN: usize = 16;
 /// What preparing a check costs, counted in runs.
 const RUNS_PER_INSTANCE: u32 = 12;
 /// How many instances are proved at each width.
@@ -188,16 +190,17 @@ fn test(
         && let Some(rewrite) = search.next(setting, patience * depth.isqrt())?
     {
         // The first instance may take most of the budget. The rest are there to vary constants and flags.
+        let weight = rewrite.after.all_insts().count().div_ceil(INSTS_PER_RUN) as u32;
         let effort = match spent {
-            0 => Effort { samples: 100, exhaustive_up_to: budget * 3 / 4 },
+            0 if weight <= 2 => Effort { samples: 100, exhaustive_up_to: budget * 3 / 4 },
             _ => Effort { samples: 24, exhaustive_up_to: 40 },
         };
         coverage.instances += 1;
         coverage.is_about_floats &= has_floats(rewrite.before);
-        spent += RUNS_PER_INSTANCE;
+        spent += weight * RUNS_PER_INSTANCE;
         if let Verdict::Tested(testing) = judge(&mut Checker::new().with_effort(effort), &rewrite)? {
             coverage.exhaustive += u32::from(testing.is_exhaustive);
-            spent += testing.agreed + testing.left_open + testing.skipped;
+            spent += weight * (testing.agreed + testing.left_open + testing.skipped);
             has_run |= testing.agreed + testing.left_open > 0;
         }
     }

@@ -1,6 +1,9 @@
 //! The `rules!` macro, the rule checker and the snapshot helpers.
 
 mod checker;
+mod command;
 mod language;
+#[cfg(feature = "prove")]
+mod proofs;
 mod snapshots;
 mod wrong;

@@ -156,18 +156,21 @@ pub trait Outcome {
     fn apply(self, helper: &mut CombinerHelper<'_>, root: Inst) -> bool;
 }
 
+#[diagnostic::do_not_recommend]
 impl Outcome for bool {
     fn apply(self, _: &mut CombinerHelper<'_>, _: Inst) -> bool {
         self
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl Outcome for Reg {
     fn apply(self, helper: &mut CombinerHelper<'_>, root: Inst) -> bool {
         helper.replace_result(root, self)
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl Outcome for (Reg, Reg) {
     fn apply(self, helper: &mut CombinerHelper<'_>, root: Inst) -> bool {
         let results = Regs::from_slice(helper.function().results(root));
@@ -175,6 +178,7 @@ impl Outcome for (Reg, Reg) {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Outcome> Outcome for Option<T> {
     fn apply(self, helper: &mut CombinerHelper<'_>, root: Inst) -> bool {
         self.is_some_and(|outcome| outcome.apply(helper, root))

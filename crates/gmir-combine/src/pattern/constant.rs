@@ -17,6 +17,7 @@ pub trait Constant {
 
 macro_rules! constants {
     ($($ty:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
         impl Constant for $ty {
             fn operand(self) -> Option<Operand> {
                 Some(self.into())
@@ -27,6 +28,7 @@ macro_rules! constants {
 
 constants!(Int, &Int, bool, f64, i32, u32, i64, u64, i128);
 
+#[diagnostic::do_not_recommend]
 impl<T: Constant> Constant for Option<T> {
     fn operand(self) -> Option<Operand> {
         self?.operand()

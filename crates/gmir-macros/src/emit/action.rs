@@ -53,8 +53,9 @@ fn call(rule: &Rule, routine: &ExprCall, regs: TokenStream) -> TokenStream {
     });
     let borrowed = borrowed.map(|(name, _)| name);
     let names: Vec<_> = (0..routine.args.len()).map(|position| hidden("argument", position)).collect();
-    let (attempt, outcome, function, arguments) =
-        (attempt(), hidden("outcome", 0), &routine.func, routine.args.iter());
+    let (attempt, function, arguments) = (attempt(), &routine.func, routine.args.iter());
+    // An error in the routine's type is then shown at the call.
+    let outcome = Ident::new("__outcome", routine.func.span());
     let called = quote_spanned!(routine.span()=> #function(#attempt.helper_mut(), #(#names),*));
     let finished = quote_spanned!(routine.span()=> #attempt.finish(#outcome));
     quote! {
