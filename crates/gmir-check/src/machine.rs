@@ -31,7 +31,6 @@ pub const WITHOUT_MEANING: &[Opcode] = &[
     ERASED,
     TARGET_BRANCH,
     G_PTRAUTH_GLOBAL_VALUE,
-    G_CONSTANT_POOL,
     G_VSCALE,
     G_VASTART,
     G_READ_REGISTER,
@@ -310,6 +309,7 @@ impl<'a> Machine<'a> {
                 self.define(step.results[0], self.bits(Term::TRUE).choose(step.result_types[0].bits()))
             }
             (G_FRAME_INDEX | G_GLOBAL_VALUE | G_BLOCK_ADDR | G_JUMP_TABLE, _) => self.take_address(step),
+            (G_CONSTANT_POOL, Attr::Operand(entry)) => self.take_pool_address(step, &function[entry]),
             (G_DYN_STACKALLOC | G_STACKSAVE | G_STACKRESTORE, _) => self.use_stack(step),
             (G_GET_FPENV | G_SET_FPENV | G_RESET_FPENV | G_GET_FPMODE | G_SET_FPMODE | G_RESET_FPMODE, _)
             | (G_GET_ROUNDING | G_SET_ROUNDING, _) => self.use_environment(step),

@@ -44,6 +44,7 @@ keys! {
     FixedStack "fixedStack",
     Stack "stack",
     CallSites "callSites",
+    Constants "constants",
     JumpTable "jumpTable",
     CalledGlobals "calledGlobals",
     Body "body",

@@ -22,6 +22,7 @@ pub struct Origin<'a> {
     pub(crate) registers: Vec<Node<'a>>,
     pub(crate) fixed_stack: Vec<Node<'a>>,
     pub(crate) stack: Vec<Node<'a>>,
+    pub(crate) constants: Vec<Node<'a>>,
     pub(crate) sites: Vec<Site<'a>>,
 }
 

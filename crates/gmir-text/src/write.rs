@@ -69,6 +69,7 @@ impl Writer<'_> {
             Key::Registers => self.list(key, &origin.registers),
             Key::FixedStack => self.stack(key, &origin.fixed_stack),
             Key::Stack => self.stack(key, &origin.stack),
+            Key::Constants if function.constant_pool().len() > origin.constants.len() => self.constant_pool(),
             Key::JumpTable if function.jump_tables().len() > 0 => self.jump_tables(),
             Key::CallSites | Key::CalledGlobals if origin.sites.iter().any(|site| site.key == key) => {
                 self.sites(key)
@@ -128,6 +129,17 @@ impl Writer<'_> {
             return self.keep(key);
         }
         self.list(key, &listed.iter().map(Node::to_string).chain(added).collect::<Vec<_>>())
+    }
+
+    /// Adds the entries that passes have made to those that were listed.
+    fn constant_pool(&mut self) -> fmt::Result {
+        let (function, listed) = (self.function, &self.origin.constants);
+        let added = function.constant_pool()[listed.len()..].iter().filter_map(|&(id, value)| {
+            let bits = &function[value?];
+            let (width, align) = (bits.width(), bits.width().div_ceil(8).next_power_of_two());
+            Some(format!("{{ id: {id}, value: i{width} {bits}, alignment: {align} }}"))
+        });
+        self.list(Key::Constants, &listed.iter().map(Node::to_string).chain(added).collect::<Vec<_>>())
     }
 
     fn jump_tables(&mut self) -> fmt::Result {

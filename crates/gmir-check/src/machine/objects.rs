@@ -80,7 +80,7 @@ impl<'a> Machine<'a> {
         Ok(object)
     }
 
-    /// Lays out the frame: an object for each stack slot, and then one for each jump table.
+    /// Lays out the frame: an object for each stack slot, then for each jump table and each pooled constant.
     pub(super) fn allocate_frame(&mut self) -> Result {
         let (code, function) = (self.frame.code, self.frame.code.function);
         for slot in function.stack_slots() {
@@ -101,6 +101,16 @@ impl<'a> Machine<'a> {
                 self.write(
                     self.address(table.start + index * entry_size),
                     self.address(self.block_address(target)),
+                )?;
+            }
+        }
+        for &(_, value) in function.constant_pool() {
+            let size = value.map_or(0, |value| function[value].width().div_ceil(8));
+            let entry = self.allocate(size.into(), size.next_power_of_two().into())?;
+            if let Some(value) = value {
+                self.write(
+                    self.address(entry.start),
+                    self.constant(function[value].zext_or_trunc(size * 8)),
                 )?;
             }
         }
@@ -183,6 +193,16 @@ impl<'a> Machine<'a> {
             _ => return Err(Reason::unsupported("it names no object")),
         };
         self.define(step.results[0], address)
+    }
+
+    pub(super) fn take_pool_address(&mut self, step: &Step, name: &str) -> Result {
+        let function = self.frame.code.function;
+        let number = name.strip_prefix("%const.").and_then(|number| number.parse().ok());
+        let index =
+            function.constant_pool().iter().position(|entry| Some(entry.0) == number && entry.1.is_some());
+        let index = index.ok_or_else(|| Reason::unsupported("the entry is not a plain integer or float"))?;
+        let first = self.frame.objects + function.stack_slots().len() + function.jump_tables().len();
+        self.define(step.results[0], self.address(self.objects[first + index].start))
     }
 
     fn symbol_address(&self, name: &str) -> u64 {

@@ -1,4 +1,4 @@
-//! What attributes refer to: interned values, stack objects and jump tables.
+//! What attributes refer to: interned values, stack objects, the constant pool and jump tables.
 
 use crate::interner::{Interner, Runs};
 use crate::meaning::Attribute;
@@ -9,7 +9,7 @@ use crate::{
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Index;
-use cranelift_entity::{EntityList, PrimaryMap};
+use cranelift_entity::{EntityList, PrimaryMap, SecondaryMap};
 
 #[derive(Clone, Default)]
 pub(super) struct Pools {
@@ -23,6 +23,10 @@ pub(super) struct Pools {
     next_slot_numbers: [u32; 2],
     jump_tables: PrimaryMap<JumpTable, EntityList<Block>>,
     jump_table_kind: Option<Text>,
+    constant_pool: Vec<(u32, Option<Constant>)>,
+    /// The number of the entry that holds each constant.
+    pool_numbers: SecondaryMap<Constant, Option<u32>>,
+    next_pool_number: u32,
 }
 
 impl Pools {
@@ -36,6 +40,9 @@ impl Pools {
         self.next_slot_numbers = [0; 2];
         self.jump_tables.clear();
         self.jump_table_kind = None;
+        self.constant_pool.clear();
+        self.pool_numbers.clear();
+        self.next_pool_number = 0;
     }
 
     fn next_slot_number(&mut self, kind: StackSlotKind) -> &mut u32 {
@@ -98,6 +105,26 @@ impl Function {
     /// The stack objects, oldest first.
     pub fn stack_slots(&self) -> impl ExactSizeIterator<Item = StackSlot> + use<> {
         self.pools.stack_slots.keys()
+    }
+
+    /// Each entry of the constant pool: the `N` of its `%const.N`, and its bits unless only a file knows them.
+    pub fn constant_pool(&self) -> &[(u32, Option<Constant>)] {
+        &self.pools.constant_pool
+    }
+
+    /// Records that the constant pool has an entry of this number.
+    pub fn declare_pool_entry(&mut self, number: u32, value: Option<Constant>) {
+        self.pools.constant_pool.push((number, value));
+        self.pools.next_pool_number = self.pools.next_pool_number.max(number.saturating_add(1));
+    }
+
+    /// The number of a naturally aligned entry of the constant pool that holds `value`.
+    pub fn add_to_constant_pool(&mut self, value: Constant) -> u32 {
+        self.pools.pool_numbers[value].unwrap_or_else(|| {
+            let number = self.pools.next_pool_number;
+            self.declare_pool_entry(number, Some(value));
+            *self.pools.pool_numbers[value].insert(number)
+        })
     }
 
     /// Adds a jump table. Its index is the `N` of `%jump-table.N`.

@@ -2,7 +2,7 @@
 
 use super::blocks::check_number;
 use super::cursor::Cursor;
-use super::{Parser, empty};
+use super::{Parser, empty, literal};
 use crate::error::Result;
 use crate::keys::Key;
 use crate::origin::Site;
@@ -38,6 +38,7 @@ impl<'a> Parser<'a, '_> {
         }
         self.origin.fixed_stack = self.read_stack(Key::FixedStack)?;
         self.origin.stack = self.read_stack(Key::Stack)?;
+        self.origin.constants = self.read_constant_pool()?;
         if let Some(tables) = self.origin.keys.value(Key::JumpTable)? {
             self.function.set_jump_table_kind(tables.require("kind")?.scalar()?);
             for entry in tables.get("entries")?.map_or(Ok(&[][..]), Node::items)? {
@@ -82,6 +83,22 @@ impl<'a> Parser<'a, '_> {
             if self.scratch.tables.stack_slots.insert((is_fixed, number), slot).is_some() {
                 return Err(id.span.error("there is already a stack object of this number"));
             }
+        }
+        Ok(entries)
+    }
+
+    /// Only a plain integer or float is understood. Any other value is kept as text.
+    fn read_constant_pool(&mut self) -> Result<Vec<Node<'a>>> {
+        let entries = self.origin.keys.items(Key::Constants)?;
+        for entry in &entries {
+            let id = entry.require("id")?;
+            let bits = entry.get("value")?.and_then(|value| {
+                let mut cursor = Cursor::new(value.span);
+                _ = cursor.eat("'") || cursor.eat("\"");
+                literal::integer(&mut { cursor }).or_else(|_| literal::float(&mut cursor)).ok()
+            });
+            let value = bits.map(|bits| self.function.intern_constant(&bits));
+            self.function.declare_pool_entry(check_number(id.number()?, id.span)?, value);
         }
         Ok(entries)
     }

@@ -271,6 +271,22 @@ fn jump_tables_and_indirect_branches_and_calls() {
     assert_eq!(outcomes, ["0x7", "0x8", "undefined behaviour: branches to none of its targets"]);
 }
 
+const POOL: &str = "
+name: f
+constants:
+  - { id: 2, value: 'float 1.5', alignment: 4 }
+body: |
+  bb.0:
+    %address:_(p0) = G_CONSTANT_POOL %const.2
+    %value:_(s32) = G_LOAD %address :: (load (s32) from constant-pool)
+    G_RETURN %value
+";
+
+#[test]
+fn the_constant_pool_is_read() {
+    assert_eq!(run_file(POOL, ""), "0x3fc00000");
+}
+
 #[test]
 fn endless_recursion_is_stopped() {
     let text = "name: f\nbody: |\n  bb.0:\n    G_CALL @f () -> ()\n    G_RETURN\n";
@@ -305,7 +321,7 @@ fn bad_calls_are_errors() {
 fn every_opcode_has_a_meaning_or_is_run_here_or_is_listed_as_having_none() {
     let mut functions: Vec<_> = MEMORY.iter().map(|(body, _)| on_stack(body)).collect();
     functions.push(parse(FIBONACCI));
-    functions.extend([SWITCH, super::llvm_form::AARCH64].into_iter().flat_map(parse_file));
+    functions.extend([SWITCH, POOL, super::llvm_form::AARCH64].into_iter().flat_map(parse_file));
     let is_run = |opcode| functions.iter().any(|f| f.all_insts().any(|inst| f.opcode(inst) == opcode));
     for info in Opcode::built_in() {
         let has_one = info.meaning.is_some() || is_run(info.opcode);
