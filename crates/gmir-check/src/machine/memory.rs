@@ -225,8 +225,11 @@ impl<'a> Machine<'a> {
         let (access, expected) = self.atomic_operand(&[expected], access);
         let old = self.load(pointer, &access)?[0];
         let matches = self.stored_bits(&expected, access.ty).equals(self.bits(old.bits));
-        let left = matches.select(self.stored_bits(&[new], access.ty), self.bits(old.bits));
-        self.store(&[Lane::defined(left.term())], pointer, &access).map(|()| (old, matches))
+        // A swap that fails leaves even the bits that pad the last byte.
+        let bytes = access.part(0, Llt::scalar(access.ty.bytes() * 8));
+        let new = self.stored_bits(&[new], access.ty).zext_or_trunc(bytes.ty.bits());
+        let left = matches.select(new, self.bits(self.load(pointer, &bytes)?[0].bits));
+        self.store(&[Lane::defined(left.term())], pointer, &bytes).map(|()| (old, matches))
     }
 
     /// Copies or sets `size` bytes.
