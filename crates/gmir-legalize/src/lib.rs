@@ -12,6 +12,7 @@ extern crate alloc;
 
 mod artifacts;
 mod bitcast;
+mod constant_pool;
 mod driver;
 mod elements;
 mod error;
@@ -26,6 +27,7 @@ pub mod table;
 pub mod validate;
 mod widen;
 
+pub use constant_pool::FROM_CONSTANT_POOL;
 pub use driver::Legalizer;
 pub use error::{LegalizeError, Refusal};
 pub use expander::{Expander, Expansion, Operation, Replacement};

@@ -10,6 +10,7 @@ mod bits;
 mod comparison;
 mod division;
 mod float;
+mod jump_table;
 mod memory;
 mod overflow;
 mod parts;
@@ -21,6 +22,7 @@ pub(crate) use atomic::is_atomic;
 pub(crate) use vector::{reduce_in_pieces, reduction_step};
 
 use crate::expander::Sign::{Signed, Unsigned};
+use crate::table::Query;
 use crate::{Expander, Expansion, Operation, Replacement};
 use gmir_ir::IntPredicate::{Sgt, Slt, Ugt, Ult};
 use gmir_ir::opcodes::*;
@@ -97,6 +99,9 @@ pub(crate) fn lower(x: &mut Expander<'_>, op: &Operation) -> Expansion {
         G_BZERO => memory::clear(x, op),
         G_PREFETCH => Ok(Replacement::nothing()),
         G_VAARG => variadic::next_argument(x, op),
+        G_INTRINSIC_W_SIDE_EFFECTS if Query::of(x.function(), op.inst).is_va_copy => {
+            variadic::copy_list(x, op)
+        }
         opcode if is_atomic(opcode) => atomic::lower(x, op),
 
         G_UBSANTRAP => {
@@ -105,6 +110,8 @@ pub(crate) fn lower(x: &mut Expander<'_>, op: &Operation) -> Expansion {
         }
         // A machine without such a counter reads zero.
         G_READCYCLECOUNTER | G_READSTEADYCOUNTER => Ok(x.constant(op.ty(), 0).into()),
+
+        G_BRJT => jump_table::search(x, op),
 
         G_STACKSAVE => stack::save(x, op),
         G_STACKRESTORE => stack::restore(x, op),

@@ -44,6 +44,7 @@ use gmir_ir::{Llt, Opcode, Properties};
 pub struct TableBuilder {
     chains: BTreeMap<Opcode, Vec<Rule>>,
     runtime: Runtime,
+    va_list_words: Option<u32>,
 }
 
 impl TableBuilder {
@@ -65,8 +66,8 @@ impl TableBuilder {
         for (opcode, chain) in self.chains {
             chains[opcode.index()] = chain;
         }
-        let (dense, runtime) = (DenseTable::new(&chains), self.runtime);
-        LegalityTable { dense, chains, opcodes, runtime, libcall_names: BTreeMap::new() }
+        let (dense, runtime, va_list_words) = (DenseTable::new(&chains), self.runtime, self.va_list_words);
+        LegalityTable { dense, chains, opcodes, runtime, va_list_words, libcall_names: BTreeMap::new() }
     }
 }
 
@@ -80,6 +81,7 @@ pub struct LegalityTable {
     opcodes: Vec<Opcode>,
     dense: DenseTable,
     pub(crate) runtime: Runtime,
+    pub(crate) va_list_words: Option<u32>,
     libcall_names: BTreeMap<String, String>,
 }
 

@@ -2,6 +2,7 @@
 
 mod combiner;
 mod command_line;
+mod floats;
 mod flow;
 mod legalize;
 mod meaning;

@@ -29,12 +29,24 @@ pub(super) fn libcall(x: &mut Expander<'_>, op: &Operation) -> Expansion {
         G_FFREXP if from == INT.ty => second_through_memory(x, op, "frexp", from),
         G_FMODF => second_through_memory(x, op, "modf", to),
         G_FSINCOS => sine_and_cosine(x, op),
-        opcode if let Some(name) = maths_name(opcode) => {
-            let suffix = maths_suffix(x, to)?;
-            call_like(x, op, format_args!("{name}{suffix}"), Float)
-        }
+        opcode if let Some(name) = maths_name(opcode) => maths(x, op, name),
         _ => environment::libcall(x, op),
     }
+}
+
+impl Expander<'_> {
+    /// Replaces `op` with the maths library's `name`, or with its form for other floats than doubles.
+    ///
+    /// This is for a function that has no opcode but the embedder's own, such as `cbrt`.
+    pub fn call_maths(&mut self, op: &Operation, name: &str) -> Expansion {
+        self.leave_call_sequence(op)?;
+        maths(self, op, name)
+    }
+}
+
+fn maths(x: &mut Expander<'_>, op: &Operation, name: &str) -> Expansion {
+    let suffix = maths_suffix(x, op.ty())?;
+    call_like(x, op, format_args!("{name}{suffix}"), Float)
 }
 
 /// The name of the maths library's routine for doubles.

@@ -1,9 +1,10 @@
-//! Variadic arguments, where a `va_list` is one pointer that walks over them.
+//! Variadic arguments.
 
-use crate::{Expander, Expansion, Operation};
+use crate::{Expander, Expansion, Operation, Replacement};
 use gmir_ir::{Int, MemOperand};
 
-/// Each argument takes a power of two of bytes, and at least a word.
+/// The `va_list` starts with a pointer that walks over the arguments. Each takes a power of two of bytes, and at
+/// least a word.
 pub(super) fn next_argument(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     let (list, pointer) = (op.inputs[0], x.function().data_model().pointer());
     let align = op.attr.imm().max(1);
@@ -18,4 +19,18 @@ pub(super) fn next_argument(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     x.store(following, list, MemOperand::store(pointer));
     let known_align = 1 << align.trailing_zeros();
     Ok(x.load(op.ty(), next, MemOperand::load(op.ty()).aligned(known_align)).into())
+}
+
+/// A `va_list` is whole words, and copying them copies it.
+pub(super) fn copy_list(x: &mut Expander<'_>, op: &Operation) -> Expansion {
+    let (&[to, from], Some(words)) = (&op.inputs[..], x.table().va_list_words) else {
+        return x.inapplicable();
+    };
+    let word = x.function().data_model().pointer();
+    for offset in (0..words).map(|index| index * word.bytes()) {
+        let (source, destination) = (x.offset_address(from, offset), x.offset_address(to, offset));
+        let value = x.load(word, source, MemOperand::load(word));
+        x.store(value, destination, MemOperand::store(word));
+    }
+    Ok(Replacement::nothing())
 }

@@ -160,6 +160,8 @@ pub enum Condition {
     IntPredicateIn(Vec<IntPredicate>),
     /// The instruction is a `G_FCMP` with one of the listed predicates.
     FloatPredicateIn(Vec<FloatPredicate>),
+    /// The instruction is LLVM's intrinsic `va_copy`.
+    VaCopy,
     /// The condition does not hold.
     Not(Box<Condition>),
     /// Every condition holds.
@@ -228,6 +230,11 @@ pub fn float_predicate_in(predicates: impl IntoIterator<Item = FloatPredicate>) 
     Condition::FloatPredicateIn(predicates.into_iter().collect())
 }
 
+/// Holds for LLVM's intrinsic `va_copy`.
+pub fn is_va_copy() -> Condition {
+    Condition::VaCopy
+}
+
 impl Condition {
     /// Whether the condition holds for `query`.
     pub fn holds(&self, query: &Query) -> bool {
@@ -247,6 +254,7 @@ impl Condition {
             Self::PowerOfTwo(number) => number.of(query).is_power_of_two(),
             Self::Atomic => query.access.is_some_and(|access| access.is_atomic),
             Self::LlvmForm => query.is_llvm_form,
+            Self::VaCopy => query.is_va_copy,
             Self::ConstantUpTo(index, limit) => {
                 query.constants.get(*index).copied().flatten().is_some_and(|value| value <= *limit)
             }
@@ -276,6 +284,7 @@ impl Condition {
         };
         match self {
             Self::LlvmForm
+            | Self::VaCopy
             | Self::ConstantUpTo(..)
             | Self::ImmediateIn(_)
             | Self::IntPredicateIn(_)
@@ -367,6 +376,7 @@ impl fmt::Display for Condition {
             Self::Equal(lhs, rhs) => write!(f, "{lhs} = {rhs}"),
             Self::PowerOfTwo(number) => write!(f, "is_pow2({number})"),
             Self::Atomic => f.write_str("atomic"),
+            Self::VaCopy => f.write_str("va_copy"),
             Self::LlvmForm => f.write_str("in LLVM's form"),
             Self::ConstantUpTo(index, limit) => write!(f, "constant({index}) <= {limit}"),
             Self::ImmediateIn(listed) => one_of(f, format_args!("immediate in"), listed),

@@ -55,6 +55,12 @@ impl TableBuilder {
         add_values(self, words);
         add_memory(self, words);
     }
+
+    /// Makes LLVM's intrinsic `va_copy` copy a `va_list` of so many pointer-sized words.
+    pub fn expand_va_copy(&mut self, va_list_words: u32) {
+        self.va_list_words = Some(va_list_words);
+        self.rules([G_INTRINSIC_W_SIDE_EFFECTS]).lower_if(is_va_copy()).legal();
+    }
 }
 
 fn add_arithmetic(table: &mut TableBuilder, words: Words) {
@@ -91,7 +97,7 @@ fn add_values(table: &mut TableBuilder, words: Words) {
     table.rules([G_SELECT]).then(words.fit(0)).then(words.fit(1)).lower();
     table.rules([G_BRCOND]).then(words.fit(0));
     table.rules([G_READCYCLECOUNTER, G_READSTEADYCOUNTER]).then(words.fit_address(0)).lower();
-    table.rules([G_BRJT]).then(words.fit_address(1));
+    table.rules([G_BRJT]).then(words.fit_address(1)).lower();
 
     table.rules(EXTENSIONS).then(words.fit(0)).lower();
     table.rules([G_TRUNC]).then(words.fit(1));

@@ -103,6 +103,8 @@ pub struct Query {
     pub float_predicate: Option<FloatPredicate>,
     /// Whether the function is in LLVM's form.
     pub is_llvm_form: bool,
+    /// Whether the instruction is LLVM's intrinsic `va_copy`.
+    pub is_va_copy: bool,
 }
 
 impl Query {
@@ -118,6 +120,7 @@ impl Query {
             int_predicate: None,
             float_predicate: None,
             is_llvm_form: false,
+            is_va_copy: false,
         }
     }
 
@@ -138,6 +141,7 @@ impl Query {
             Attr::Imm(immediate) => query.immediate = Some(immediate),
             Attr::IntPredicate(predicate) => query.int_predicate = Some(predicate),
             Attr::FloatPredicate(predicate) => query.float_predicate = Some(predicate),
+            Attr::Verbatim(text) => query.is_va_copy = function[text].contains("intrinsic(@llvm.va_copy"),
             _ => {}
         }
         if info.arity == Arity::Fixed {

@@ -188,6 +188,11 @@ fn attribute(function: &mut Function, info: &OpcodeInfo, query: &Query) -> Optio
         AttrKind::Symbol => Attr::Symbol(function.symbol("global", SymbolKind::Global)),
         AttrKind::StackSlot => Attr::StackSlot(function.new_stack_slot(8, 8, StackSlotKind::Local)),
         AttrKind::JumpTable => Attr::JumpTable(function.new_jump_table(&[])),
+        AttrKind::Operand if info.opcode == G_CONSTANT_POOL => {
+            let value = function.intern_constant(&Int::one(width));
+            let number = function.add_to_constant_pool(value);
+            Attr::Operand(function.intern_text(&alloc::format!("%const.{number}")))
+        }
         AttrKind::Operand => Attr::Operand(function.intern_text("%const.0")),
         _ => return None,
     })

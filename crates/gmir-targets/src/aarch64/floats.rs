@@ -4,7 +4,8 @@ use super::{Features, to_neon_length};
 use gmir_ir::{llt::*, opcodes::*};
 use gmir_legalize::table::condition::*;
 use gmir_legalize::table::groups::{FLOAT_ARITHMETIC, FUSED, ROUNDINGS};
-use gmir_legalize::table::{NewType, RuleSet, Runtime, TableBuilder};
+use gmir_legalize::table::{Custom, NewType, RuleSet, Runtime, TableBuilder};
+use gmir_legalize::{Expander, Expansion, Operation};
 
 /// The rounding modes are those of `FPCR`, in place.
 const RUNTIME: Runtime = Runtime::new(128, [3 << 22, 0, 1 << 22, 2 << 22]);
@@ -21,6 +22,9 @@ pub(super) fn add_rules(table: &mut TableBuilder, features: Features) {
     let extremes = [G_FMINNUM, G_FMAXNUM, G_FMINIMUM, G_FMAXIMUM];
     let arithmetic = || FLOAT_ARITHMETIC.into_iter().chain(ROUNDINGS).chain(extremes);
 
+    let strict = [G_STRICT_FADD, G_STRICT_FSUB, G_STRICT_FMUL, G_STRICT_FDIV, G_STRICT_FSQRT, G_STRICT_FMA];
+    let scalars = [S32, S64].into_iter().chain(has_halves.then_some(S16));
+    table.rules(strict).custom_if(type_in(0, scalars) & in_llvm_form(), &IN_EVERY_LANE);
     table
         .rules(arithmetic().chain(FUSED).chain([G_FNEG, G_FABS, G_FMINNUM_IEEE, G_FMAXNUM_IEEE]))
         .legal_for([S32, S64, V2S32, V4S32, V2S64])
@@ -66,4 +70,15 @@ fn add_conversions(table: &mut TableBuilder, has_halves: bool) {
         .legal_for([(V2S32, V2S32), (V4S32, V4S32), (V2S64, V2S64)])
         .when(has_halves, |rules| rules.legal_for([(V4S16, V4S16), (V8S16, V8S16)]));
     table.rules(saturating).widen_scalar_if(type_in(1, [S16]), 1, S32);
+}
+
+/// LLVM's selector takes strict operations only on vectors. Equal lanes raise the exceptions that one would.
+const IN_EVERY_LANE: Custom = Custom { name: "compute in every lane of a vector", expand: in_every_lane };
+
+fn in_every_lane(x: &mut Expander<'_>, op: &Operation) -> Expansion {
+    let vector = op.ty().with_lanes((64 / op.width()).max(2));
+    let mut inputs = op.inputs.clone();
+    inputs.iter_mut().for_each(|input| *input = x.splat(vector, *input));
+    let lanes = x.apply(op.opcode, vector, &inputs);
+    Ok(x.extract_vector_elt(op.ty(), lanes, 0).into())
 }

@@ -27,6 +27,7 @@ pub(super) fn add_rules(table: &mut TableBuilder, features: Features) {
     table.rules([G_DYN_STACKALLOC, G_STACKSAVE, G_STACKRESTORE]).lower_if(in_llvm_form()).legal_for([P0]);
     table.rules([G_VASTART]).legal_for([P0]);
     table.rules([G_VAARG]).lower();
+    table.expand_va_copy(4);
 }
 
 fn add_accesses(table: &mut TableBuilder) {
@@ -34,6 +35,8 @@ fn add_accesses(table: &mut TableBuilder) {
     table
         .rules([G_LOAD, G_ZEXTLOAD, G_SEXTLOAD, G_STORE])
         .libcall_if(is_atomic() & needs_atomic_library(LOCK_FREE_BITS));
+    // A half would stay in its float register, which no atomic store takes.
+    table.rules([G_STORE]).widen_scalar_if(is_atomic() & type_in(0, [S16]), 0, S32);
     table.rules([G_STORE]).legal_if(accesses(8, [S64]) | accesses(16, [S64]) | accesses(32, [S64]));
     table
         .rules([G_LOAD, G_STORE])

@@ -44,6 +44,7 @@ pub(super) fn add_rules(table: &mut TableBuilder) {
     table.rules([G_DYN_STACKALLOC]).legal_if(beyond_selector([(P0, S64)]));
     table.rules([G_STACKSAVE, G_STACKRESTORE]).legal_if(beyond_selector([P0]));
     table.rules([G_VASTART]).legal_for([P0]);
+    table.expand_va_copy(3);
 }
 
 /// LLVM's selector makes a plain move of every atomic store, which is too weak for `seq_cst`.

@@ -1,6 +1,6 @@
 //! Constants, addresses, control flow, and moving values between types and lanes.
 
-use super::{INTEGERS, VECTORS, in_sse_registers};
+use super::{INTEGERS, VECTORS, beyond_selector, in_sse_registers};
 use gmir_ir::{Llt, MemOperand, llt::*, opcodes::*};
 use gmir_legalize::table::condition::*;
 use gmir_legalize::table::groups::EXTENSIONS;
@@ -25,7 +25,7 @@ pub(super) fn add_rules(table: &mut TableBuilder) {
         .clamp_scalar(1, S32, S32);
     table.rules([G_BRCOND]).legal_for([S8]).clamp_scalar(0, S8, S8);
     table.rules([G_BRINDIRECT]).legal_for([P0]);
-    table.rules([G_BRJT]).legal_for([(P0, S64)]);
+    table.rules([G_BRJT]).legal_if(beyond_selector([(P0, S64)]));
     table.rules([G_TRAP, G_DEBUGTRAP, G_UBSANTRAP]).legal();
     table.rules([G_READCYCLECOUNTER]).legal_for([S64]);
 
