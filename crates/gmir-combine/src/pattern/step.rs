@@ -121,7 +121,22 @@ impl Attempt<'_, '_> {
         if results == old {
             return self.decline("the result is the root itself");
         }
+        self.settle_zero_signs(matched);
         old.into_iter().zip(results).all(|(old, new)| self.helper.replace(old, new))
+    }
+
+    /// A rule looks through an inner operation as if it gave a zero its usual sign. Its other users must see the
+    /// same sign, so it loses `nsz`, unless the rule asked for that.
+    fn settle_zero_signs(&mut self, matched: &[Reg]) {
+        for (node, &reg) in self.rule.nodes.iter().zip(matched).skip(1) {
+            if node.op().is_some_and(|op| !op.required.contains(Flags::NSZ))
+                && let Some(def) = self.function().def(reg)
+                && let flags = self.function()[def].flags()
+                && flags.contains(Flags::NSZ)
+            {
+                self.helper.set_flags(def, flags - Flags::NSZ);
+            }
+        }
     }
 
     fn build_step(&mut self, step: &Step, typing: &Typing<'_>, values: &[Reg]) -> Option<Regs> {
