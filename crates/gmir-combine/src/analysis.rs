@@ -9,6 +9,8 @@ mod cache;
 mod escape;
 mod known_bits;
 mod poison;
+#[cfg(test)]
+mod tests;
 
 pub use alias::{Access, Address, is_lifetime_marker};
 pub use known_bits::KnownBits;

@@ -3,7 +3,7 @@
 use super::KnownBits;
 use super::cache::{Context, Fact, Query};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, BooleanContent, Function, Inst, Int, Llt, Reg, StackSlotKind, TypeClass};
+use gmir_ir::{Attr, BooleanContent, Flags, Function, Inst, Int, Llt, Reg, StackSlotKind, TypeClass};
 
 /// What holds of every lane that is not poison. It does not rest on flags, which merging may drop.
 #[derive(Clone)]
@@ -53,7 +53,10 @@ impl Fact for BitFacts {
             COPY => Some(query.of(inputs[0])),
             G_FREEZE => analyses.is_frozen(function, dominators, inputs[0]).then(|| query.of(inputs[0])),
             G_PHI => query.is_acyclic(def).then(|| any_of(query, inputs)),
+            // This flag makes a select less certain, since it frees the sign of a zero.
+            G_SELECT if function[def].flags().contains(Flags::NSZ) => None,
             G_SELECT => Some(any_of(query, &inputs[1..])),
+            G_SPLAT_VECTOR => Some(query.of(inputs[0]).sext_or_trunc(width)),
             G_BUILD_VECTOR | G_CONCAT_VECTORS => Some(any_of(query, inputs)),
             G_INSERT_VECTOR_ELT | G_INSERT_SUBVECTOR => Some(any_of(query, &inputs[..2])),
             G_EXTRACT_VECTOR_ELT | G_EXTRACT_SUBVECTOR => Some(query.of(inputs[0])),
@@ -129,6 +132,16 @@ fn conversion(query: &mut Query<'_, BitFacts>, def: Inst, width: u32) -> Option<
         G_SEXT_INREG | G_ASSERT_SEXT => input().sext_or_trunc(imm).sext_or_trunc(width),
         G_ASSERT_ZEXT => input().known.cleared(&Int::high_bits(width, width - imm)).into(),
         G_ASSERT_ALIGN => input().known.cleared(aligned(width, imm.into()).zeros()).into(),
+        G_BSWAP => input().known.rearrange(|bits| bits.reverse(8)).into(),
+        G_BITREVERSE => input().known.rearrange(|bits| bits.reverse(1)).into(),
+        opcode @ (G_ROTL | G_ROTR) => {
+            let amount =
+                Some(function.constant(inputs[1])?.saturating_u32()).filter(|&amount| amount < width)?;
+            let left = if opcode == G_ROTL { amount } else { width - amount };
+            input().known.rearrange(|bits| bits.shl(left) | bits.lshr(width - left)).into()
+        }
+        // The most negative value of so many sign bits has a magnitude with one fewer.
+        G_ABS => KnownBits::from_zeros(Int::high_bits(width, input().sign_bits - 1)).into(),
         G_MERGE_VALUES => {
             let mut parts = inputs.iter().map(|&part| query.of(part).known);
             let first = parts.next()?;
@@ -184,6 +197,7 @@ fn arithmetic(query: &mut Query<'_, BitFacts>, def: Inst, width: u32) -> Option<
             };
             top_zeros(zeros).into()
         }
+        G_SDIV => BitFacts::new(KnownBits::unknown(width), query.of(inputs[0]).sign_bits - 1),
         G_SREM => {
             let (lhs, rhs) = both();
             let sign_bits = lhs.sign_bits.max(rhs.sign_bits);
