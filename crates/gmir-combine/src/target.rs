@@ -54,6 +54,18 @@ pub trait Profitability {
         2
     }
 
+    /// Whether masking a `ty` with one of its bits, spread over the width, beats testing the bit and selecting.
+    fn prefers_mask_to_select(&self, ty: Llt) -> bool {
+        _ = ty;
+        true
+    }
+
+    /// Whether a `G_FCOPYSIGN` of a `magnitude` can take its sign straight from a float of the other type `sign`.
+    fn can_mix_sign_types(&self, magnitude: Llt, sign: Llt) -> bool {
+        _ = (magnitude, sign);
+        true
+    }
+
     /// Whether the extension or truncation `opcode` costs nothing.
     fn is_free_conversion(&self, opcode: Opcode, from: Llt, to: Llt) -> bool {
         _ = (from, to);

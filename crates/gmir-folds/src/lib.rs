@@ -6,13 +6,36 @@
 
 extern crate alloc;
 
+mod add;
+mod byte_swap;
+mod carry;
+mod compare;
+mod compare_logic;
 mod constants;
 mod control;
+mod demanded_bits;
+mod divide;
+mod extend;
+mod fast_math;
+mod float;
+mod float_constants;
+mod freeze;
+mod logic;
 mod memory;
+mod min_max;
+mod multiply;
+mod operands;
 mod pointers;
+mod rotate;
 mod routine;
+mod select;
 mod select_constants;
+mod shift;
+mod undef;
+mod vector;
 
+pub use demanded_bits::simplify_demanded_bits;
+pub use divide::{sdiv_by_constant, udiv_by_constant};
 pub use select_constants::{try_fold_bool_select_to_logic, try_fold_select_of_constants};
 
 use gmir_combine::RuleSet;
@@ -21,7 +44,33 @@ use gmir_combine::RuleSet;
 pub fn standard_rules() -> RuleSet {
     RuleSet::new()
         .with(constants::rules())
+        .with(undef::Undef)
+        .with(freeze::Freeze)
+        .with(select::Select)
+        .with(min_max::MinMax)
+        .with(min_max::Magnitude)
         .with(select_constants::rules())
+        .with(select::SelectToMask)
+        .with(add::Add)
+        .with(add::Sub)
+        .with(carry::Carry)
+        .with(multiply::Multiply)
+        .with(divide::Divide)
+        .with(compare::Compare)
+        .with(compare_logic::CompareLogic)
+        .with(logic::Logic)
+        .with(shift::Shift)
+        .with(rotate::Rotate)
+        .with(byte_swap::ByteSwap)
+        .with(byte_swap::OR_TO_BYTE_SWAP)
+        .with(extend::Extend)
+        .with(vector::rules())
+        .with(demanded_bits::DEMANDED_BITS)
+        .with(float::FloatArithmetic)
+        .with(float::FloatSign)
+        .with(float::FloatConversion)
+        .with(fast_math::Reassociate)
+        .with(fast_math::Contract)
         .with(pointers::rules())
         .with(memory::rules())
         .with(control::rules())

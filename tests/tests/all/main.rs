@@ -4,6 +4,7 @@ mod combiner;
 mod command_line;
 mod floats;
 mod flow;
+mod folds;
 mod legalize;
 mod meaning;
 mod rules;

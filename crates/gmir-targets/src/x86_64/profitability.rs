@@ -26,6 +26,10 @@ impl Profitability for Features {
         i32::try_from(offset).is_ok()
     }
 
+    fn can_mix_sign_types(&self, _: Llt, _: Llt) -> bool {
+        false
+    }
+
     fn is_free_conversion(&self, opcode: Opcode, from: Llt, to: Llt) -> bool {
         // Writing a 32-bit register clears the top half.
         let clears_top = opcode == G_ZEXT && (from.bits(), to.bits()) == (32, 64);

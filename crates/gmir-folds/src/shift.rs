@@ -1,0 +1,44 @@
+//! Shifts.
+
+use crate::operands::{is_non_negative, may_know_bits, pays_to_skip, poison};
+use gmir_combine::rules;
+use gmir_ir::Int;
+use gmir_ir::opcodes::*;
+
+rules! {
+    pub(crate) Shift;
+
+    shift_zero: (shl | lshr | ashr | rotl | rotr)(x, #0) => x;
+    shift_too_far: (shl | lshr | ashr)(_, n) if may_know_bits(h, n) && h.known_bits(n).ones().saturating_u32() >= width
+        => call poison(root);
+    ashr_of_signs:        ashr(x, _) if may_know_bits(h, x) && h.sign_bits(x) == width => x;
+    ashr_of_non_negative: ashr[exact?](x, n) if is_non_negative(h, x) => lshr[exact?](x, n);
+
+    /// Shifts in one direction add up.
+    shift_twice: (op: shl | lshr)(op(x, #a), #b) if a + b < width => op(x, #(a + b));
+    ashr_twice:  ashr(ashr(x, #a), #b) => ashr(x, #((a + b).min(width - 1)));
+    /// So they do through a truncation that drops only what the first has shifted in.
+    lshr_across_trunc: lshr(one_use trunc(one_use lshr(x: T, #a)), #b)
+        if a + width >= T.element_bits() && a + b < T.element_bits() => trunc(lshr(x, #(a + b)));
+    ashr_across_trunc: ashr(one_use trunc(one_use (op: lshr | ashr)(x: T, #a)), #b)
+        if a + width == T.element_bits() || op == G_ASHR && a + width > T.element_bits()
+        => trunc(ashr(x, #((a + b).min(T.element_bits() - 1))));
+    /// And through an extension whose new bits are all shifted out.
+    shl_across_extension: shl(one_use (zext | sext | anyext)(one_use shl(x: T, #a)), #b)
+        if b + T.element_bits() >= width && a + b < width => shl(anyext(x), #(a + b));
+
+    /// A shift that loses nothing can be undone.
+    shl_undoes_exact: shl((lshr | ashr)[exact](x, n), n) => x;
+    lshr_undoes_nuw:  lshr(shl[nuw](x, n), n) => x;
+    ashr_undoes_nsw:  ashr(shl[nsw](x, n), n) => x;
+    shl_past_exact:   shl((lshr | ashr)[exact](x, #a), #b) if a < b => shl(x, #(b - a));
+    shl_within_exact: shl((op: lshr | ashr)[exact](x, #a), #b) if a > b => op[exact](x, #(a - b));
+
+    /// Otherwise, shifting there and back changes the bits at one end.
+    clear_low_bits: shl(inner @ (lshr | ashr)(x, #n), #n)
+        if let mask = Int::all_ones(width).shl(n) && pays_to_skip(h, inner, G_AND, &mask) => and(x, #mask);
+    clear_high_bits: lshr(inner @ shl(x, #n), #n)
+        if let mask = Int::all_ones(width).lshr(n) && pays_to_skip(h, inner, G_AND, &mask) => and(x, #mask);
+    shifts_to_sext_inreg: ashr(shl(x, #n), #n) if h.profitability().has_operation(G_SEXT_INREG, ty)
+        => sext_inreg(x; width - n);
+}
