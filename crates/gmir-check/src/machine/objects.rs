@@ -231,8 +231,9 @@ impl<'a> Machine<'a> {
                 is_valid = is_valid | object.admits(reach);
             }
         }
-        // No object holds the highest address. So neighbouring bytes never wrap round, and may be accessed as one.
-        is_valid & !last.ult(address) & !last.is(-1)
+        // No object reaches the highest granule. So neighbouring bytes never wrap round, and may be accessed as
+        // one, and so may the word around a byte.
+        is_valid & !last.ult(address) & last.ult(address.number(-i128::from(GRANULE)))
     }
 
     /// Whether a pointer of unknown origin might validly point into the stack.
