@@ -66,6 +66,7 @@ pub struct Combiner {
     edits: Vec<Edit>,
     counts: Vec<u64>,
     is_sweep_over: bool,
+    has_lost_edges: bool,
     fuel: usize,
     blamed: Vec<u32>,
 }
@@ -96,6 +97,7 @@ impl Combiner {
             edits: Vec::new(),
             counts,
             is_sweep_over: false,
+            has_lost_edges: false,
             fuel: 0,
             blamed: Vec::new(),
         }
@@ -139,18 +141,18 @@ impl Combiner {
     fn converge(&mut self, function: &mut Function, target: &dyn CombineTarget) -> Result<(), CombineError> {
         self.is_sweep_over = false;
         loop {
-            let version = function.cfg_version();
+            self.has_lost_edges = false;
             if !self.sweep(function, target)? && self.is_sweep_over {
                 return Ok(());
             }
             self.is_sweep_over = true;
-            if function.cfg_version() != version {
+            if self.has_lost_edges {
                 self.dominators.compute(function);
                 self.rivals.merge(function, &mut self.expressions, &self.dominators);
                 self.worklist.follow_changes(function, &mut self.analyses, None, function.inst_capacity());
             }
             self.analyses.forget_escapes();
-            self.worklist.resume_postponed();
+            self.worklist.resume_postponed(function, self.has_lost_edges);
         }
     }
 
@@ -172,7 +174,7 @@ impl Combiner {
             }
             if !function.changes().is_empty() {
                 if function.cfg_version() != version {
-                    unreachable::follow_lost_edges(function, &mut self.dominators);
+                    self.has_lost_edges |= unreachable::follow_lost_edges(function, &mut self.dominators);
                     version = function.cfg_version();
                 }
                 self.worklist.follow_changes(function, &mut self.analyses, Some(inst), first_built);
@@ -223,7 +225,7 @@ impl Combiner {
             edits: &mut self.edits,
             first_built: transaction.first_built,
             is_sweep_over: self.is_sweep_over,
-            wants_retry: Cell::new(false),
+            retry: Cell::default(),
         };
         for &number in &self.candidates {
             let rule = self.index.rules.get(number as usize);
@@ -249,9 +251,7 @@ impl Combiner {
             helper.set_insert_point(gmir_ir::InsertPoint::Before(root));
             helper.set_location(location);
         }
-        if helper.wants_retry.get() {
-            self.worklist.postpone(root);
-        }
+        self.worklist.postpone(root, helper.retry.get());
         Ok(())
     }
 

@@ -18,6 +18,14 @@ pub(crate) enum Edit {
     Erase(Inst),
 }
 
+/// Which changes call for a second look at a root where no rule fired.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Retry {
+    pub(crate) on_any: bool,
+    pub(crate) on_edges: bool,
+    pub(crate) on_inst: Option<Inst>,
+}
+
 /// Lets a rule ask about values, build instructions before its root, and ask for edits.
 ///
 /// It dereferences to a [`MachineIRBuilder`] that folds constants and reuses equal instructions.
@@ -39,7 +47,7 @@ pub struct CombinerHelper<'a> {
     /// The index of the first instruction that the current rule has built, or will.
     pub(crate) first_built: usize,
     pub(crate) is_sweep_over: bool,
-    pub(crate) wants_retry: Cell<bool>,
+    pub(crate) retry: Cell<Retry>,
 }
 
 impl<'a> Deref for CombinerHelper<'a> {
@@ -99,7 +107,22 @@ impl<'a> CombinerHelper<'a> {
     /// root's inputs calls this when it is stopped by something that may yet go away.
     #[inline]
     pub fn retry_later(&self) {
-        self.wants_retry.set(true);
+        self.retry.update(|retry| Retry { on_any: true, ..retry });
+    }
+
+    /// As [`retry_later`](Self::retry_later), but only should an edge go or be redirected.
+    #[inline]
+    pub fn retry_if_edges_change(&self) {
+        self.retry.update(|retry| Retry { on_edges: true, ..retry });
+    }
+
+    /// As [`retry_later`](Self::retry_later), but only should `obstacle` go, or it or its inputs change.
+    #[inline]
+    pub fn retry_if_changed(&self, obstacle: Inst) {
+        self.retry.update(|retry| match retry.on_inst {
+            Some(other) if other != obstacle => Retry { on_any: true, ..retry },
+            _ => Retry { on_inst: Some(obstacle), ..retry },
+        });
     }
 
     /// Whether every instruction has been visited. A rule that would rob later code of a better rewrite waits for

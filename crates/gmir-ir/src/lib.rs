@@ -22,7 +22,7 @@ mod verify;
 pub use attr::{
     Attr, CallData, Location, SymbolData, SymbolKind, VERBATIM_INPUT, VERBATIM_RESULT, split_verbatim,
 };
-pub use cranelift_entity::{EntityRef, SecondaryMap};
+pub use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 pub use dominators::Dominators;
 pub use entities::{Block, Call, Constant, Inst, JumpTable, Numbers, Reg, StackSlot, Symbol, Text};
 pub use function::{BlockLabel, Change, Function, InsertPoint, InstData, Use};

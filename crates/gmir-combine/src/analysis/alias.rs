@@ -3,7 +3,7 @@
 //! Two do not if they lie at different offsets from one base, in different regions, or in different objects of
 //! which one is on the stack. Two globals may be one object under two names.
 
-use super::escape::stack_object;
+use super::escape::{StackObject, stack_object};
 use crate::CombinerHelper;
 use gmir_ir::opcodes::*;
 use gmir_ir::{
@@ -85,9 +85,17 @@ impl Address {
             .then(|| distance.wrapping_shl(self.spare_bits).wrapping_shr(self.spare_bits))
     }
 
-    /// The local stack object that this certainly points into.
+    /// Whether this certainly points into a local stack object.
     #[inline]
-    pub fn stack_object(&self, function: &Function) -> Option<StackSlot> {
+    pub fn is_on_stack(&self, function: &Function) -> bool {
+        self.stack_object(function).is_some()
+    }
+
+    #[inline]
+    fn stack_object(&self, function: &Function) -> Option<StackObject> {
+        if function.stack_slots().len() == 0 {
+            return None;
+        }
         stack_object(function, self.origin)
     }
 }
@@ -184,18 +192,18 @@ impl CombinerHelper<'_> {
         let function = self.function();
         match (first.address.stack_object(function), second.address.stack_object(function)) {
             (None, None) => true,
-            (Some(first), Some(second)) => first == second,
-            (Some(slot), None) => self.may_point_into(&second.address, slot),
-            (None, Some(slot)) => self.may_point_into(&first.address, slot),
+            (Some(first), Some(second)) => first.slot == second.slot,
+            (Some(object), None) => self.may_point_into(&second.address, object),
+            (None, Some(object)) => self.may_point_into(&first.address, object),
         }
     }
 
-    fn may_point_into(&self, address: &Address, slot: StackSlot) -> bool {
+    fn may_point_into(&self, address: &Address, object: StackObject) -> bool {
         match address.base {
             Base::Stack(_) | Base::Global(..) => false,
             // The object did not exist when the caller computed its arguments.
             Base::Reg(reg) if self.function().def_opcode(reg) == G_PARAMS => false,
-            _ => self.analyses.escapes.borrow_mut().has_escaped(self.function(), slot),
+            _ => self.analyses.escapes.borrow_mut().has_escaped(self.function(), object),
         }
     }
 
@@ -238,14 +246,14 @@ impl CombinerHelper<'_> {
 
     /// Whether `access` is to a stack object that no instruction ever reads.
     pub fn is_never_read(&self, access: &Access) -> bool {
-        let slot = access.address.stack_object(self.function());
-        slot.is_some_and(|slot| !self.analyses.escapes.borrow_mut().is_read(self.function(), slot))
+        let object = access.address.stack_object(self.function());
+        object.is_some_and(|object| !self.analyses.escapes.borrow_mut().is_read(self.function(), object))
     }
 
     /// Whether something other than a plain access of this function may reach the bytes.
     fn is_exposed(&self, access: &Access) -> bool {
-        let slot = access.address.stack_object(self.function());
-        slot.is_none_or(|slot| self.analyses.escapes.borrow_mut().has_escaped(self.function(), slot))
+        let object = access.address.stack_object(self.function());
+        object.is_none_or(|object| self.analyses.escapes.borrow_mut().has_escaped(self.function(), object))
     }
 }
 

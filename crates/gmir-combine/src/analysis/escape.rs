@@ -8,6 +8,16 @@ use gmir_ir::{Attr, EntityRef, Flags, Function, Inst, Reg, StackSlot, StackSlotK
 /// How many additions may stand between an object and an address that names it.
 const MAX_ADDITIONS: usize = 6;
 
+/// How many users of an object are looked at before the whole function is.
+const FIRST_USERS: usize = 32;
+
+/// A local stack object, and a register that holds its address.
+#[derive(Clone, Copy)]
+pub(super) struct StackObject {
+    pub(super) slot: StackSlot,
+    address: Reg,
+}
+
 /// What is done with an object, from least to most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Usage {
@@ -27,15 +37,20 @@ impl Escapes {
         self.usages.clear();
     }
 
-    pub(super) fn has_escaped(&mut self, function: &Function, slot: StackSlot) -> bool {
-        self.usage(function, slot) == Usage::Escaped
+    pub(super) fn has_escaped(&mut self, function: &Function, object: StackObject) -> bool {
+        self.usage(function, object) == Usage::Escaped
     }
 
-    pub(super) fn is_read(&mut self, function: &Function, slot: StackSlot) -> bool {
-        self.usage(function, slot) != Usage::Written
+    pub(super) fn is_read(&mut self, function: &Function, object: StackObject) -> bool {
+        self.usage(function, object) != Usage::Written
     }
 
-    fn usage(&mut self, function: &Function, slot: StackSlot) -> Usage {
+    fn usage(&mut self, function: &Function, StackObject { slot, address }: StackObject) -> Usage {
+        // Most objects are in memory just so that a callee can be given them, and that spares the search.
+        let is_passed = |user| matches!(function.opcode(user), COPY_TO_PHYSICAL | G_CALL);
+        if self.usages.is_empty() && function.users(address).take(FIRST_USERS).any(is_passed) {
+            return Usage::Escaped;
+        }
         if self.usages.len() < function.stack_slots().len() {
             self.usages.resize(function.stack_slots().len(), Usage::Written);
             (0..function.inst_capacity()).for_each(|index| self.notice(function, Inst::new(index)));
@@ -55,12 +70,12 @@ impl Escapes {
         // A target instruction may name an object with no register.
         if let Attr::Verbatim(text) = function[inst].attr()
             && !is_lifetime_marker(function, inst)
-            && function[text].split('%').skip(1).any(|name| name.starts_with("stack."))
+            && function[text].contains("%stack.")
         {
             self.usages.fill(Usage::Escaped);
         }
         for (position, &input) in function.inputs(inst).iter().enumerate() {
-            if let Some(slot) = stack_object(function, input)
+            if let Some(StackObject { slot, .. }) = stack_object(function, input)
                 && let Some(usage) = self.usages.get_mut(slot.index())
             {
                 *usage = usage_by(function, inst, position).max(*usage);
@@ -82,12 +97,13 @@ fn usage_by(function: &Function, inst: Inst, position: usize) -> Usage {
 
 /// The local object that `pointer` certainly points into.
 #[inline]
-pub(super) fn stack_object(function: &Function, mut pointer: Reg) -> Option<StackSlot> {
+pub(super) fn stack_object(function: &Function, mut pointer: Reg) -> Option<StackObject> {
     for _ in 0..=MAX_ADDITIONS {
         let def = function.def(pointer)?;
         match (function.opcode(def), function[def].attr()) {
             (G_FRAME_INDEX, Attr::StackSlot(slot)) => {
-                return (function[slot].kind == StackSlotKind::Local).then_some(slot);
+                return (function[slot].kind == StackSlotKind::Local)
+                    .then_some(StackObject { slot, address: pointer });
             }
             (G_PTR_ADD, _) => {
                 // A computed offset may be the distance to another object, unless the addition promises not.

@@ -19,7 +19,14 @@ pub(super) fn remove_all(function: &mut Function, dominators: &mut Dominators) {
 }
 
 /// Removes what the changes in the journal have cut off, and keeps what the dominators claim true.
-pub(super) fn follow_lost_edges(function: &mut Function, dominators: &mut Dominators) {
+///
+/// Says whether the ways through the function have changed, as they have not when two blocks were only joined.
+pub(super) fn follow_lost_edges(function: &mut Function, dominators: &mut Dominators) -> bool {
+    let is_loss =
+        |change: &Change| matches!(*change, Change::LostPredecessor(block) if function.has_block(block));
+    if !function.changes().iter().any(is_loss) {
+        return false;
+    }
     let mut is_in_doubt = false;
     // Removing a block adds its successors to the journal, which thus serves as the worklist.
     let mut position = 0;
@@ -41,6 +48,7 @@ pub(super) fn follow_lost_edges(function: &mut Function, dominators: &mut Domina
     if is_in_doubt {
         remove_all(function, dominators);
     }
+    true
 }
 
 fn has_lost_its_way_in(function: &Function, dominators: &Dominators, block: Block) -> bool {

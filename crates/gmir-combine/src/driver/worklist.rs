@@ -1,8 +1,9 @@
 //! Which instruction to visit next.
 
 use crate::analysis::Analyses;
+use crate::helper::Retry;
 use alloc::vec::Vec;
-use gmir_ir::{Block, Change, Dominators, EntityRef, Function, Inst, Reg};
+use gmir_ir::{Block, Change, Dominators, EntityRef, EntitySet, Function, Inst, Reg};
 
 /// How far above a change a rule's root may be, and still be tried again.
 const PATTERN_DEPTH: u32 = 3;
@@ -14,7 +15,9 @@ pub(super) struct Worklist {
     /// Revisits wait until the sweep ends, so that a wide phi is not visited once for each of its inputs.
     revisits: Vec<Inst>,
     /// Roots whose rules asked to be tried again once all else is done.
-    postponed: Vec<Inst>,
+    postponed: Vec<(Inst, Retry)>,
+    /// What has been revisited since those were last looked at.
+    revisited: EntitySet<Inst>,
     is_queued: Vec<bool>,
 }
 
@@ -24,6 +27,7 @@ impl Worklist {
         self.stack.clear();
         self.revisits.clear();
         self.postponed.clear();
+        self.revisited.clear();
         self.is_queued.clear();
         self.is_queued.resize(function.inst_capacity(), true);
         for &block in dominators.preorder().iter().rev() {
@@ -50,13 +54,24 @@ impl Worklist {
     }
 
     #[inline]
-    pub(super) fn postpone(&mut self, root: Inst) {
-        self.postponed.push(root);
+    pub(super) fn postpone(&mut self, root: Inst, retry: Retry) {
+        if retry != Retry::default() {
+            self.postponed.push((root, retry));
+        }
     }
 
-    pub(super) fn resume_postponed(&mut self) {
-        let is_new = |inst: &Inst| !core::mem::replace(&mut self.is_queued[inst.index()], true);
-        self.revisits.extend(self.postponed.drain(..).filter(is_new));
+    /// Queues the postponed roots whose wait is over.
+    pub(super) fn resume_postponed(&mut self, function: &Function, has_lost_edges: bool) {
+        self.postponed.retain(|&(root, retry)| {
+            let has_changed = |obstacle| !function.is_live(obstacle) || self.revisited.contains(obstacle);
+            let is_due =
+                retry.on_any || retry.on_edges && has_lost_edges || retry.on_inst.is_some_and(has_changed);
+            if is_due && !core::mem::replace(&mut self.is_queued[root.index()], true) {
+                self.revisits.push(root);
+            }
+            !is_due
+        });
+        self.revisited.clear();
     }
 
     /// Empties the journal: erases what has died, forgets stale facts, and queues what may now match.
@@ -131,6 +146,7 @@ impl Worklist {
     fn revisit(&mut self, function: &Function, inst: Inst, depth: u32) {
         if self.mark(inst) {
             self.revisits.push(inst);
+            self.revisited.insert(inst);
             self.revisit_users(function, inst, depth);
         }
     }

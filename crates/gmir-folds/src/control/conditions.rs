@@ -1,6 +1,6 @@
 //! Branches whose way is known, and conditions that can be tested more directly.
 
-use super::implication::decided_in;
+use super::implication::Point;
 use super::{Fork, code, instances};
 use crate::routine::{Routine, require};
 use gmir_combine::{CombinerHelper, Filter, RuleSet, Shape};
@@ -167,7 +167,8 @@ const BRANCH_ALREADY_DECIDED: Routine = Routine {
 /// The way here has passed a branch that settles this one.
 fn branch_already_decided(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
-    let outcome = decided_in(helper, function.inputs(root)[0], function.block_of(root))?;
+    let outcome = Point { block: function.block_of(root), leaving_for: None }
+        .decides(helper, function.inputs(root)[0])?;
     Fork::at(function, root)?.decide(helper.function_mut(), outcome);
     Some(())
 }

@@ -10,39 +10,43 @@ use gmir_ir::{Attr, Block, Function, Inst, Int, IntPredicate, Reg};
 /// A value with more uses than this is not searched.
 const MAX_USES: u32 = 24;
 
-/// The value that `condition` has whenever control is in `block`.
-#[inline]
-pub(super) fn decided_in(helper: &CombinerHelper<'_>, condition: Reg, block: Block) -> Option<bool> {
-    let function = helper.function();
-    let is_behind = |fork: &Fork, target| is_passed(helper, fork, target, block);
-    match Comparison::defining(function, condition) {
-        Some(comparison) => comparison.decide(helper, block, is_behind),
-        None => known_outcome(helper, condition, block, &is_behind),
+/// The end of a block, perhaps with the edge by which control leaves it.
+#[derive(Clone, Copy)]
+pub(super) struct Point {
+    pub(super) block: Block,
+    pub(super) leaving_for: Option<Block>,
+}
+
+impl Point {
+    /// The value that `condition` has whenever control is here.
+    #[inline]
+    pub(super) fn decides(self, helper: &CombinerHelper<'_>, condition: Reg) -> Option<bool> {
+        match Comparison::defining(helper.function(), condition) {
+            Some(comparison) => comparison.decided_at(helper, self),
+            None => self.way_taken(helper, condition),
+        }
     }
-}
 
-/// Whether the edge from `fork` to `target` lies on every way to `block`.
-pub(super) fn is_passed(helper: &CombinerHelper<'_>, fork: &Fork, target: Block, block: Block) -> bool {
-    is_only_entered_from(helper.function(), target, fork.block)
-        && helper.dominators().dominates(target, block)
-}
-
-/// The way that a branch on `condition`, outside `block`, is known to have gone, given which edges lie behind.
-pub(super) fn known_outcome(
-    helper: &CombinerHelper<'_>,
-    condition: Reg,
-    block: Block,
-    is_behind: &impl Fn(&Fork, Block) -> bool,
-) -> Option<bool> {
-    let function = helper.function();
-    require(function.use_count(condition) <= MAX_USES)?;
-    let is_other_test = |&user: &Inst| function.opcode(user) == G_BRCOND && function.block_of(user) != block;
-    function.users(condition).filter(is_other_test).find_map(|test| {
-        // Its edge may come to lie behind.
-        helper.retry_later();
-        let fork = Fork::at(function, test).filter(|fork| fork.if_true != fork.if_false)?;
-        [true, false].into_iter().find(|&outcome| is_behind(&fork, fork.target(outcome)))
-    })
+    /// The way that a branch on `condition` has gone on every path to here.
+    fn way_taken(self, helper: &CombinerHelper<'_>, condition: Reg) -> Option<bool> {
+        let (function, dominators) = (helper.function(), helper.dominators());
+        require(function.use_count(condition) <= MAX_USES)?;
+        function.users(condition).filter(|&user| function.opcode(user) == G_BRCOND).find_map(|test| {
+            let block = function.block_of(test);
+            require(block != self.block || self.leaving_for.is_some())?;
+            helper.retry_if_edges_change();
+            require(dominators.dominates(block, self.block))?;
+            let is_passed = |&target: &Block| match block == self.block {
+                true => Some(target) == self.leaving_for,
+                false => {
+                    is_only_entered_from(function, target, block) && dominators.dominates(target, self.block)
+                }
+            };
+            let target = function.successors(block).iter().copied().find(is_passed)?;
+            let fork = Fork::at(function, test).filter(|fork| fork.if_true != fork.if_false)?;
+            [true, false].into_iter().find(|&outcome| fork.target(outcome) == target)
+        })
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -67,19 +71,14 @@ impl Comparison {
         (function.opcode(inst) == G_ICMP).then_some(Self { predicate, lhs, rhs })
     }
 
-    /// What the branches outside `block` on other comparisons of the same value say of this one.
+    /// What the branches on comparisons of the same value say of this one.
     #[inline]
-    pub(super) fn decide(
-        &self,
-        helper: &CombinerHelper<'_>,
-        block: Block,
-        is_behind: impl Fn(&Fork, Block) -> bool,
-    ) -> Option<bool> {
+    pub(super) fn decided_at(&self, helper: &CombinerHelper<'_>, point: Point) -> Option<bool> {
         let function = helper.function();
         require(function.use_count(self.lhs) <= MAX_USES)?;
         function.users(self.lhs).find_map(|user| {
             let mut known = Self::of(function, user)?;
-            if !known_outcome(helper, function.results(user)[0], block, &is_behind)? {
+            if !point.way_taken(helper, function.results(user)[0])? {
                 known.predicate = known.predicate.inverse();
             }
             if known.lhs != self.lhs {

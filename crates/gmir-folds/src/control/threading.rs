@@ -1,6 +1,6 @@
 //! Jump threading: a predecessor that knows which way a block will branch goes there at once.
 
-use super::implication::{Comparison, is_passed, known_outcome};
+use super::implication::{Comparison, Point};
 use super::{
     Fork, MAX_EDGES, bypass, can_bypass, code, instances, is_only_entered_from, is_ordinary, value_on_edge,
 };
@@ -68,21 +68,19 @@ fn thread_jump(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
 fn outcome_from(helper: &CombinerHelper<'_>, fork: &Fork, from: Block) -> Option<bool> {
     let function = helper.function();
     let on_edge = |value| value_on_edge(function, value, from, fork.block);
-    let is_behind = |earlier: &Fork, target| {
-        (earlier.block, target) == (from, fork.block) || is_passed(helper, earlier, target, from)
-    };
+    let point = Point { block: from, leaving_for: Some(fork.block) };
     let condition = on_edge(fork.condition);
     if let Some(constant) = function.constant(condition) {
         return Some(!constant.is_zero());
     }
     let Some(comparison) = Comparison::defining(function, condition).filter(|_| condition == fork.condition)
     else {
-        return known_outcome(helper, condition, fork.block, &is_behind);
+        return point.decides(helper, condition);
     };
     let (lhs, rhs) = (on_edge(comparison.lhs), on_edge(comparison.rhs));
     match (function.constant(lhs), function.constant(rhs)) {
         (Some(lhs), Some(rhs)) => Some(comparison.predicate.holds(lhs, rhs)),
-        _ => Comparison { lhs, rhs, ..comparison }.decide(helper, fork.block, is_behind),
+        _ => Comparison { lhs, rhs, ..comparison }.decided_at(helper, point),
     }
 }
 

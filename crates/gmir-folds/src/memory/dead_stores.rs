@@ -1,11 +1,11 @@
 //! Stores that nothing can read.
 
-use super::search::{MAX_INSTRUCTIONS, earlier, touches_memory};
+use super::search::{MAX_INSTRUCTIONS, earlier, has_earlier_access, nearest_store_size, touches_memory};
 use super::{Transfer, instances};
 use crate::routine::{Routine, require, wait_for};
 use gmir_combine::{Access, CombinerHelper, Filter, RuleSet, Shape};
-use gmir_ir::Inst;
 use gmir_ir::opcodes::*;
+use gmir_ir::{Inst, Properties};
 
 pub(super) fn rules() -> RuleSet {
     RuleSet::new().with(STORE_OF_UNDEF).with(OVERWRITTEN_STORE).with(UNREAD_STORE)
@@ -46,8 +46,18 @@ const OVERWRITTEN_STORE: Routine = Routine {
 /// Removes the earlier writes of the block that the root covers, as far back as nothing may read them.
 fn overwritten_store(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
+    if let (G_STORE, &[_, pointer]) = (function.opcode(root), function.inputs(root)) {
+        let is_write = |user| {
+            function.info(user).has(Properties::STORES) && function.block_of(user) == function.block_of(root)
+        };
+        let is_narrower = |size| size < function.memory_operands(root)[0].ty.bytes();
+        require(
+            has_earlier_access(helper, root, pointer, is_write)
+                || nearest_store_size(function, root).is_some_and(is_narrower),
+        )?;
+    }
     let access = Access::written_by(function, root)?;
-    require(!helper.may_read(root, &access))?;
+    require(function.opcode(root) == G_STORE || !helper.may_read(root, &access))?;
     let limit = access.address.base_register().and_then(|base| function.def(base));
     let (mut dead, mut is_read) = (smallvec::SmallVec::<[Inst; 8]>::new(), false);
     let related = earlier(function, root).take(MAX_INSTRUCTIONS).take_while(|&inst| Some(inst) != limit);
@@ -59,6 +69,8 @@ fn overwritten_store(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> 
                 break;
             }
             dead.push(inst);
+        } else if written.is_some() && function.opcode(inst) == G_STORE {
+            continue;
         } else if !is_read || function.has_effects(inst) {
             let reads = helper.may_read(inst, &access);
             if reads && function.has_effects(inst) {
@@ -78,7 +90,7 @@ fn unread_store(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
     require(function.stack_slots().len() > 0)?;
     let access = Access::written_by(function, root)?;
-    require(access.address.stack_object(function).is_some())?;
+    require(access.address.is_on_stack(function))?;
     wait_for(helper, helper.is_sweep_over() && helper.is_never_read(&access))?;
     require(helper.erase(root))
 }

@@ -1,6 +1,6 @@
 //! Loads of what is already in a register, and stores of what is already in memory.
 
-use super::search::{Source, find_source};
+use super::search::{Source, find_source, has_earlier_access, nearest_store_size, touches_memory};
 use super::{Transfer, build_at, extract_bits, in_byte_order, instances};
 use crate::routine::{Routine, require};
 use gmir_combine::{Access, CombinerHelper, RuleSet, Shape};
@@ -21,6 +21,11 @@ const KNOWN_LOAD: Routine = Routine {
 /// A load takes its value from an earlier load, store or fill that covers it.
 fn known_load(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
+    let (pointer, size) = (function.inputs(root)[0], function.memory_operands(root)[0].ty.bytes());
+    let is_access = |user| touches_memory(function, user) && function.opcode(user) != COPY_TO_PHYSICAL;
+    let may_be_part =
+        || size < function.ty(pointer).bytes() && nearest_store_size(function, root) > Some(size);
+    require(has_earlier_access(helper, root, pointer, is_access) || may_be_part())?;
     let Source { inst, position } = find_source(helper, root, &Access::read_by(function, root)?)?;
     let load = Transfer::of(function, root)?;
     let ty = function.ty(load.value);
@@ -117,12 +122,20 @@ const REDUNDANT_STORE: Routine = Routine {
 fn redundant_store(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
     let &[value, pointer] = function.inputs(root) else { return None };
-    let may_be_there = !function.has_one_use(value) || super::LOADS.contains(&function.def_opcode(value));
-    require(may_be_there && !function.has_one_use(pointer))?;
+    let holds_value = |inst| match function.opcode(inst) {
+        G_STORE => {
+            let stored = function.inputs(inst)[0];
+            stored == value
+                || function.def_if(stored, G_FREEZE).is_some_and(|freeze| function.inputs(freeze)[0] == value)
+        }
+        _ => function.def(value) == Some(inst),
+    };
+    require(!function.has_one_use(value) || super::LOADS.contains(&function.def_opcode(value)))?;
+    require(has_earlier_access(helper, root, pointer, holds_value))?;
     let source = find_source(helper, root, &Access::written_by(function, root)?)?;
     let (source, store) = (Transfer::of(function, source.inst)?, Transfer::of(function, root)?);
-    let is_same = source.value == value
-        || function.def_if(source.value, G_FREEZE).is_some_and(|freeze| function.inputs(freeze)[0] == value);
-    require(is_same && source.operand.ty == store.operand.ty && store.bits().is_multiple_of(8))?;
+    require(
+        holds_value(source.inst) && source.operand.ty == store.operand.ty && store.bits().is_multiple_of(8),
+    )?;
     require(helper.erase(root))
 }

@@ -15,7 +15,7 @@ pub(super) fn rules() -> RuleSet {
 
 const MAX_BYTES: i64 = 8;
 /// How many accesses before the root are looked at.
-const MAX_ACCESSES: usize = 12;
+const MAX_ACCESSES: usize = 8;
 /// How many shifts, truncations and swaps may stand between a value and a piece of it.
 const MAX_STEPS: usize = 12;
 
@@ -91,7 +91,12 @@ fn merge_stores(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
 /// The root, and the stores near it of the same value that can move down to it.
 fn gather(helper: &CombinerHelper<'_>, root: Inst) -> Option<SmallVec<[Piece; 4]>> {
     let function = helper.function();
-    let own = Access::written_by(function, root).filter(|own| i64::from(own.size) < MAX_BYTES)?;
+    let is_narrow = |store| i64::from(function.memory_operands(store)[0].ty.bytes()) < MAX_BYTES;
+    let is_constant = |store| function.def_opcode(function.inputs(store)[0]) == G_CONSTANT;
+    let is_alike =
+        |inst| function.opcode(inst) == G_STORE && is_narrow(inst) && is_constant(inst) == is_constant(root);
+    require(is_narrow(root))?;
+    let own = Access::written_by(function, root)?;
     let mut pieces = SmallVec::<[Piece; 4]>::new();
     let mut passed = SmallVec::<[Inst; MAX_ACCESSES + 1]>::from_slice(&[root]);
     let accesses =
@@ -100,7 +105,8 @@ fn gather(helper: &CombinerHelper<'_>, root: Inst) -> Option<SmallVec<[Piece; 4]
         .take(MAX_ACCESSES)
         .take_while(|&inst| function.opcode(inst) == G_STORE || !function.has_effects(inst))
     {
-        if let Some(access) = Access::written_by(function, inst)
+        if is_alike(inst)
+            && let Some(access) = Access::written_by(function, inst)
             && let Some(offset) = access.address.distance_from(&own.address)
             && (1 - MAX_BYTES..MAX_BYTES).contains(&offset)
             && let Some(piece) = Piece::of(function, inst, offset)

@@ -4,13 +4,18 @@ use crate::routine::{require, wait_for};
 use core::iter::successors;
 use gmir_combine::{Access, CombinerHelper, is_lifetime_marker};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Block, Function, Inst, Properties};
+use gmir_ir::{Block, Function, InsertPoint, Inst, Properties, Reg};
 use smallvec::SmallVec;
 
 /// How many instructions one search looks at.
 pub(super) const MAX_INSTRUCTIONS: usize = 256;
 /// How many blocks one search looks at, besides its own.
 const MAX_BLOCKS: usize = 16;
+
+/// How many users of an address are looked at, to save a search.
+const MAX_USERS: u32 = 16;
+/// How many instructions may part two accesses that overlap but have different addresses.
+const NEARBY: usize = 12;
 
 /// Whether memory can matter to `inst`, or `inst` to memory.
 #[inline]
@@ -49,21 +54,55 @@ pub(super) struct Source {
     pub(super) position: u32,
 }
 
-/// The one load, store or fill that, on every path to `root`, is the last to reveal the bytes of `access`.
+/// Whether an access that `accepts` takes may come before `root` and have the same address.
 ///
-/// Equal addresses are one register by now, so the search leaves the block only for an address that is shared.
+/// Equal addresses are one register by now, so this spares most accesses a search.
+#[inline]
+pub(super) fn has_earlier_access(
+    helper: &CombinerHelper<'_>,
+    root: Inst,
+    pointer: Reg,
+    accepts: impl Fn(Inst) -> bool,
+) -> bool {
+    let function = helper.function();
+    let is_earlier = |user| {
+        if user == root || !accepts(user) {
+            return false;
+        }
+        let is_earlier = helper.dominators().is_available(function, user, InsertPoint::Before(root));
+        if !is_earlier {
+            helper.retry_if_edges_change();
+        }
+        is_earlier
+    };
+    match function.use_count(pointer) {
+        1 => false,
+        ..=MAX_USERS => function.users(pointer).any(is_earlier),
+        _ => true,
+    }
+}
+
+/// The size of the nearest store or fill before `root`, unless it is far off or some other write is nearer.
+#[inline]
+pub(super) fn nearest_store_size(function: &Function, root: Inst) -> Option<u32> {
+    let store =
+        earlier(function, root).take(NEARBY).find(|&inst| function.info(inst).has(Properties::STORES))?;
+    match function.opcode(store) {
+        G_STORE => Some(function.memory_operands(store)[0].ty.bytes()),
+        G_MEMSET | G_BZERO => Some(Access::UNKNOWN_SIZE),
+        _ => None,
+    }
+}
+
+/// The one load, store or fill that, on every path to `root`, is the last to reveal the bytes of `access`.
 pub(super) fn find_source(helper: &CombinerHelper<'_>, root: Inst, access: &Access) -> Option<Source> {
     let function = helper.function();
-    let is_shared = !function.has_one_use(*function.inputs(root).last()?);
-    let base = access.address.base_register();
-    require(is_shared || base.is_none_or(|base| !function.has_one_use(base)))?;
-
-    let limit = base.and_then(|base| function.def(base));
-    let mut search = Search { helper, root, access, limit, budget: MAX_INSTRUCTIONS };
+    let pointer = *function.inputs(root).last()?;
+    let limit = access.address.base_register().and_then(|base| function.def(base));
+    let mut search = Search { helper, root, pointer, access, limit, budget: MAX_INSTRUCTIONS };
     match search.scan(function.previous_inst(root)) {
         Scan::Found(source) => Some(source),
-        Scan::Passed if is_shared => search.scan_predecessors(),
-        Scan::Stopped { may_clear } => wait_for(helper, !(may_clear && is_shared)).and(None),
+        Scan::Passed if !function.has_one_use(pointer) => search.scan_predecessors(),
         _ => None,
     }
 }
@@ -71,6 +110,7 @@ pub(super) fn find_source(helper: &CombinerHelper<'_>, root: Inst, access: &Acce
 struct Search<'a, 'h> {
     helper: &'a CombinerHelper<'h>,
     root: Inst,
+    pointer: Reg,
     access: &'a Access,
     /// What defines the base. Nothing before it can be related to the access.
     limit: Option<Inst>,
@@ -83,9 +123,7 @@ enum Scan {
     Passed,
     /// The root itself was reached, round a loop that leaves the bytes alone.
     Looped,
-    Stopped {
-        may_clear: bool,
-    },
+    Stopped,
 }
 
 impl Search<'_, '_> {
@@ -94,7 +132,10 @@ impl Search<'_, '_> {
         let function = self.helper.function();
         for inst in back_from(function, first) {
             if Some(inst) == self.limit || self.budget == 0 {
-                return Scan::Stopped { may_clear: self.budget == 0 };
+                if self.budget == 0 {
+                    self.helper.retry_later();
+                }
+                return Scan::Stopped;
             }
             self.budget -= 1;
             if touches_memory(function, inst)
@@ -111,28 +152,36 @@ impl Search<'_, '_> {
         if inst == self.root {
             return Some(Scan::Looped);
         }
-        let (revealed, writes) = match function.opcode(inst) {
-            G_LOAD | G_ZEXTLOAD | G_SEXTLOAD => (Access::read_by(function, inst), false),
-            G_STORE | G_MEMSET | G_BZERO => (Access::written_by(function, inst), true),
-            _ => (None, true),
+        let found = |revealed: &Access| {
+            Some(Scan::Found(Source { inst, position: self.access.position_in(revealed)? }))
         };
-        let Some(revealed) = revealed else {
-            // A call stays, but a stack object may yet turn out to be private.
-            let may_clear = function.opcode(inst) == G_MEMCPY || self.limit.is_none();
-            let is_in_the_way = helper.may_write(inst, self.access) && !is_lifetime_marker(function, inst);
-            return is_in_the_way.then_some(Scan::Stopped { may_clear });
+        let is_in_the_way = match (function.opcode(inst), function.memory_operands(inst)) {
+            (G_LOAD | G_ZEXTLOAD | G_SEXTLOAD, [load]) if load.is_simple() => {
+                require(function.inputs(inst)[0] == self.pointer || load.ty.bytes() > self.access.size)?;
+                return found(&Access::read_by(function, inst)?);
+            }
+            (G_STORE | G_MEMSET | G_BZERO, _) if let Some(written) = Access::written_by(function, inst) => {
+                if let Some(found) = found(&written) {
+                    return Some(found);
+                }
+                helper.may_overwrite(&written, self.access)
+            }
+            _ => helper.may_write(inst, self.access) && !is_lifetime_marker(function, inst),
         };
-        match self.access.position_in(&revealed) {
-            Some(position) => Some(Scan::Found(Source { inst, position })),
-            None => (writes && helper.may_overwrite(&revealed, self.access))
-                .then_some(Scan::Stopped { may_clear: true }),
+        require(is_in_the_way)?;
+        // A stack object may yet turn out to be private.
+        if self.limit.is_none() {
+            helper.retry_later()
+        } else {
+            helper.retry_if_changed(inst)
         }
+        Some(Scan::Stopped)
     }
 
     fn scan_predecessors(&mut self) -> Option<Source> {
         let (helper, function) = (self.helper, self.helper.function());
         // Whatever stops the search from here on may go when control flow changes.
-        helper.retry_later();
+        helper.retry_if_edges_change();
         let mut blocks = SmallVec::<[Block; MAX_BLOCKS]>::new();
         let (mut passed, mut scanned) = (Some(function.block_of(self.root)), 0);
         let mut found = None;
@@ -142,7 +191,8 @@ impl Search<'_, '_> {
                 for &predecessor in function.predecessors(block) {
                     if !blocks.contains(&predecessor) {
                         // An edge to a pinned block may leave from the middle of its predecessor.
-                        require(blocks.len() < MAX_BLOCKS && !function.label(block).is_pinned)?;
+                        require(!function.label(block).is_pinned)?;
+                        wait_for(helper, blocks.len() < MAX_BLOCKS)?;
                         blocks.push(predecessor);
                     }
                 }
@@ -153,7 +203,7 @@ impl Search<'_, '_> {
                 Scan::Found(source) => require(found.replace(source).is_none())?,
                 Scan::Passed => passed = Some(block),
                 Scan::Looped => {}
-                Scan::Stopped { .. } => return None,
+                Scan::Stopped => return None,
             }
         }
     }
