@@ -13,7 +13,7 @@ pub trait CombineTarget {
     }
 }
 
-/// What pays on a machine. No answer can make a rewrite wrong. The defaults favour fewer generic instructions.
+/// What pays on a machine. No answer can change what a function means. The defaults favour fewer generic instructions.
 pub trait Profitability {
     /// Whether `opcode` at type `ty` is about as cheap as any other way to compute it, so that rules may form it.
     fn has_operation(&self, opcode: Opcode, ty: Llt) -> bool {
@@ -31,6 +31,11 @@ pub trait Profitability {
     fn is_cheap_offset(&self, ty: Llt, offset: i64) -> bool {
         _ = (ty, offset);
         true
+    }
+
+    /// Whether the target's selector in llc keeps the offset of a global that it addresses directly.
+    fn has_symbol_offsets(&self) -> bool {
+        false
     }
 
     /// Whether one access of a `ty` at an address aligned to `align` bytes is better than several narrower ones.

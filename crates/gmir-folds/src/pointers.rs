@@ -1,7 +1,7 @@
 //! Pointer arithmetic. Its canonical form is a base with one constant offset, added last.
 
 use crate::routine::{Routine, require, wait_for};
-use gmir_combine::{CombinerHelper, Filter, RuleSet, Sampler, Shape, rules};
+use gmir_combine::{Address, CombinerHelper, Filter, RuleSet, Sampler, Shape, rules};
 use gmir_ir::llt::{P0, S8, S64};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Attr, Function, Inst, Int, Llt, MemOperand, Opcode, Reg};
@@ -24,6 +24,15 @@ rules! {
     pointer_sum:        inttoptr(add(ptrtoint(p: P), x: T)): P if is_address(T, P) => ptr_add(p, x);
     /// An address that is computed as an integer then has a base and an offset, like any other.
     integer_offset:     inttoptr(one_use add(x: T, k @ #_)) if is_address(T, ty) => ptr_add(inttoptr(x), k);
+
+    /// The constant of `a[i + k]` then joins the other offsets.
+    scaled_offset: ptr_add(p, one_use shl(one_use add(x: T, #k), #n)) if is_address(T, ty) && is_indexed_freely(h, p)
+        => ptr_add(ptr_add(p, shl(x, #n)), #(k.shl(n)): T);
+}
+
+/// An index into a stack object must keep its promise to stay within it, and the object's offset is free already.
+fn is_indexed_freely(helper: &CombinerHelper<'_>, base: Reg) -> bool {
+    !Address::of(helper.function(), base).is_on_stack(helper.function())
 }
 
 /// Whether an `integer` holds all of a `pointer`, and no more.
@@ -105,8 +114,7 @@ fn offset_outward(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
         Some((base, offset)) => (base, index, offset),
         None => unshared_sum(index, G_ADD).map(|(variable, offset)| (pointer, variable, offset))?,
     };
-    // A stack object's offset is free already, and the index must stay known to be within the object.
-    require(function.def_opcode(base) != G_FRAME_INDEX)?;
+    require(is_indexed_freely(helper, base))?;
     let adds_offset = |user| {
         function.results(user).first().is_some_and(|&sum| constant_sum(function, sum, G_PTR_ADD).is_some())
     };
@@ -128,10 +136,12 @@ const OFFSET_INTO_SYMBOL: Routine = Routine {
 
 /// The largest offset that every object format can add to a symbol.
 const MAX_SYMBOL_OFFSET: i64 = (1 << 20) - 1;
+/// With more users than this, it is cheaper to compute a global's address once.
+const MAX_GLOBAL_USERS: u32 = 3;
 
-/// The linker adds the offset to a global that has no other user.
+/// The linker adds the offset to a global.
 ///
-/// In LLVM's form that would be wrong for a thread-local global, or one that is reached through a table.
+/// llc drops the offset of a global that it does not address directly, and on some targets that of any global.
 fn offset_into_symbol(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
     let address = function.results(root)[0];
@@ -139,9 +149,11 @@ fn offset_into_symbol(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()>
     let Attr::Symbol(symbol) = function[function.def_if(global, G_GLOBAL_VALUE)?].attr() else { return None };
     let mut symbol = function[symbol];
     symbol.offset = symbol.offset.checked_add(offset.to_i64()?)?;
-    require(function.signature().is_some() && symbol.target_flags.is_none())?;
-    require((0..=MAX_SYMBOL_OFFSET).contains(&symbol.offset))?;
-    wait_for(helper, helper.is_sweep_over() && function.has_one_use(global))?;
+    require(
+        function.signature().is_some() || symbol.is_direct && helper.profitability().has_symbol_offsets(),
+    )?;
+    require(symbol.target_flags.is_none() && (0..=MAX_SYMBOL_OFFSET).contains(&symbol.offset))?;
+    wait_for(helper, helper.is_sweep_over() && function.use_count(global) <= MAX_GLOBAL_USERS)?;
 
     let (ty, symbol) = (helper.ty(address), helper.function_mut().intern_symbol(&symbol));
     let result = helper.global_value(ty, symbol);

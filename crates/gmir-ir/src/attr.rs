@@ -124,12 +124,15 @@ pub struct SymbolData {
     pub offset: i64,
     /// What stands inside `target-flags(…)`.
     pub target_flags: Option<Text>,
+    /// Whether LLVM's module shows it to be a variable whose address is computed directly: not one that is
+    /// thread-local, may be absent, or may be found through a table.
+    pub is_direct: bool,
 }
 
 impl SymbolData {
     /// The address of `name` itself.
     pub const fn new(name: Text, kind: SymbolKind) -> Self {
-        Self { name, kind, offset: 0, target_flags: None }
+        Self { name, kind, offset: 0, target_flags: None, is_direct: false }
     }
 }
 

@@ -1,7 +1,8 @@
-//! What the embedded module says about the machine: its triple, byte order and pointer widths.
+//! What the embedded module says about the machine: its triple, byte order, pointer widths and how globals are reached.
 
 use crate::span::Span;
 use gmir_ir::{ByteOrder, DataModel};
+use hashbrown::HashSet;
 use target_lexicon::{Endianness, Triple};
 
 /// The module's `target triple` and `target datalayout`, as far as types depend on them.
@@ -11,11 +12,16 @@ pub(crate) struct Layout {
     byte_order: Option<ByteOrder>,
     /// Each address space that has a stated width, with that width.
     pointer_bits: Vec<(u32, u32)>,
+    /// The names, as written, of the variables whose addresses are computed directly.
+    pub(crate) direct_globals: HashSet<String>,
 }
 
 impl Layout {
     pub(crate) fn of_module(module: Span<'_>) -> Self {
         let mut layout = Self { triple: target_line(module, "triple").map(str::to_owned), ..Self::default() };
+        layout
+            .direct_globals
+            .extend(module.lines().filter_map(|line| direct_global(line.text())).map(str::to_owned));
         if let Some(data_layout) = target_line(module, "datalayout").filter(|text| !text.is_empty()) {
             layout.read_data_layout(data_layout);
         } else if let Some(triple) = layout.triple.as_deref().and_then(|triple| triple.parse::<Triple>().ok())
@@ -62,6 +68,21 @@ impl Layout {
     }
 }
 
+/// The name of the variable that `line` defines, if it is known to lie in this image and has nothing unusual.
+fn direct_global(line: &str) -> Option<&str> {
+    let (name, rest) = line.trim_ascii_start().strip_prefix('@')?.split_once(" = ")?;
+    let mut is_local = false;
+    for word in rest.split(' ') {
+        match word {
+            "private" | "internal" | "dso_local" => is_local = true,
+            "external" | "common" | "hidden" | "unnamed_addr" | "local_unnamed_addr" => {}
+            "global" | "constant" => return (is_local && !rest.contains("sanitize_memtag")).then_some(name),
+            _ => break,
+        }
+    }
+    None
+}
+
 /// The quoted text of the line `target <what> = "..."`.
 fn target_line<'a>(module: Span<'a>, what: &str) -> Option<&'a str> {
     module.lines().find_map(|line| {
@@ -77,6 +98,16 @@ mod tests {
 
     fn layout(module: &str) -> Layout {
         Layout::of_module(Span::new(module, 0..module.len()))
+    }
+
+    #[test]
+    fn only_plain_local_variables_are_direct() {
+        assert_eq!(direct_global("  @a = internal unnamed_addr global i32 0"), Some("a"));
+        assert_eq!(direct_global("@.b = external dso_local constant [2 x i8]"), Some(".b"));
+        for unusual in ["", "external", "internal thread_local", "extern_weak dso_local"] {
+            assert_eq!(direct_global(&format!("@a = {unusual} global i32")), None);
+        }
+        assert_eq!(direct_global("@a = internal alias i32, ptr @b"), None);
     }
 
     #[test]

@@ -77,6 +77,12 @@ impl Address {
         if let Base::Reg(base) = self.base { Some(base) } else { None }
     }
 
+    /// How many bytes this lies beyond its base.
+    #[inline]
+    pub fn offset(&self) -> i64 {
+        self.offset
+    }
+
     /// How many bytes this lies beyond `start`, if they have one base.
     #[inline]
     pub fn distance_from(&self, start: &Self) -> Option<i64> {

@@ -26,7 +26,11 @@ const TRIVIAL_PHI: Routine = Routine {
 /// A phi is the one value that enters it, directly or through other phis. An undef may pick that value too.
 fn trivial_phi(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
-    let entering = Entering::into(function, root, false).or_else(|| Entering::into(function, root, true))?;
+    let has_phi_input = || function.inputs(root).iter().any(|&input| function.def_opcode(input) == G_PHI);
+    let entering = match Entering::into(function, root, false) {
+        None if has_phi_input() => Entering::into(function, root, true),
+        direct => direct,
+    }?;
     let value = match entering {
         Entering { value: Some(value), undef: None } => value,
         Entering { value: Some(value), .. } => {
@@ -127,6 +131,8 @@ fn dead_phi_cycle(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let own = place(function.block_of(root));
     require(function.incoming_blocks(root).iter().any(|&from| place(from) >= own))?;
     helper.retry_later();
+    // Rewrites in the loop may yet make it dead, and it is seldom dead before.
+    require(helper.is_sweep_over())?;
 
     let mut web = SmallVec::<[Inst; 2 * MAX_WEB]>::from_slice(&[root]);
     let mut position = 0;

@@ -4,7 +4,7 @@ use super::merged_loads::byte_order;
 use super::search::{MAX_INSTRUCTIONS, earlier, touches_memory};
 use super::{Transfer, extract_bits, in_byte_order, instances, is_fast, spanning};
 use crate::routine::{Routine, require, wait_for};
-use gmir_combine::{Access, CombinerHelper, Filter, RuleSet, Shape};
+use gmir_combine::{Access, Address, CombinerHelper, Filter, RuleSet, Shape};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Function, Inst, Int, Llt, Reg};
 use smallvec::SmallVec;
@@ -133,7 +133,9 @@ fn merge_run(helper: &mut CombinerHelper<'_>, run: &[Piece]) -> Option<()> {
     require(is_tiled && size.is_power_of_two() && i64::from(size) <= MAX_BYTES)?;
     let ty = Llt::scalar(8 * size);
     let operand = spanning(&first.store.operand, ty, run.iter().map(|piece| piece.store.operand));
-    require(is_fast(helper, &operand))?;
+    // Constants that straddle a boundary would keep their neighbours from merging.
+    let is_on_boundary = Address::of(helper.function(), first.store.pointer).offset() % i64::from(size) == 0;
+    require(is_fast(helper, &operand) && (first.whole.is_some() || is_on_boundary))?;
 
     let bytes: SmallVec<[i64; MAX_BYTES as usize]> =
         run.iter().flat_map(|piece| piece.bytes.iter().copied()).collect();

@@ -30,6 +30,10 @@ impl Profitability for AArch64 {
         (-256..256).contains(&offset) || offset % size == 0 && (0..4096).contains(&(offset / size))
     }
 
+    fn has_symbol_offsets(&self) -> bool {
+        true
+    }
+
     fn widest_access(&self) -> Llt {
         gmir_ir::llt::V2S64
     }

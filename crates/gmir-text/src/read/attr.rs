@@ -105,6 +105,7 @@ impl Parser<'_, '_> {
             }
         };
         let mut symbol = SymbolData::new(name, kind);
+        symbol.is_direct = kind != SymbolKind::External && self.types.layout.direct_globals.contains(written);
         (symbol.offset, symbol.target_flags) = (self.offset()?, target_flags);
         Ok(self.function.intern_symbol(&symbol))
     }

@@ -2,6 +2,7 @@
 
 use super::{by, on_aarch64_by, stays, stays_on, with_frame};
 use gmir::targets::AArch64;
+use gmir::{Pass, Pipeline};
 use insta::assert_snapshot;
 
 const LOAD: &str = "%v:_(s32) = G_LOAD %r :: (load (s32))";
@@ -61,6 +62,39 @@ fn the_linker_adds_an_offset_to_a_global() {
     assert_snapshot!(by("offset_into_symbol", &text(8)), @"%r:_(p0) = G_GLOBAL_VALUE @table + 8");
     stays("offset_into_symbol", &text(-8));
     stays("offset_into_symbol", &format!("{}; $x0 = COPY %r; RET_ReallyLR implicit $x0", text(8)));
+}
+
+#[test]
+fn in_llvms_form_only_a_direct_global_takes_an_offset() {
+    let combined = |target: &str, linkage: &str| {
+        let text = format!(
+            "--- |\n  @g = {linkage} global [4 x i64] zeroinitializer\n...\n---\nname: f\nbody: |\n  bb.0:
+    %g:_(p0) = G_GLOBAL_VALUE @g
+    %k:_(s64) = G_CONSTANT i64 8
+    %r:_(p0) = G_PTR_ADD %g, %k
+    $x0 = COPY %r
+    RET_ReallyLR implicit $x0\n"
+        );
+        let mut function = gmir::text::parse_function(&text).unwrap();
+        let pipeline = Pipeline::for_shared_target(gmir::targets::lookup(target, "").unwrap().into());
+        pipeline.with_passes([Pass::Combine]).run(&mut function).unwrap();
+        function.to_string()
+    };
+    assert!(combined("aarch64", "internal").contains("@g + 8"));
+    for (target, linkage) in
+        [("aarch64", "internal thread_local"), ("aarch64", "weak"), ("x86_64", "internal")]
+    {
+        assert!(combined(target, linkage).contains("G_PTR_ADD"), "{target} {linkage}");
+    }
+}
+
+#[test]
+fn the_constant_of_an_index_is_scaled_and_moves_out() {
+    let text = |ty| {
+        format!("%i:_({ty}) = G_ADD %x({ty}), -1; %s:_({ty}) = G_SHL %i, 3; %r:_(p0) = G_PTR_ADD %p(p0), %s")
+    };
+    assert_snapshot!(by("scaled_offset", &text("s64")), @"");
+    stays("scaled_offset", &text("s32"));
 }
 
 #[test]
