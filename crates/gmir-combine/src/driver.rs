@@ -148,6 +148,8 @@ impl Combiner {
             self.is_sweep_over = true;
             if self.has_lost_edges {
                 self.dominators.compute(function);
+            }
+            if self.has_lost_edges || self.rivals.is_unsettled {
                 self.rivals.merge(function, &mut self.expressions, &self.dominators);
                 self.worklist.follow_changes(function, &mut self.analyses, None, function.inst_capacity());
             }

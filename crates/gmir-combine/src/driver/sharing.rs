@@ -56,7 +56,8 @@ pub(super) fn merge_duplicate(
         if has_merged || place(inst) >= place(equal) {
             *record = inst;
         }
-        rivals.0.extend([equal, inst]);
+        rivals.is_unsettled |= place(inst) <= place(equal);
+        rivals.insts.extend([equal, inst]);
     }
     if matches!(function.opcode(inst), G_CONSTANT | G_FCONSTANT) && !keeps_leaves_local(function) {
         hoist(function, inst, dominators.preorder()[0]);
@@ -66,24 +67,30 @@ pub(super) fn merge_duplicate(
 
 /// Instructions that have an equal, but were kept because neither dominates the other.
 #[derive(Default)]
-pub(super) struct Rivals(Vec<Inst>);
+pub(super) struct Rivals {
+    insts: Vec<Inst>,
+    /// Whether one was met out of order, and so was compared with just one of the others.
+    pub(super) is_unsettled: bool,
+}
 
 impl Rivals {
     pub(super) fn clear(&mut self) {
-        self.0.clear();
+        self.insts.clear();
+        self.is_unsettled = false;
     }
 
-    /// Merges those that have come to dominate one another, now that control flow has changed.
+    /// Merges those that have come to dominate one another.
     pub(super) fn merge(
         &mut self,
         function: &mut Function,
         expressions: &mut Expressions,
         dominators: &Dominators,
     ) {
-        self.0.retain(|&inst| function.is_live(inst) && Expressions::can_share(function, inst));
-        self.0.sort_unstable_by_key(|&inst| (dominators.preorder_index(function.block_of(inst)), inst));
-        self.0.dedup();
-        for &inst in &self.0 {
+        self.insts.retain(|&inst| function.is_live(inst) && Expressions::can_share(function, inst));
+        self.insts.sort_unstable_by_key(|&inst| (dominators.preorder_index(function.block_of(inst)), inst));
+        self.insts.dedup();
+        self.is_unsettled = false;
+        for &inst in &self.insts {
             if !function.is_live(inst) {
                 continue;
             }

@@ -3,6 +3,7 @@
 use crate::analysis::Analyses;
 use crate::helper::Retry;
 use alloc::vec::Vec;
+use gmir_ir::opcodes::G_BR;
 use gmir_ir::{Block, Change, Dominators, EntityRef, EntitySet, Function, Inst, Reg};
 
 /// How far above a change a rule's root may be, and still be tried again.
@@ -86,6 +87,11 @@ impl Worklist {
     ) {
         self.is_queued.resize(function.inst_capacity(), false);
         if let Some(root) = root {
+            // A rule may have changed only the code around its root, and the other rules have not had their turn.
+            if function.is_live(root) && self.mark(root) {
+                self.stack.push(root);
+                self.revisit_users(function, root, PATTERN_DEPTH);
+            }
             self.revisit_branches(function, function.block_of(root));
         }
         while let Some(change) = function.pop_change() {
@@ -93,6 +99,9 @@ impl Worklist {
                 Change::Created(inst) | Change::Modified(inst) if function.is_live(inst) => {
                     if Some(inst) != root && inst.index() < first_built {
                         self.revisit(function, inst, PATTERN_DEPTH);
+                        if function.opcode(inst) == G_BR {
+                            self.revisit_all_branches(function, function.block_of(inst));
+                        }
                     } else if self.mark(inst) {
                         self.stack.push(inst);
                         self.revisit_users(function, inst, PATTERN_DEPTH);
@@ -107,7 +116,7 @@ impl Worklist {
     }
 
     fn follow_lost_predecessor(&mut self, function: &Function, block: Block) {
-        function.terminators_reversed(block).for_each(|branch| self.revisit(function, branch, 0));
+        self.revisit_all_branches(function, block);
         // What is left may be a straight line, or the sides of a diamond.
         if let predecessors @ ([_] | [_, _]) = function.predecessors(block) {
             predecessors.iter().for_each(|&predecessor| self.revisit_branches(function, predecessor));
@@ -118,8 +127,12 @@ impl Worklist {
     #[inline]
     fn revisit_branches(&mut self, function: &Function, block: Block) {
         if function.last_inst(block).is_some_and(|last| !self.is_queued[last.index()]) {
-            function.terminators_reversed(block).for_each(|branch| self.revisit(function, branch, 0));
+            self.revisit_all_branches(function, block);
         }
+    }
+
+    fn revisit_all_branches(&mut self, function: &Function, block: Block) {
+        function.terminators_reversed(block).for_each(|branch| self.revisit(function, branch, 0));
     }
 
     #[inline]

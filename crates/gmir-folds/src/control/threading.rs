@@ -39,6 +39,7 @@ fn thread_jump(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
 
     let is_local =
         function.def(condition).is_some_and(|def| is_own_test(def) && function.block_of(def) == block);
+    helper.retry_if_edges_change();
     // A way past the head of a loop would give the loop a second entry.
     let place = |block| helper.dominators().preorder_index(block);
     require(predecessors.iter().all(|&from| place(from) < place(block)))?;

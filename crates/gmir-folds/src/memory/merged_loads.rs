@@ -2,7 +2,7 @@
 
 use super::search::is_unchanged_between;
 use super::{Transfer, build_at, build_load, in_byte_order, instances, is_fast, spanning};
-use crate::routine::{Routine, require, wait_for};
+use crate::routine::{Routine, require};
 use gmir_combine::{Access, Address, CombinerHelper, Filter, RuleSet, Shape};
 use gmir_ir::opcodes::*;
 use gmir_ir::{ByteOrder, Function, Inst, Llt, Reg};
@@ -32,6 +32,8 @@ fn merge_loads(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
     let ty = function.ty(function.results(root)[0]);
     let mut tracer = Tracer { function, loads: SmallVec::new(), steps: 0 };
+    // The pieces lie deeper than the driver looks for changes.
+    helper.retry_later();
     let bytes = tracer.trace(root)?;
     let loads = tracer.loads;
 
@@ -51,10 +53,10 @@ fn merge_loads(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     )?;
 
     let insts = || loads.iter().map(|(load, _)| load.inst);
-    wait_for(helper, insts().all(|inst| function.block_of(inst) == function.block_of(lowest.inst)))?;
+    require(insts().all(|inst| function.block_of(inst) == function.block_of(lowest.inst)))?;
     let last = insts().reduce(|last, inst| if function.precedes(last, inst) { inst } else { last })?;
     for inst in insts() {
-        wait_for(helper, is_unchanged_between(helper, inst, last, &Access::read_by(function, inst)?))?;
+        require(is_unchanged_between(helper, inst, last, &Access::read_by(function, inst)?))?;
     }
 
     let at = helper.insert_point();

@@ -93,7 +93,11 @@ fn the_constant_of_an_index_is_scaled_and_moves_out() {
     let text = |ty| {
         format!("%i:_({ty}) = G_ADD %x({ty}), -1; %s:_({ty}) = G_SHL %i, 3; %r:_(p0) = G_PTR_ADD %p(p0), %s")
     };
-    assert_snapshot!(by("scaled_offset", &text("s64")), @"");
+    assert_snapshot!(by("scaled_offset", &text("s64")), @"
+    %0:_(s64) = G_SHL %x, 3(s64)
+    %1:_(p0) = G_PTR_ADD %p, %0(s64)
+    %r:_(p0) = G_PTR_ADD %1, -8(s64)
+    ");
     stays("scaled_offset", &text("s32"));
 }
 
