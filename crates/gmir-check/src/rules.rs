@@ -13,6 +13,7 @@ mod types;
 use crate::{Checker, Counterexample, Effort, Solver, Verdict, snapshot};
 use drawing::Setting;
 use gmir_combine::{RuleSet, Rules, Sampler};
+use gmir_ir::opcodes::G_CALL;
 use gmir_ir::{Function, TypeClass};
 use search::{Rewrite, Search};
 use std::fmt::{self, Write};
@@ -37,6 +38,8 @@ const INSTS_PER_RUN: usize = 16;
 const RUNS_PER_INSTANCE: u32 = 12;
 /// How many instances are proved at each width.
 const PROOFS_PER_SETTING: u32 = 3;
+/// How many instances may be drawn to find one that can be put to the solver.
+const DRAWS_PER_PROOF: u32 = 10;
 
 /// Checks rules, and other rewrites such as the legalizer's. The outcome is the same on every run.
 #[derive(Debug)]
@@ -53,7 +56,9 @@ pub struct Coverage {
     pub instances: u32,
     /// Those of them that were run on every input.
     pub exhaustive: u32,
-    /// Those that were proved for every input.
+    /// The inputs, over all instances, on which the original is defined.
+    pub runs: u64,
+    /// The instances that were proved for every input.
     pub proved: u32,
     /// Why an instance that was put to the solver was not proved.
     pub not_proved: Option<String>,
@@ -145,23 +150,13 @@ impl RuleChecker {
         let depth = self.depth * subject.breadth();
         let mut search = Search::new(subject);
         let mut coverage = Coverage { is_about_floats: true, ..Coverage::default() };
-        // Drawing an instance costs far less than running it, so a rule that is hard to fire is given longer.
-        let mut has_run = false;
-        for patience in [1, 10, 50] {
-            for &setting in TESTED {
-                has_run |= test(&mut search, setting, depth, patience, &mut coverage)?;
+        test(&mut search, depth, &mut coverage)?;
+        match coverage {
+            Coverage { instances: 0, .. } => return Err(Fault::NeverFired(search.obstacle())),
+            Coverage { runs: 0, .. } => {
+                return Err(Fault::NeverFired("its instances are all undefined".into()));
             }
-            if has_run {
-                break;
-            }
-        }
-        if !has_run {
-            let reason = if coverage.instances > 0 {
-                "on any instance that is defined".into()
-            } else {
-                search.obstacle()
-            };
-            return Err(Fault::NeverFired(reason));
+            _ => {}
         }
         if let Some(prover) = &mut self.prover {
             prove(prover, &mut search, &mut coverage)?;
@@ -176,18 +171,37 @@ impl Default for RuleChecker {
     }
 }
 
-/// Tests instances until the setting's runs are spent, and says whether any could be run.
-fn test(
+/// Tests at every setting. A rule that fires at few is sought harder at the others, and then tested more at those.
+fn test(search: &mut Search, depth: u32, coverage: &mut Coverage) -> Result<(), Fault> {
+    let budget = RUNS_PER_SETTING * depth;
+    let (mut owed, mut fruitful) = (budget * TESTED.len() as u32 / 3, Vec::new());
+    for patience in [1, 4, 50] {
+        if owed == 0 || patience > 4 && coverage.runs > 0 {
+            break;
+        }
+        for &setting in TESTED {
+            let spent = test_at(search, setting, budget, patience * depth.isqrt(), coverage)?;
+            owed = owed.saturating_sub(spent);
+            fruitful.extend((spent >= budget).then_some(setting));
+        }
+    }
+    for &setting in fruitful.iter().cycle().take(owed.div_ceil(budget) as usize) {
+        test_at(search, setting, budget, depth.isqrt(), coverage)?;
+    }
+    Ok(())
+}
+
+/// Tests new instances until `budget` runs are spent or no more are found, and says how many were spent.
+fn test_at(
     search: &mut Search,
     setting: Setting,
-    depth: u32,
+    budget: u32,
     patience: u32,
     coverage: &mut Coverage,
-) -> Result<bool, Fault> {
-    let budget = RUNS_PER_SETTING * depth;
-    let (mut spent, mut has_run) = (0, false);
+) -> Result<u32, Fault> {
+    let mut spent = 0;
     while spent < budget
-        && let Some(rewrite) = search.next(setting, patience * depth.isqrt())?
+        && let Some(rewrite) = search.next(setting, patience)?
     {
         // The first instance may take most of the budget. The rest are there to vary constants and flags.
         let weight = rewrite.after.all_insts().count().div_ceil(INSTS_PER_RUN) as u32;
@@ -200,31 +214,45 @@ fn test(
         spent += weight * RUNS_PER_INSTANCE;
         if let Verdict::Tested(testing) = judge(&mut Checker::new().with_effort(effort), &rewrite)? {
             coverage.exhaustive += u32::from(testing.is_exhaustive);
+            coverage.runs += u64::from(testing.agreed + testing.left_open);
             spent += weight * (testing.agreed + testing.left_open + testing.skipped);
-            has_run |= testing.agreed + testing.left_open > 0;
         }
     }
-    Ok(has_run)
+    Ok(spent)
 }
 
 /// Stops at the first instance that defeats the solver, since the wider ones would too, and slowly.
 fn prove(prover: &mut Checker, search: &mut Search, coverage: &mut Coverage) -> Result<(), Fault> {
     search.forget_instances();
     for &setting in PROVED {
-        for _ in 0..PROOFS_PER_SETTING {
-            let Some(rewrite) = search.next(setting, 10)? else { break };
+        let wanted = coverage.proved + PROOFS_PER_SETTING;
+        for _ in 0..PROOFS_PER_SETTING * DRAWS_PER_PROOF {
+            let Some(rewrite) = search.next(setting, 10)?.filter(|_| coverage.proved < wanted) else { break };
+            if has_loop_or_call(rewrite.before) {
+                continue;
+            }
             if let Verdict::Tested(testing) = judge(prover, &rewrite)? {
                 coverage.not_proved =
-                    testing.not_proved.map(|why| format!("{why} at {} bits", setting.width));
+                    testing.not_proved.map(|why| format!("{why} at width {}", setting.width));
                 return Ok(());
             }
             coverage.proved += 1;
         }
     }
     if coverage.proved == 0 {
-        coverage.not_proved = Some("it fires at none of the widths that are proved".into());
+        coverage.not_proved = Some("it has no instance of those widths without a loop or a call".into());
     }
     Ok(())
+}
+
+/// Whether an instance is of a kind that no solver is asked about.
+fn has_loop_or_call(function: &Function) -> bool {
+    let mut earlier = Vec::new();
+    let has_loop = function.blocks().any(|block| {
+        earlier.push(block);
+        function.successors(block).iter().any(|successor| earlier.contains(successor))
+    });
+    has_loop || function.all_insts().any(|inst| function.opcode(inst) == G_CALL)
 }
 
 /// The verdict on a rewrite, unless it is a fault.

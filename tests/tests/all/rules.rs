@@ -3,6 +3,7 @@
 mod checker;
 mod command;
 mod language;
+mod legalizer;
 #[cfg(feature = "prove")]
 mod proofs;
 mod snapshots;
