@@ -10,8 +10,8 @@ rules! {
 
     add_zero: add(x, #0) => x;
     /// (x + a) + b = x + (a + b)
-    add_constants: add[nuw?, nsw?](inner @ add[nuw?, nsw?](x, #a), #b) if pays_to_skip(h, inner, G_ADD, &(a + b))
-        => add[nuw?, nsw? if !sum_overflows(a, b)](x, #(a + b));
+    add_constants: add[nuw?, nsw?](inner @ add[nuw?, nsw?](x, #a), #b)
+        if pays_to_skip(h, inner, G_ADD, &(a + b)) => add[nuw?, nsw? if !sum_overflows(a, b)](x, #(a + b));
     /// (a - x) + b = (a + b) - x
     add_constant_to_sub: add(one_use sub(#a, x), #b) => sub(#(a + b), x);
     /// !x = -1 - x

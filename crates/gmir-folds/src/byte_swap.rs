@@ -1,6 +1,6 @@
 //! Byte swaps, and the trees of shifts, masks and ors that spell them.
 
-use crate::operands::{has_one_use, may_know_bits};
+use crate::operands::{has, has_one_use, may_know_bits};
 use crate::routine::{Routine, require};
 use gmir_combine::{CombinerHelper, Filter, Sampler, Shape, rules};
 use gmir_ir::opcodes::*;
@@ -11,10 +11,10 @@ rules! {
 
     reverse_twice: (op: bswap | bitreverse)(op(x)) => x;
     /// Between two reversals a shift goes the other way. A byte swap sees only whole bytes.
-    shl_between_reversals: (op: bswap | bitreverse)(one_use shl(op(x), #n)) if op == G_BITREVERSE || n % 8 == 0
-        => lshr(x, #n);
-    lshr_between_reversals: (op: bswap | bitreverse)(one_use lshr(op(x), #n)) if op == G_BITREVERSE || n % 8 == 0
-        => shl(x, #n);
+    shl_between_reversals: (op: bswap | bitreverse)(one_use shl(op(x), #n))
+        if op == G_BITREVERSE || n % 8 == 0 => lshr(x, #n);
+    lshr_between_reversals: (op: bswap | bitreverse)(one_use lshr(op(x), #n))
+        if op == G_BITREVERSE || n % 8 == 0 => shl(x, #n);
 }
 
 const MOVED: Filter = Filter::OneOf(&[G_OR, G_AND, G_SHL, G_LSHR, G_ROTL, G_ROTR]);
@@ -31,7 +31,7 @@ pub(crate) const OR_TO_BYTE_SWAP: Routine = Routine {
     instance: |s| _ = any_byte_gather(s),
 };
 
-/// Draws the or of some bytes of a value, each moved to its place in a rotated byte swap, or now and then not.
+/// Draws the or of some bytes of a value, most of them moved to their places in a rotated byte swap.
 pub(crate) fn any_byte_gather(s: &mut dyn Sampler<'_>) -> Reg {
     let count = s.pick(&[2, 4, 4, 6, 8]);
     let ty = s.any_type(TypeClass::Int).with_element_bits(8 * count);
@@ -72,7 +72,7 @@ pub(crate) fn or_to_byte_swap(h: &mut CombinerHelper<'_>, x: Reg, y: Reg, demand
         .into_iter()
         .flat_map(|opcode| (0..count - 1).map(move |distance| (opcode, distance)))
         .find(|&(opcode, distance)| agrees(swapped.moved(opcode, distance, count)))?;
-    if ![G_BSWAP, opcode].iter().all(|&opcode| h.profitability().has_operation(opcode, ty)) {
+    if ![G_BSWAP, opcode].iter().all(|&opcode| has(h, opcode, ty)) {
         return None;
     }
     let (swapped, bits) = (h.bswap(found.source), 8 * distance as u32);

@@ -1,6 +1,6 @@
 //! Comparisons of integers.
 
-use crate::operands::{known_outcome, log2, may_know_bits, sign_test};
+use crate::operands::{has, known_outcome, log2, may_know_bits, sign_test};
 use core::cmp::Ordering;
 use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::IntPredicate::{self, Eq, Ne, Sge, Slt};
@@ -13,7 +13,8 @@ rules! {
     /// Comparing a boolean with a constant is a function of one bit.
     compare_boolean:      icmp(p, b: s1, #c): s1 => call test_boolean(p, b, Int::one(1), c);
     compare_zext_boolean: icmp(p, zext(b: s1), #c): s1 => call test_boolean(p, b, Int::one(c.width()), c);
-    compare_sext_boolean: icmp(p, sext(b: s1), #c): s1 => call test_boolean(p, b, Int::all_ones(c.width()), c);
+    compare_sext_boolean: icmp(p, sext(b: s1), #c): s1
+        => call test_boolean(p, b, Int::all_ones(c.width()), c);
     #[wide_booleans]
     retest_comparison: icmp(ne, b @ icmp(_, _, _), #0) => b;
     #[wide_booleans]
@@ -22,8 +23,10 @@ rules! {
     compare_known: icmp(p, x, y) if let Some(holds) = settled(h, p, x, y) => #holds;
 
     /// Machines test for zero and for the sign without a comparison.
-    compare_above_zero: icmp(p: ugt | ule, x, #0) => icmp(if p.holds_for(Ordering::Equal) { Eq } else { Ne }, x, #0);
-    compare_below_one:  icmp(p: ult | uge, x, #1) => icmp(if p.holds_for(Ordering::Less) { Eq } else { Ne }, x, #0);
+    compare_above_zero: icmp(p: ugt | ule, x, #0)
+        => icmp(if p.holds_for(Ordering::Equal) { Eq } else { Ne }, x, #0);
+    compare_below_one: icmp(p: ult | uge, x, #1)
+        => icmp(if p.holds_for(Ordering::Less) { Eq } else { Ne }, x, #0);
     compare_only_bit: icmp(p: eq | ne, x @ (and | lshr)(_, _), #c)
         if c.is_power_of_two() && h.known_bits(x).unsigned_max() == *c => icmp(p.inverse(), x, #0);
     compare_shifted_sign: icmp(p: eq | ne, (lshr | ashr)(x: T, #n), #0) if n + 1 == T.element_bits()
@@ -37,14 +40,16 @@ rules! {
     equal_flipped:      icmp(p: eq | ne, one_use xor(x, #a), #b) => icmp(p, x, #(b ^ a));
     equal_subtracted:   icmp(p: eq | ne, one_use sub(#a, x), #b) => icmp(p, x, #(a - b));
     equal_to_operand:   icmp(p: eq | ne, (add | sub | xor)(x, y), x) => icmp(p, y, #0);
-    equal_common_first: icmp(p: eq | ne, one_use (op: add | sub | xor)(x, y), one_use op(x, z)) => icmp(p, y, z);
+    equal_common_first: icmp(p: eq | ne, one_use (op: add | sub | xor)(x, y), one_use op(x, z))
+        => icmp(p, y, z);
     equal_common_last:  icmp(p: eq | ne, one_use sub(x, z), one_use sub(y, z)) => icmp(p, x, y);
     compare_nots:       icmp(p, not(x), not(y)) => icmp(p, y, x);
 
     /// These keep zero, and only zero, at zero.
-    zero_test_of_permuted: icmp(p: eq | ne, one_use (bswap | bitreverse | ctpop | abs)(x: T): T, #0) => icmp(p, x, #0);
-    zero_test_of_shr: icmp(p: eq | ne, one_use (lshr | ashr)(x, #n), #0) if h.known_bits(x).trailing_zeros() >= n
+    zero_test_of_permuted: icmp(p: eq | ne, one_use (bswap | bitreverse | ctpop | abs)(x: T): T, #0)
         => icmp(p, x, #0);
+    zero_test_of_shr: icmp(p: eq | ne, one_use (lshr | ashr)(x, #n), #0)
+        if h.known_bits(x).trailing_zeros() >= n => icmp(p, x, #0);
     zero_test_of_exact: icmp(p: eq | ne, one_use (lshr | ashr)[exact](x, _), #0) => icmp(p, x, #0);
     zero_test_of_shl: icmp(p: eq | ne, one_use shl(x, #n), #0) if h.known_bits(x).leading_zeros() >= n
         => icmp(p, x, #0);
@@ -53,20 +58,24 @@ rules! {
         if h.profitability().is_cheap_immediate(G_AND, &m.shl(n)) => icmp(p, and(x, #m.shl(n)), #0);
 
     /// Extending keeps the order of values. Zero-extended ones are never negative.
-    compare_zexts: icmp(p, zext(x: T), zext(y: T)) if can_compare(h, T) => icmp(p.unsigned(), x, y);
-    compare_sexts: icmp(p, sext(x: T), sext(y: T)) if can_compare(h, T) => icmp(p, x, y);
-    compare_zext:  icmp(p, zext(x: T), #c) if can_compare(h, T) && c.active_bits() <= T.element_bits()
+    compare_zexts: icmp(p, zext(x: T), zext(y: T)) if has(h, G_ICMP, T) => icmp(p.unsigned(), x, y);
+    compare_sexts: icmp(p, sext(x: T), sext(y: T)) if has(h, G_ICMP, T) => icmp(p, x, y);
+    compare_zext:  icmp(p, zext(x: T), #c) if has(h, G_ICMP, T) && c.active_bits() <= T.element_bits()
         => icmp(p.unsigned(), x, #c.zext_or_trunc(T.element_bits()));
-    compare_sext:  icmp(p, sext(x: T), #c) if can_compare(h, T) && fits_signed(c, T)
+    compare_sext:  icmp(p, sext(x: T), #c) if has(h, G_ICMP, T) && fits_signed(c, T)
         => icmp(p, x, #c.sext_or_trunc(T.element_bits()));
-    compare_sext_out_of_range: icmp(p, sext(_: T), #c) if !fits_signed(c, T) && (p.is_signed() || p.is_equality())
-        => #p.holds(&Int::zero(c.width()), c);
+    compare_sext_out_of_range: icmp(p, sext(_: T), #c)
+        if !fits_signed(c, T) && (p.is_signed() || p.is_equality()) => #p.holds(&Int::zero(c.width()), c);
 
     /// A comparison that yields a bit of its operand needs only to move it.
-    zext_of_sign_test: zext(one_use icmp(p, x: T, #c)): T if sign_test(p, c) == Some(true) => lshr(x, #(width - 1));
-    sext_of_sign_test: sext(one_use icmp(p, x: T, #c)): T if sign_test(p, c) == Some(true) => ashr(x, #(width - 1));
-    zext_of_bit_set:   zext(one_use icmp(ne, x: int, #0)) if let Some(n) = only_bit(h, x) => zext_or_trunc(lshr(x, #n));
-    zext_of_bit_clear: zext(one_use icmp(eq, x: int, #0)) if only_bit(h, x) == Some(0) => zext_or_trunc(xor(x, #1));
+    zext_of_sign_test: zext(one_use icmp(p, x: T, #c)): T if sign_test(p, c) == Some(true)
+        => lshr(x, #(width - 1));
+    sext_of_sign_test: sext(one_use icmp(p, x: T, #c)): T if sign_test(p, c) == Some(true)
+        => ashr(x, #(width - 1));
+    zext_of_bit_set: zext(one_use icmp(ne, x: int, #0)) if let Some(n) = only_bit(h, x)
+        => zext_or_trunc(lshr(x, #n));
+    zext_of_bit_clear: zext(one_use icmp(eq, x: int, #0)) if only_bit(h, x) == Some(0)
+        => zext_or_trunc(xor(x, #1));
     /// Only zero has as many leading or trailing zeros as it has bits.
     zero_test_by_count: lshr(one_use (ctlz | cttz)(x: T), #n) if T.element_bits().is_power_of_two()
         && n == T.element_bits().ilog2() && n > 0 => zext(icmp(eq, x, #0));
@@ -88,10 +97,6 @@ fn test_boolean(h: &mut CombinerHelper<'_>, p: IntPredicate, boolean: Reg, if_se
             h.constant(ty, always)
         }
     }
-}
-
-fn can_compare(h: &CombinerHelper<'_>, ty: Llt) -> bool {
-    h.profitability().has_operation(G_ICMP, ty)
 }
 
 fn fits_signed(c: &Int, ty: Llt) -> bool {

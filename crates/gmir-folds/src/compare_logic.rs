@@ -2,7 +2,7 @@
 
 mod interval;
 
-use crate::operands::sign_test;
+use crate::operands::{has, sign_test};
 use core::cmp::Ordering::{Equal, Greater, Less};
 use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::IntPredicate::{self, Eq};
@@ -34,7 +34,7 @@ rules! {
     /// Two tests of the same bits, as in x = 0 and y = 0, become one test of x | y or of x & y.
     #[wide_booleans]
     logic_of_bit_tests: (op: and | or)(one_use icmp(p, x: T, #c), one_use icmp(p, y: T, #c))
-        if let Some(join) = joins_tests(op, p, c) && h.profitability().has_operation(join, T)
+        if let Some(join) = joins_tests(op, p, c) && has(h, join, T)
         => icmp(p, {join}(x, y), #c);
 
     /// Two bounds on one value become one, as in x >= 48 and x <= 57, which is x - 48 < 10.

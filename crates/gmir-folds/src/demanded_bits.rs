@@ -1,8 +1,8 @@
 //! Simplifies an expression by which of its bits are looked at, and which of those are known.
 //!
 //! The demand flows from a user down to its inputs. An input that has other users can only be passed over or
-//! replaced by a constant. One that has none may be rebuilt, and then loses its flags, since the bits that nobody
-//! demands may now break their promise.
+//! replaced by a constant. One that has none may be rebuilt, and then loses its flags, since the bits that
+//! nobody demands may now break their promise.
 
 mod instances;
 
@@ -33,7 +33,7 @@ pub(crate) const DEMANDED_BITS: Routine = Routine {
 /// How many instructions below its user a change may be.
 const DEPTH: u32 = 3;
 
-/// Finds or builds a value that is simpler than `value`, and agrees with it in the `demanded` bits of each lane.
+/// Finds or builds a simpler value that agrees with `value` in the `demanded` bits of each lane.
 ///
 /// The result may replace the one use of `value` that demands no more. That user's flags may no longer hold.
 pub fn simplify_demanded_bits(h: &mut CombinerHelper<'_>, value: Reg, demanded: &Int) -> Option<Reg> {

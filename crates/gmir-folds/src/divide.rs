@@ -1,4 +1,4 @@
-//! Quotients and remainders. None by a constant survives, since a division is far slower than a multiplication.
+//! Quotients and remainders. None by a constant survives, since multiplying is far faster.
 
 mod reciprocal;
 
@@ -24,7 +24,8 @@ rules! {
 
     udiv_of_less: udiv(x, y) if known_outcome(h, IntPredicate::Ult, x, y) == Some(true) => #0;
     urem_of_less: urem(x, y) if known_outcome(h, IntPredicate::Ult, x, y) == Some(true) => x;
-    sdiv_of_non_negative: sdiv[exact?](x, y) if is_non_negative(h, x) && is_non_negative(h, y) => udiv[exact?](x, y);
+    sdiv_of_non_negative: sdiv[exact?](x, y) if is_non_negative(h, x) && is_non_negative(h, y)
+        => udiv[exact?](x, y);
     srem_of_non_negative: srem(x, y) if is_non_negative(h, x) && is_non_negative(h, y) => urem(x, y);
 
     /// x / 2^n = x >> n
@@ -49,7 +50,8 @@ rules! {
     sdiv_by_constant: sdiv(x, #c) => call sdiv_by_constant(x, c);
     /// x % d = x - x / d * d, and the sign of d makes no difference.
     urem_by_constant: urem(x, #c) if !c.is_zero() => sub(x, mul(udiv(x, #c), #c));
-    srem_by_constant: srem(x, #c) if !c.is_zero() && !c.is_all_ones() => sub(x, mul(sdiv(x, #c.abs()), #c.abs()));
+    srem_by_constant: srem(x, #c) if !c.is_zero() && !c.is_all_ones()
+        => sub(x, mul(sdiv(x, #c.abs()), #c.abs()));
 
     udivrem_by_constant: udivrem(x, #c) if !c.is_zero() => (udiv(x, #c), urem(x, #c));
     sdivrem_by_constant: sdivrem(x, #c) if !c.is_zero() => (sdiv(x, #c), srem(x, #c));
@@ -79,8 +81,12 @@ pub fn udiv_by_constant(h: &mut CombinerHelper<'_>, x: Reg, divisor: &Int) -> Op
         let x = h.lshr(x, twos);
         return Some(multiply_unsigned(h, x, &reciprocal));
     }
-    // The multiplier's missing top bit stands for adding `x`. Halving that sum first keeps it from overflowing.
     let Reciprocal { multiplier, shift } = Reciprocal::without_top_bit(divisor);
+    if let Some(wide) = product_type(h, G_UMULH, h.ty(x), 1) {
+        let whole = Reciprocal { multiplier: multiplier.concat(&Int::one(1)), shift };
+        return Some(multiply_widened(h, G_ZEXT, wide, x, &whole));
+    }
+    // The missing top bit stands for adding `x`. Halving that sum first keeps it from overflowing.
     let high = multiply_unsigned(h, x, &Reciprocal { multiplier, shift: 0 });
     let gap = h.flags(Flags::NUW).sub(x, high);
     let half_gap = h.lshr(gap, 1);
@@ -121,7 +127,7 @@ fn shift_toward_zero(h: &mut CombinerHelper<'_>, x: Reg, shift: u32) -> Reg {
 }
 
 fn multiply_unsigned(h: &mut CombinerHelper<'_>, x: Reg, reciprocal: &Reciprocal) -> Reg {
-    if let Some(wide) = product_type(h, G_UMULH, h.ty(x)) {
+    if let Some(wide) = product_type(h, G_UMULH, h.ty(x), 0) {
         return multiply_widened(h, G_ZEXT, wide, x, reciprocal);
     }
     let high = h.umulh(x, &reciprocal.multiplier);
@@ -129,7 +135,7 @@ fn multiply_unsigned(h: &mut CombinerHelper<'_>, x: Reg, reciprocal: &Reciprocal
 }
 
 fn multiply_signed(h: &mut CombinerHelper<'_>, x: Reg, reciprocal: &Reciprocal) -> Reg {
-    if let Some(wide) = product_type(h, G_SMULH, h.ty(x)) {
+    if let Some(wide) = product_type(h, G_SMULH, h.ty(x), 0) {
         return multiply_widened(h, G_SEXT, wide, x, reciprocal);
     }
     let high = h.smulh(x, &reciprocal.multiplier);
@@ -139,9 +145,10 @@ fn multiply_signed(h: &mut CombinerHelper<'_>, x: Reg, reciprocal: &Reciprocal) 
 }
 
 /// The type for a whole product, if the target would rather compute that than its high half.
-fn product_type(h: &CombinerHelper<'_>, high_half: Opcode, ty: Llt) -> Option<Llt> {
+fn product_type(h: &CombinerHelper<'_>, high_half: Opcode, ty: Llt, spare_bits: u32) -> Option<Llt> {
     let (target, register_bits) = (h.profitability(), h.function().data_model().pointer_bits);
-    let doubled = core::iter::successors(Some(2 * ty.bits().next_power_of_two()), |bits| Some(2 * bits));
+    let doubled =
+        core::iter::successors(Some((2 * ty.bits() + spare_bits).next_power_of_two()), |bits| Some(2 * bits));
     let mut types = doubled.take_while(|&bits| bits <= register_bits).map(Llt::scalar);
     types.find(|&wide| {
         ty.is_scalar() && !target.has_operation(high_half, ty) && target.has_operation(G_MUL, wide)

@@ -1,6 +1,6 @@
 //! Extensions and truncations.
 
-use crate::operands::{has_one_use, is_constant, is_non_negative, may_know_bits};
+use crate::operands::{has, has_one_use, is_constant, is_non_negative, may_know_bits};
 use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Int, Llt, Reg};
@@ -29,34 +29,33 @@ rules! {
     /// Otherwise the value can stay in its own type.
     zext_to_mask: zext(trunc(x: W): N): W if !h.profitability().is_free_conversion(G_ZEXT, N, W)
         => and(x, #Int::low_bits(width, N.element_bits()));
-    sext_to_inreg: sext(trunc(x: W): N): W if h.profitability().has_operation(G_SEXT_INREG, W)
-        => sext_inreg(x; N.element_bits());
+    sext_to_inreg: sext(trunc(x: W): N): W if has(h, G_SEXT_INREG, W) => sext_inreg(x; N.element_bits());
     sext_of_non_negative: sext(x) if is_non_negative(h, x) => zext(x);
 
     /// The extension is done after all.
     mask_to_zext:  and(anyext(x: T), #m) if *m == Int::low_bits(width, T.element_bits()) => zext(x);
     inreg_to_sext: sext_inreg((anyext | zext)(x: T); n) if n == T.element_bits() => sext(x);
     /// The bit to extend is a copy of the sign of x.
-    inreg_to_ashr: sext_inreg(lshr(x, #a); n) if a + n <= width && h.sign_bits(x) > width - a - n => ashr(x, #a);
+    inreg_to_ashr: sext_inreg(lshr(x, #a); n) if a + n <= width && h.sign_bits(x) > width - a - n
+        => ashr(x, #a);
     /// A boolean extended one way is the negation of one extended the other.
     neg_of_zext: neg(one_use zext(b: s1)) => sext(b);
     neg_of_sext: neg(one_use sext(b: s1)) => zext(b);
 
     /// The low bits of these operations depend only on the low bits of their operands.
     narrow_binary: trunc(one_use (op: add | sub | mul | and | or | xor)(x, y))
-        if pays_to_narrow(h, x, y, ty) && h.profitability().has_operation(op, ty) => op(trunc(x), trunc(y));
+        if pays_to_narrow(h, x, y, ty) && has(h, op, ty) => op(trunc(x), trunc(y));
     narrow_shl: trunc(one_use shl(x, #n))
-        if n < width && narrows_for_free(h, x, ty, DEPTH) && h.profitability().has_operation(G_SHL, ty)
+        if n < width && narrows_for_free(h, x, ty, DEPTH) && has(h, G_SHL, ty)
         => shl(trunc(x), #n);
     narrow_select: trunc(one_use select(c, t, f))
         if narrows_for_free(h, t, ty, 0) && narrows_for_free(h, f, ty, 0) => select(c, trunc(t), trunc(f));
     /// A shift of an extended value brings in the bits that the narrow shift would.
-    narrow_lshr: trunc(one_use lshr(zext(x: T), #n)): T if n < width && h.profitability().has_operation(G_LSHR, T)
-        => lshr(x, #n);
+    narrow_lshr: trunc(one_use lshr(zext(x: T), #n)): T if n < width && has(h, G_LSHR, T) => lshr(x, #n);
     narrow_ashr: trunc(one_use (lshr | ashr)(sext(x: T): W, #n)): T
-        if n < width && n <= dropped(W, T) && h.profitability().has_operation(G_ASHR, T) => ashr(x, #n);
+        if n < width && n <= dropped(W, T) && has(h, G_ASHR, T) => ashr(x, #n);
     /// Narrow divisions are faster.
-    narrow_division: (op: udiv | urem)(one_use zext(x: T), one_use zext(y: T)) if h.profitability().has_operation(op, T)
+    narrow_division: (op: udiv | urem)(one_use zext(x: T), one_use zext(y: T)) if has(h, op, T)
         => zext(op(x, y));
 }
 
@@ -81,7 +80,7 @@ fn narrows_for_free(h: &CombinerHelper<'_>, reg: Reg, ty: Llt, depth: u32) -> bo
         Some((opcode @ (G_ADD | G_SUB | G_MUL | G_AND | G_OR | G_XOR), inputs)) if depth > 0 => {
             has_one_use(h, reg)
                 && inputs.iter().all(|&input| narrows_for_free(h, input, ty, depth - 1))
-                && h.profitability().has_operation(opcode, ty)
+                && has(h, opcode, ty)
         }
         _ => is_constant(h, reg),
     }

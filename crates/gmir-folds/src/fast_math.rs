@@ -1,9 +1,10 @@
 //! Float rewrites that change how results are rounded, each under the flag that permits it.
 
 use crate::float_constants::{exact_product, exact_sum, float, negated, product, reciprocal, sum};
+use crate::operands::has;
 use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Flags, Int, Llt, Reg};
+use gmir_ir::{Flags, Int, Reg};
 
 rules! {
     pub(crate) Reassociate;
@@ -23,8 +24,8 @@ rules! {
     fsub_minuend:       fsub[reassoc, nsz](fsub[reassoc, nsz](x, y), x) => fneg(y);
 
     /// (x * a) * b = x * (a * b), where x + x and -x are multiples too.
-    fmul_constants: fmul[reassoc, nsz, fast?](fmul[reassoc, nsz, fast?](x, #a), #b) if let Some(c) = product(a, b)
-        => fmul[fast?](x, #c);
+    fmul_constants: fmul[reassoc, nsz, fast?](fmul[reassoc, nsz, fast?](x, #a), #b)
+        if let Some(c) = product(a, b) => fmul[fast?](x, #c);
     fmul_of_double: fmul[reassoc, nsz, fast?](fadd[reassoc, nsz, fast?](x, x), #b) if let Some(c) = sum(b, b)
         => fmul[fast?](x, #c);
     fma_constants: fma[reassoc, nsz, fast?](fmul[reassoc, nsz, fast?](x, #a), #b, y)
@@ -53,17 +54,14 @@ rules! {
     /// A product that is only added need not be rounded first.
     pub(crate) Contract;
 
-    fuse_add: fadd[contract, fast?](one_use fmul[contract, fast?](x, y), z) if has_fma(h, ty) => fma[fast?](x, y, z);
-    fuse_sub: fsub[contract, fast?](one_use fmul[contract, fast?](x, y), z) if has_fma(h, ty)
+    fuse_add: fadd[contract, fast?](one_use fmul[contract, fast?](x, y), z) if has(h, G_FMA, ty)
+        => fma[fast?](x, y, z);
+    fuse_sub: fsub[contract, fast?](one_use fmul[contract, fast?](x, y), z) if has(h, G_FMA, ty)
         => fma[fast?](x, y, fneg(z));
-    fuse_sub_from: fsub[contract, fast?](z, one_use fmul[contract, fast?](x, y)) if has_fma(h, ty)
+    fuse_sub_from: fsub[contract, fast?](z, one_use fmul[contract, fast?](x, y)) if has(h, G_FMA, ty)
         => fma[fast?](fneg(x), y, z);
-    fuse_negated_sub: fsub[contract, fast?](one_use fneg(one_use fmul[contract, fast?](x, y)), z) if has_fma(h, ty)
-        => fma[fast?](fneg(x), y, fneg(z));
-}
-
-fn has_fma(h: &CombinerHelper<'_>, ty: Llt) -> bool {
-    h.profitability().has_operation(G_FMA, ty)
+    fuse_negated_sub: fsub[contract, fast?](one_use fneg(one_use fmul[contract, fast?](x, y)), z)
+        if has(h, G_FMA, ty) => fma[fast?](fneg(x), y, fneg(z));
 }
 
 /// The constant that `x` is multiplied by to give `multiple`, which must be exact or open to reassociation.

@@ -1,6 +1,7 @@
 //! Float identities that round as the original does. Some need a flag that rules out NaNs or signed zeros.
 
 use crate::float_constants::{is_zero, narrowed, negated, reciprocal};
+use crate::operands::has;
 use core::cmp::Ordering::{Greater, Less};
 use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::domain::FloatFormat;
@@ -62,23 +63,24 @@ rules! {
     copysign_from_abs:      fcopysign(x, fabs(_)) => fabs(x);
     copysign_from_copysign: fcopysign(x, fcopysign(_, y: S)) if can_copy_sign(h, ty, S) => fcopysign(x, y);
     /// A conversion keeps the sign. That of a NaN is free, but other users would have to agree on it.
-    copysign_from_converted: fcopysign(x, one_use (fpext | fptrunc)(y: S)) if can_copy_sign(h, ty, S) => fcopysign(x, y);
+    copysign_from_converted: fcopysign(x, one_use (fpext | fptrunc)(y: S)) if can_copy_sign(h, ty, S)
+        => fcopysign(x, y);
     narrow_copysign: fptrunc(one_use fcopysign(one_use fpext(x: T), y: S)): T if can_copy_sign(h, T, S)
         => fcopysign(x, y);
     narrow_sign_change: fptrunc(one_use (op: fneg | fabs)(one_use fpext(x: T))): T => op(x);
 
     /// Zeros compare equal and a NaN compares with nothing, so the select would get their signs wrong.
-    select_to_fabs: select[nnan, nsz](fcmp(p, x, #c), x, fneg(x)) if is_zero(c) && picks_greater(p) == Some(true)
-        => fabs(x);
-    select_to_fabs_inverted: select[nnan, nsz](fcmp(p, x, #c), fneg(x), x) if is_zero(c) && picks_greater(p) == Some(false)
-        => fabs(x);
+    select_to_fabs: select[nnan, nsz](fcmp(p, x, #c), x, fneg(x))
+        if is_zero(c) && picks_greater(p) == Some(true) => fabs(x);
+    select_to_fabs_inverted: select[nnan, nsz](fcmp(p, x, #c), fneg(x), x)
+        if is_zero(c) && picks_greater(p) == Some(false) => fabs(x);
     select_to_negated_fabs: select[nnan, nsz](one_use fcmp(p, x, #c), x, fneg(x))
         if is_zero(c) && picks_greater(p) == Some(false) => fneg(fabs(x));
     select_to_negated_fabs_inverted: select[nnan, nsz](one_use fcmp(p, x, #c), fneg(x), x)
         if is_zero(c) && picks_greater(p) == Some(true) => fneg(fabs(x));
     /// The select's flag says nothing of the arm that it does not pick, so the comparison must rule out NaNs.
     select_to_fmin_fmax: select[nsz](one_use fcmp[nnan](p, x, y), x, y)
-        if let Some(op) = extreme(p) && h.profitability().has_operation(op, ty) => {op}[nnan, nsz](x, y);
+        if let Some(op) = extreme(p) && has(h, op, ty) => {op}[nnan, nsz](x, y);
 }
 
 rules! {
@@ -96,15 +98,16 @@ rules! {
     ) => x;
     /// An integer comes back unchanged from a float that holds all its digits.
     signed_round_trip:   fptosi(sitofp(x: I): F) if holds_digits(F, I.element_bits() - 1) => sext_or_trunc(x);
-    unsigned_round_trip: (fptosi | fptoui)(uitofp(x: I): F) if holds_digits(F, I.element_bits()) => zext_or_trunc(x);
+    unsigned_round_trip: (fptosi | fptoui)(uitofp(x: I): F) if holds_digits(F, I.element_bits())
+        => zext_or_trunc(x);
 
     fcmp_never:   fcmp(p, _, _) if p == FloatPredicate::False => #false;
     fcmp_always:  fcmp(p, _, _) if p == FloatPredicate::True => #true;
     fcmp_of_negs: fcmp(p, fneg(x), fneg(y)) => fcmp(p, y, x);
     fcmp_of_neg:  fcmp(p, one_use fneg(x), #c) => fcmp(p.swapped(), x, #negated(c));
-    fcmp_of_exts: fcmp(p, fpext(x: T), fpext(y: T)) if h.profitability().has_operation(G_FCMP, T) => fcmp(p, x, y);
+    fcmp_of_exts: fcmp(p, fpext(x: T), fpext(y: T)) if has(h, G_FCMP, T) => fcmp(p, x, y);
     fcmp_of_ext:  fcmp(p, one_use fpext(x: T), #c)
-        if let Some(narrow) = narrowed(c, T.element_bits()) && h.profitability().has_operation(G_FCMP, T)
+        if let Some(narrow) = narrowed(c, T.element_bits()) && has(h, G_FCMP, T)
         => fcmp(p, x, #narrow);
 }
 

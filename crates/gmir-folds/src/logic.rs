@@ -46,7 +46,8 @@ rules! {
     /// What treats all bits alike can be done once, after the logic.
     logic_of_extensions: (op: and | or | xor)(one_use (extend: zext | sext)(x: T), one_use extend(y: T))
         => extend(op(x, y));
-    logic_of_shifts: (op: and | or | xor)(one_use (shift: shl | lshr | ashr | rotl | rotr)(x, n), one_use shift(y, n))
+    logic_of_shifts:
+        (op: and | or | xor)(one_use (shift: shl | lshr | ashr | rotl | rotr)(x, n), one_use shift(y, n))
         => shift(op(x, y), n);
     logic_of_reversals: (op: and | or | xor)(one_use (reverse: bswap | bitreverse)(x), one_use reverse(y))
         => reverse(op(x, y));

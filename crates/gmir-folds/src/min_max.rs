@@ -1,6 +1,6 @@
 //! Minimum, maximum and magnitude, and the selects that spell them.
 
-use crate::operands::{is_non_negative, known_outcome};
+use crate::operands::{has, is_non_negative, known_outcome};
 use core::cmp::Ordering::{Equal, Less};
 use gmir_combine::rules;
 use gmir_ir::opcodes::*;
@@ -10,12 +10,12 @@ rules! {
     pub(crate) MinMax;
 
     select_to_min_max: select(one_use icmp(p, x, y), x, y)
-        if let Some(op) = extreme(p) && h.profitability().has_operation(op, ty) => {op}(x, y);
+        if let Some(op) = extreme(p) && has(h, op, ty) => {op}(x, y);
     /// x < 5 ? x : 4 is a minimum too, since x < 5 is x <= 4.
     select_to_clamp: select(one_use icmp(p, x, #c), x, #k)
-        if let Some(op) = extreme(p) && is_same_bound(p, c, k) && h.profitability().has_operation(op, ty) => {op}(x, #k);
+        if let Some(op) = extreme(p) && is_same_bound(p, c, k) && has(h, op, ty) => {op}(x, #k);
     select_to_clamp_inverted: select(one_use icmp(p, x, #c), #k, x)
-        if let Some(op) = extreme(p.inverse()) && is_same_bound(p, c, k) && h.profitability().has_operation(op, ty)
+        if let Some(op) = extreme(p.inverse()) && is_same_bound(p, c, k) && has(h, op, ty)
         => {op}(x, #k);
 
     min_max_self:    (smin | smax | umin | umax)(x, x) => x;
@@ -35,21 +35,21 @@ rules! {
 
     /// The condition may test either arm, and may go either way for zero, where the arms are equal.
     select_to_abs: select(icmp(p, v, #c), x, n @ neg(x))
-        if (v == x || v == n) && holds_if_positive(p, c) == Some(v == x) && h.profitability().has_operation(G_ABS, ty)
+        if (v == x || v == n) && holds_if_positive(p, c) == Some(v == x) && has(h, G_ABS, ty)
         => abs(x);
     select_to_abs_inverted: select(icmp(p, v, #c), n @ neg(x), x)
-        if (v == x || v == n) && holds_if_positive(p, c) == Some(v == n) && h.profitability().has_operation(G_ABS, ty)
+        if (v == x || v == n) && holds_if_positive(p, c) == Some(v == n) && has(h, G_ABS, ty)
         => abs(x);
     select_to_negated_abs: select(one_use icmp(p, v, #c), x, n @ neg(x))
-        if (v == x || v == n) && holds_if_positive(p, c) == Some(v == n) && h.profitability().has_operation(G_ABS, ty)
+        if (v == x || v == n) && holds_if_positive(p, c) == Some(v == n) && has(h, G_ABS, ty)
         => neg(abs(x));
     select_to_negated_abs_inverted: select(one_use icmp(p, v, #c), n @ neg(x), x)
-        if (v == x || v == n) && holds_if_positive(p, c) == Some(v == x) && h.profitability().has_operation(G_ABS, ty)
+        if (v == x || v == n) && holds_if_positive(p, c) == Some(v == x) && has(h, G_ABS, ty)
         => neg(abs(x));
-    max_to_abs: smax(x, neg(x)) if h.profitability().has_operation(G_ABS, ty) => abs(x);
+    max_to_abs: smax(x, neg(x)) if has(h, G_ABS, ty) => abs(x);
     /// With the sign s spread over the width, (x + s) ^ s and (x ^ s) - s negate just the negative values.
-    xor_to_abs: xor(add(x, s @ ashr(x, #(width - 1))), s) if h.profitability().has_operation(G_ABS, ty) => abs(x);
-    sub_to_abs: sub(xor(x, s @ ashr(x, #(width - 1))), s) if h.profitability().has_operation(G_ABS, ty) => abs(x);
+    xor_to_abs: xor(add(x, s @ ashr(x, #(width - 1))), s) if has(h, G_ABS, ty) => abs(x);
+    sub_to_abs: sub(xor(x, s @ ashr(x, #(width - 1))), s) if has(h, G_ABS, ty) => abs(x);
 
     abs_of_abs:          abs(inner @ abs(_)) => inner;
     abs_of_neg:          abs(neg(x)) => abs(x);

@@ -1,20 +1,23 @@
 //! Rotations and funnel shifts, and the pairs of shifts that spell them.
 
+use crate::operands::has;
 use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Int, Llt, Opcode, Reg};
+use gmir_ir::{Int, Reg};
 
 rules! {
     pub(crate) Rotate;
 
     /// What one shift pushes out, the other brings in.
-    shifts_to_rotate: (or | xor)(one_use shl(x, #a), one_use lshr(x, #b)) if a + b == width && has(h, G_ROTL, ty)
-        => rotl(x, #a);
-    shifts_to_funnel: (or | xor)(one_use shl(x, #a), one_use lshr(y, #b)) if a + b == width && has(h, G_FSHL, ty)
-        => fshl(x, y, #a);
+    shifts_to_rotate: (or | xor)(one_use shl(x, #a), one_use lshr(x, #b))
+        if a + b == width && has(h, G_ROTL, ty) => rotl(x, #a);
+    shifts_to_funnel: (or | xor)(one_use shl(x, #a), one_use lshr(y, #b))
+        if a + b == width && has(h, G_FSHL, ty) => fshl(x, y, #a);
     /// An amount of zero makes the other shift poison, so it needs no care.
-    shifts_to_rotl: (or | xor | add)(shl(x, n), one_use lshr(x, sub(#width, n))) if has(h, G_ROTL, ty) => rotl(x, n);
-    shifts_to_rotr: (or | xor | add)(lshr(x, n), one_use shl(x, sub(#width, n))) if has(h, G_ROTR, ty) => rotr(x, n);
+    shifts_to_rotl: (or | xor | add)(shl(x, n), one_use lshr(x, sub(#width, n))) if has(h, G_ROTL, ty)
+        => rotl(x, n);
+    shifts_to_rotr: (or | xor | add)(lshr(x, n), one_use shl(x, sub(#width, n))) if has(h, G_ROTR, ty)
+        => rotr(x, n);
     /// With masked amounts, zero gives x | x.
     masked_shifts_to_rotl: or(shl(x, a), one_use lshr(x, and(sub(#k, n), #m)))
         if are_opposite(h, a, n, k, m, width) && has(h, G_ROTL, ty) => rotl(x, n);
@@ -31,15 +34,11 @@ rules! {
     /// Amounts count modulo the width.
     rotate_far: (op: rotl | rotr)(x, n) if let Some(reduced) = reduce(h, n, width) => op(x, #reduced);
     funnel_far: (op: fshl | fshr)(x, y, n) if let Some(reduced) = reduce(h, n, width) => op(x, y, #reduced);
-    rotate_masked: (op: rotl | rotr)(x, and(n, #m)) if width.is_power_of_two() && m.trailing_ones() >= width.ilog2()
-        => op(x, n);
+    rotate_masked: (op: rotl | rotr)(x, and(n, #m))
+        if width.is_power_of_two() && m.trailing_ones() >= width.ilog2() => op(x, n);
     rotate_twice: (op: rotl | rotr)((inner: rotl | rotr)(x, #a), #b)
         => op(x, #((b + if inner == op { a } else { width - a }) % width));
     rotate_back:  (op: rotl | rotr)((inner: rotl | rotr)(x, n), n) if inner != op => x;
-}
-
-fn has(h: &CombinerHelper<'_>, opcode: Opcode, ty: Llt) -> bool {
-    h.profitability().has_operation(opcode, ty)
 }
 
 /// Whether shifting by `amount` and by `(k - n) & mask` are shifts by `n` and by `-n`, modulo `width`.

@@ -22,7 +22,8 @@ rules! {
     /// An operation on one of two constants gives one of two constants.
     binary_of_select: (op: add | mul | and | or | xor)(one_use select(c, t @ #_, f @ #_), k @ #_)
         => select(c, op(t, k), op(f, k));
-    shift_of_select: (op: shl | lshr | ashr)(one_use select(c, t @ #_, f @ #_), k @ #_) => select(c, op(t, k), op(f, k));
+    shift_of_select: (op: shl | lshr | ashr)(one_use select(c, t @ #_, f @ #_), k @ #_)
+        => select(c, op(t, k), op(f, k));
     cast_of_select:  (op: zext | sext | trunc)(one_use select(c, t @ #_, f @ #_)) => select(c, op(t), op(f));
     compare_select:  icmp(p, select(c: T, #t, #f), #k): T => select(c, #p.holds(t, k), #p.holds(f, k));
 }

@@ -1,6 +1,6 @@
 //! Shifts.
 
-use crate::operands::{is_non_negative, may_know_bits, pays_to_skip, poison};
+use crate::operands::{has, is_non_negative, may_know_bits, pays_to_skip, poison};
 use gmir_combine::rules;
 use gmir_ir::Int;
 use gmir_ir::opcodes::*;
@@ -9,8 +9,8 @@ rules! {
     pub(crate) Shift;
 
     shift_zero: (shl | lshr | ashr | rotl | rotr)(x, #0) => x;
-    shift_too_far: (shl | lshr | ashr)(_, n) if may_know_bits(h, n) && h.known_bits(n).ones().saturating_u32() >= width
-        => call poison(root);
+    shift_too_far: (shl | lshr | ashr)(_, n)
+        if may_know_bits(h, n) && h.known_bits(n).ones().saturating_u32() >= width => call poison(root);
     ashr_of_signs:        ashr(x, _) if may_know_bits(h, x) && h.sign_bits(x) == width => x;
     ashr_of_non_negative: ashr[exact?](x, n) if is_non_negative(h, x) => lshr[exact?](x, n);
 
@@ -39,6 +39,5 @@ rules! {
         if let mask = Int::all_ones(width).shl(n) && pays_to_skip(h, inner, G_AND, &mask) => and(x, #mask);
     clear_high_bits: lshr(inner @ shl(x, #n), #n)
         if let mask = Int::all_ones(width).lshr(n) && pays_to_skip(h, inner, G_AND, &mask) => and(x, #mask);
-    shifts_to_sext_inreg: ashr(shl(x, #n), #n) if h.profitability().has_operation(G_SEXT_INREG, ty)
-        => sext_inreg(x; width - n);
+    shifts_to_sext_inreg: ashr(shl(x, #n), #n) if has(h, G_SEXT_INREG, ty) => sext_inreg(x; width - n);
 }

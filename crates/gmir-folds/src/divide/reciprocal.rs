@@ -4,8 +4,8 @@ use gmir_ir::Int;
 
 /// The fraction `multiplier / 2^(width + shift)`, which is a little more than one over a divisor.
 ///
-/// The excess grows with the dividend. While it stays below `1 / divisor`, it cannot carry a product over to the
-/// next integer, and so rounding the product down gives the quotient.
+/// The excess grows with the dividend. While it stays below `1 / divisor`, it cannot carry a product over to
+/// the next integer, and so rounding the product down gives the quotient.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Reciprocal {
     pub(super) multiplier: Int,

@@ -16,8 +16,9 @@ pub(super) fn rules() -> RuleSet {
 rules! {
     Elements;
 
-    extract_out_of_range: extract_vector_elt(_: V, #i) if i.saturating_u32() >= V.lanes() => call poison(root);
-    insert_out_of_range:  insert_vector_elt(_, _, #i) if i.saturating_u32() >= ty.lanes() => call poison(root);
+    extract_out_of_range: extract_vector_elt(_: V, #i) if i.saturating_u32() >= V.lanes()
+        => call poison(root);
+    insert_out_of_range: insert_vector_elt(_, _, #i) if i.saturating_u32() >= ty.lanes() => call poison(root);
 
     /// These hold for an index that is not a constant.
     extract_of_insert: extract_vector_elt(insert_vector_elt(_, x, i), i) => x;

@@ -1,8 +1,11 @@
 //! Integer folds that take several rules, or rest on an analysis.
 
 use super::{assert_stays, folded};
-use gmir::check::snapshot::combined;
+use gmir::check::snapshot::{combined, rewritten};
+use gmir::combine::{CombineTarget, Combiner, NoTarget, Profitability};
 use gmir::folds::standard_rules;
+use gmir_ir::opcodes::{G_SMULH, G_UMULH};
+use gmir_ir::{Function, Inst, Llt, Opcode};
 use insta::assert_snapshot;
 
 #[test]
@@ -167,4 +170,49 @@ fn a_masked_rotation_needs_a_power_of_two() {
         "%n:_(s24) = G_SUB 0, %y; %a:_(s24) = G_AND %y, 23; %b:_(s24) = G_AND %n, 23; \
          %h:_(s24) = G_LSHR %x, %a; %l:_(s24) = G_SHL %x, %b; %r:_(s24) = G_OR %h, %l",
     );
+}
+
+/// A machine with whole products of up to 64 bits, and no high halves.
+struct WholeProducts;
+
+impl CombineTarget for WholeProducts {
+    fn is_legal(&self, _: &Function, _: Inst) -> bool {
+        true
+    }
+
+    fn profitability(&self) -> &dyn Profitability {
+        self
+    }
+}
+
+impl Profitability for WholeProducts {
+    fn has_operation(&self, opcode: Opcode, _: Llt) -> bool {
+        !matches!(opcode, G_UMULH | G_SMULH)
+    }
+}
+
+#[test]
+fn every_division_of_bytes_is_right_and_has_no_division() {
+    let mut combiner = Combiner::new(standard_rules());
+    for target in [&NoTarget as &dyn CombineTarget, &WholeProducts] {
+        for (opcode, divisor) in
+            ["G_UDIV", "G_SDIV"].into_iter().flat_map(|op| (1..256).map(move |d| (op, d)))
+        {
+            let text = format!("%r:_(s8) = {opcode} %x, {divisor}");
+            let after = rewritten(&text, |function| combiner.run(function, target));
+            assert!(!after.contains("DIV"), "{text} has become {after}");
+        }
+    }
+}
+
+#[test]
+fn a_whole_product_has_room_for_a_long_reciprocal() {
+    let mut combiner = Combiner::new(standard_rules());
+    let after = rewritten("%r:_(s8) = G_UDIV %x, 7", |function| combiner.run(function, &WholeProducts));
+    assert_snapshot!(after, @"
+    %0:_(s32) = G_ZEXT %x(s8)
+    %1:_(s32) = G_MUL %0, 293
+    %2:_(s32) = G_LSHR %1, 11(s32)
+    %r:_(s8) = G_TRUNC %2(s32)
+    ");
 }
