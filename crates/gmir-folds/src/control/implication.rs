@@ -10,6 +10,8 @@ use gmir_ir::{Attr, Block, Function, Inst, Int, IntPredicate, Reg};
 /// A value with more uses than this is not searched.
 const MAX_USES: u32 = 24;
 
+const ORDERINGS: [Ordering; 3] = [Ordering::Less, Ordering::Equal, Ordering::Greater];
+
 /// The end of a block, perhaps with the edge by which control leaves it.
 #[derive(Clone, Copy)]
 pub(super) struct Point {
@@ -104,41 +106,41 @@ impl Comparison {
         }
         let is_one_order =
             known.is_signed() == claimed.is_signed() || known.is_equality() || claimed.is_equality();
-        let orderings = [Ordering::Less, Ordering::Equal, Ordering::Greater];
+
         self.rhs == claim.rhs
             && is_one_order
-            && orderings.into_iter().all(|ordering| !known.holds_for(ordering) || claimed.holds_for(ordering))
+            && ORDERINGS.into_iter().all(|ordering| !known.holds_for(ordering) || claimed.holds_for(ordering))
     }
 }
 
 /// The values from `first` up to `last`, which may wrap round.
+///
+/// They are scaled to fill 128 bits, so that machine arithmetic serves every width up to that.
 struct Span {
-    first: Int,
-    last: Int,
+    first: u128,
+    last: u128,
 }
 
 impl Span {
     /// The values that stand in this relation to `bound`, unless there are none.
     fn of(predicate: IntPredicate, bound: &Int) -> Option<Self> {
-        let one = Int::one(bound.width());
-        let least =
-            if predicate.is_signed() { Int::signed_min(bound.width()) } else { Int::zero(bound.width()) };
-        let greatest = &least - &one;
-        let holds = [Ordering::Less, Ordering::Equal, Ordering::Greater]
-            .map(|ordering| predicate.holds_for(ordering));
-        let (first, last) = match holds {
-            [true, false, true] => (bound + &one, bound - &one),
-            [true, false, _] => (*bound != least).then(|| (least, bound - &one))?,
-            [true, true, _] => (least, bound.clone()),
-            [_, false, true] => (*bound != greatest).then(|| (bound + &one, greatest))?,
-            [_, true, true] => (bound.clone(), greatest),
-            _ => (bound.clone(), bound.clone()),
+        let scale = u128::BITS.checked_sub(bound.width())?;
+        let (bound, one) = (bound.to_u128()? << scale, 1 << scale);
+        let least = u128::from(predicate.is_signed()) << (u128::BITS - 1);
+        let (greatest, below, above) =
+            (least.wrapping_sub(one), bound.wrapping_sub(one), bound.wrapping_add(one));
+        let (first, last) = match ORDERINGS.map(|ordering| predicate.holds_for(ordering)) {
+            [true, false, true] => (above, below),
+            [true, false, _] => (bound != least).then_some((least, below))?,
+            [true, true, _] => (least, bound),
+            [_, false, true] => (bound != greatest).then_some((above, greatest))?,
+            [_, true, true] => (bound, greatest),
+            _ => (bound, bound),
         };
         Some(Self { first, last })
     }
 
     fn is_within(&self, outer: &Self) -> bool {
-        let [first, last, limit] = [&self.first, &self.last, &outer.last].map(|value| value - &outer.first);
-        first.unsigned_cmp(&last).is_le() && last.unsigned_cmp(&limit).is_le()
+        [self.first, self.last, outer.last].map(|value| value.wrapping_sub(outer.first)).is_sorted()
     }
 }

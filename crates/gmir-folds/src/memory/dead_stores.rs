@@ -1,14 +1,22 @@
 //! Stores that nothing can read.
 
-use super::search::{MAX_INSTRUCTIONS, earlier, has_earlier_access, nearest_store_size, touches_memory};
+use super::search::{
+    Blocks, MAX_INSTRUCTIONS, MAX_USERS, add_blocks, earlier, has_earlier_access, nearest_store_size,
+    touches_memory,
+};
 use super::{Transfer, instances};
 use crate::routine::{Routine, require, wait_for};
+use core::iter::successors;
 use gmir_combine::{Access, CombinerHelper, Filter, RuleSet, Shape};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Inst, Properties};
 
 pub(super) fn rules() -> RuleSet {
-    RuleSet::new().with(STORE_OF_UNDEF).with(OVERWRITTEN_STORE).with(UNREAD_STORE)
+    RuleSet::new()
+        .with(STORE_OF_UNDEF)
+        .with(OVERWRITTEN_STORE)
+        .with(STORE_OVERWRITTEN_LATER)
+        .with(UNREAD_STORE)
 }
 
 const WRITES: &[Shape] = &[
@@ -80,6 +88,65 @@ fn overwritten_store(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> 
         }
     }
     require(!dead.is_empty() && dead.into_iter().all(|inst| helper.erase(inst)))
+}
+
+const STORE_OVERWRITTEN_LATER: Routine = Routine {
+    name: "store_overwritten_later",
+    shapes: &[Shape::new(G_STORE)],
+    combine: store_overwritten_later,
+    instance: instances::accesses,
+};
+
+/// Removes a store to the root's address from a block above it, if every path from there overwrites it unread.
+fn store_overwritten_later(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
+    let function = helper.function();
+    let (block, pointer) = (function.block_of(root), function.inputs(root)[1]);
+    require((2..=MAX_USERS).contains(&function.use_count(pointer)))?;
+    let is_other_store = |&user: &Inst| function.opcode(user) == G_STORE && function.block_of(user) != block;
+    let dead = function.users(pointer).filter(is_other_store).find(|&store| {
+        helper.retry_if_edges_change();
+        helper.dominators().dominates(function.block_of(store), block)
+            && is_always_overwritten(helper, store).is_some()
+    })?;
+    require(helper.erase(dead))
+}
+
+fn is_always_overwritten(helper: &CombinerHelper<'_>, store: Inst) -> Option<()> {
+    let function = helper.function();
+    let access = Access::written_by(function, store)?;
+    // Past its definition, the base is another address.
+    let limit = access.address.base_register().and_then(|base| function.def(base));
+    let (mut blocks, mut scanned, mut budget) = (Blocks::new(), 0, MAX_INSTRUCTIONS);
+    let (mut block, mut first) = (function.block_of(store), function.next_inst(store));
+    loop {
+        require(function.successors(block).iter().all(|&successor| !function.label(successor).is_pinned))?;
+        let mut is_covered = false;
+        for inst in
+            successors(first, |&inst| function.next_inst(inst)).filter(|&inst| function.opcode(inst) != DEBUG)
+        {
+            budget -= 1;
+            wait_for(helper, budget > 0)?;
+            require(Some(inst) != limit)?;
+            if !touches_memory(function, inst) {
+                continue;
+            }
+            if helper.may_read(inst, &access) {
+                helper.retry_if_changed(inst);
+                return None;
+            }
+            is_covered =
+                Access::written_by(function, inst).is_some_and(|later| access.position_in(&later).is_some());
+            if is_covered {
+                break;
+            }
+        }
+        if !is_covered {
+            require(!function.successors(block).is_empty())?;
+            add_blocks(helper, &mut blocks, function.successors(block))?;
+        }
+        let Some(&next) = blocks.get(scanned) else { return Some(()) };
+        (block, first, scanned) = (next, function.first_inst(next), scanned + 1);
+    }
 }
 
 const UNREAD_STORE: Routine =

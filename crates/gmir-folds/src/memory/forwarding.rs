@@ -1,8 +1,9 @@
 //! Loads of what is already in a register, and stores of what is already in memory.
 
-use super::search::{Source, find_source, has_earlier_access, nearest_store_size, touches_memory};
+use super::search::{Source, Sources, find_sources, has_earlier_access, nearest_store_size, touches_memory};
 use super::{Transfer, build_at, extract_bits, in_byte_order, instances};
 use crate::routine::{Routine, require};
+use gmir_builder::Regs;
 use gmir_combine::{Access, CombinerHelper, RuleSet, Shape};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Function, Inst, Int, Llt, Reg};
@@ -18,7 +19,7 @@ const KNOWN_LOAD: Routine = Routine {
     instance: instances::accesses,
 };
 
-/// A load takes its value from an earlier load, store or fill that covers it.
+/// A load takes its value from the earlier loads, stores or fills that cover it.
 fn known_load(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
     let (pointer, size) = (function.inputs(root)[0], function.memory_operands(root)[0].ty.bytes());
@@ -26,26 +27,34 @@ fn known_load(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let may_be_part =
         || size < function.ty(pointer).bytes() && nearest_store_size(function, root) > Some(size);
     require(has_earlier_access(helper, root, pointer, is_access) || may_be_part())?;
-    let Source { inst, position } = find_source(helper, root, &Access::read_by(function, root)?)?;
+    let sources = find_sources(helper, root, &Access::read_by(function, root)?)?;
     let load = Transfer::of(function, root)?;
+    let value = match sources {
+        Sources::One(source) => value_from(helper, source, &load),
+        Sources::ByEdge(sources) => phi_of(helper, &sources, &load),
+    }?;
+    require(helper.replace(load.value, value))
+}
+
+/// What `load` gives, computed from what `source` has read or written.
+fn value_from(
+    helper: &mut CombinerHelper<'_>,
+    Source { inst, position }: Source,
+    load: &Transfer,
+) -> Option<Reg> {
+    let function = helper.function();
     let ty = function.ty(load.value);
     let Some(source) = Transfer::of(function, inst) else {
-        require(is_reinterpretable(function, &load) && !ty.is_vector())?;
+        require(is_reinterpretable(function, load) && !ty.is_vector())?;
         let filled = fill_pattern(function, inst, load.bits())?;
         let bits = helper.constant(Llt::scalar(load.bits()), filled);
-        let value = from_bits(helper, bits, &load);
-        return require(helper.replace(load.value, value));
+        return Some(from_bits(helper, bits, load));
     };
-    // A promised range makes a load poison where it is broken.
-    require(source.operand.range.is_none() || source.operand.range == load.operand.range)?;
-
-    let is_same_form = (function.ty(source.value), source.operand.ty) == (ty, load.operand.ty)
-        && (load.extension == source.extension || load.extension == G_ANYEXT);
-    if is_same_form {
-        let value = settled_value(helper, &source);
-        return require(helper.replace(load.value, value));
+    if is_same_form(function, &source, load) {
+        return Some(settled_value(helper, &source));
     }
-    require(is_reinterpretable(function, &source) && is_reinterpretable(function, &load))?;
+    require(source.operand.range.is_none())?;
+    require(is_reinterpretable(function, &source) && is_reinterpretable(function, load))?;
     // Taking a vector apart costs more than loading from it.
     let is_whole = source.bits() == load.bits();
     require(
@@ -58,8 +67,34 @@ fn known_load(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let whole = settled_value(helper, &source);
     let whole = to_scalar(helper, whole);
     let bits = extract_bits(helper, whole, shift, load.bits());
-    let value = from_bits(helper, bits, &load);
-    require(helper.replace(load.value, value))
+    Some(from_bits(helper, bits, load))
+}
+
+/// A phi of what each predecessor's source holds, if they all hold just what `load` gives.
+fn phi_of(helper: &mut CombinerHelper<'_>, sources: &[Source], load: &Transfer) -> Option<Reg> {
+    let mut values = Regs::new();
+    for (edge, source) in sources.iter().enumerate() {
+        let function = helper.function();
+        let transfer =
+            Transfer::of(function, source.inst).filter(|source| is_same_form(function, source, load))?;
+        require(function.def_opcode(transfer.value) != G_IMPLICIT_DEF)?;
+        let earlier = sources[..edge].iter().position(|earlier| earlier == source);
+        values.push(earlier.map_or_else(|| settled_value(helper, &transfer), |earlier| values[earlier]));
+    }
+    let (block, ty) = (helper.block(), helper.ty(load.value));
+    let phi = helper.phi(ty);
+    for (edge, value) in values.into_iter().enumerate() {
+        let predecessor = helper.function().predecessors(block)[edge];
+        helper.add_incoming(phi, value, predecessor);
+    }
+    Some(phi)
+}
+
+/// Whether the register of `source` can stand for that of `load`. A promised range could make it poison.
+fn is_same_form(function: &Function, source: &Transfer, load: &Transfer) -> bool {
+    (function.ty(source.value), source.operand.ty) == (function.ty(load.value), load.operand.ty)
+        && (load.extension == source.extension || load.extension == G_ANYEXT)
+        && (source.operand.range.is_none() || source.operand.range == load.operand.range)
 }
 
 /// The value that memory holds after `source`. A store freezes poison, and the register must agree with it.
@@ -132,7 +167,9 @@ fn redundant_store(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     };
     require(!function.has_one_use(value) || super::LOADS.contains(&function.def_opcode(value)))?;
     require(has_earlier_access(helper, root, pointer, holds_value))?;
-    let source = find_source(helper, root, &Access::written_by(function, root)?)?;
+    let Sources::One(source) = find_sources(helper, root, &Access::written_by(function, root)?)? else {
+        return None;
+    };
     let (source, store) = (Transfer::of(function, source.inst)?, Transfer::of(function, root)?);
     require(
         holds_value(source.inst) && source.operand.ty == store.operand.ty && store.bits().is_multiple_of(8),

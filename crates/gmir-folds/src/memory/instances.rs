@@ -101,10 +101,11 @@ pub(super) fn accesses(s: &mut dyn Sampler<'_>) {
         s.switch_to(side);
         let (pointer, ty) = s.pick(&scene.places);
         let (value, store) = (s.any_param(ty), operand(s, MemFlags::STORE, ty));
-        let flag = s.load(S8, pointer, MemOperand::load(S8));
+        let polls = s.below(2) == 0;
+        let flag = if polls { s.load(S8, pointer, MemOperand::load(S8)) } else { s.any_param(S8) };
         s.store(value, pointer, store);
         let again = s.icmp(gmir_ir::IntPredicate::Eq, flag, 1);
-        let next = s.pick(&[side, join, join]);
+        let next = if polls { s.pick(&[side, join]) } else { join };
         s.branch(again, next, join);
         s.switch_to(join);
     }

@@ -12,10 +12,14 @@ pub(super) const MAX_INSTRUCTIONS: usize = 256;
 /// How many blocks one search looks at, besides its own.
 const MAX_BLOCKS: usize = 16;
 
+/// How many predecessors may each have a source of their own.
+const MAX_EDGES: usize = 4;
 /// How many users of an address are looked at, to save a search.
-const MAX_USERS: u32 = 16;
+pub(super) const MAX_USERS: u32 = 16;
 /// How many instructions may part two accesses that overlap but have different addresses.
 const NEARBY: usize = 12;
+
+pub(super) type Blocks = SmallVec<[Block; MAX_BLOCKS]>;
 
 /// Whether memory can matter to `inst`, or `inst` to memory.
 #[inline]
@@ -94,17 +98,52 @@ pub(super) fn nearest_store_size(function: &Function, root: Inst) -> Option<u32>
     }
 }
 
-/// The one load, store or fill that, on every path to `root`, is the last to reveal the bytes of `access`.
-pub(super) fn find_source(helper: &CombinerHelper<'_>, root: Inst, access: &Access) -> Option<Source> {
+/// What last revealed the bytes of an access.
+pub(super) enum Sources {
+    /// The same instruction, on every path.
+    One(Source),
+    /// One instruction for each predecessor of the access's block.
+    ByEdge(SmallVec<[Source; MAX_EDGES]>),
+}
+
+/// The loads, stores or fills that, on the paths to `root`, are the last to reveal the bytes of `access`.
+pub(super) fn find_sources(helper: &CombinerHelper<'_>, root: Inst, access: &Access) -> Option<Sources> {
     let function = helper.function();
-    let pointer = *function.inputs(root).last()?;
+    let (block, pointer) = (function.block_of(root), *function.inputs(root).last()?);
     let limit = access.address.base_register().and_then(|base| function.def(base));
-    let mut search = Search { helper, root, pointer, access, limit, budget: MAX_INSTRUCTIONS };
+    let mut search =
+        Search { helper, root, pointer, access, limit, budget: MAX_INSTRUCTIONS, is_ambiguous: false };
     match search.scan(function.previous_inst(root)) {
-        Scan::Found(source) => Some(source),
-        Scan::Passed if !function.has_one_use(pointer) => search.scan_predecessors(),
-        _ => None,
+        Scan::Found(source) => return Some(Sources::One(source)),
+        Scan::Passed => require(!function.has_one_use(pointer))?,
+        _ => return None,
     }
+    // Whatever stops the search from here on may go when control flow changes.
+    helper.retry_if_edges_change();
+    let predecessors = ways_into(function, block)?;
+    if let Some(source) = search.scan_blocks(predecessors, true) {
+        return Some(Sources::One(source));
+    }
+    require(search.is_ambiguous && (2..=MAX_EDGES).contains(&predecessors.len()))?;
+    let by_edge = predecessors.iter().map(|&predecessor| search.scan_blocks(&[predecessor], false));
+    by_edge.collect::<Option<_>>().map(Sources::ByEdge)
+}
+
+/// The blocks from whose ends control comes to `block`. An edge to a pinned block may leave from the middle of one.
+fn ways_into(function: &Function, block: Block) -> Option<&[Block]> {
+    (function.entry() != Some(block) && !function.label(block).is_pinned)
+        .then(|| function.predecessors(block))
+}
+
+/// Adds those of `blocks` that `list` lacks, unless it would grow too long.
+pub(super) fn add_blocks(helper: &CombinerHelper<'_>, list: &mut Blocks, blocks: &[Block]) -> Option<()> {
+    for &block in blocks {
+        if !list.contains(&block) {
+            wait_for(helper, list.len() < MAX_BLOCKS)?;
+            list.push(block);
+        }
+    }
+    Some(())
 }
 
 struct Search<'a, 'h> {
@@ -115,6 +154,8 @@ struct Search<'a, 'h> {
     /// What defines the base. Nothing before it can be related to the access.
     limit: Option<Inst>,
     budget: usize,
+    /// Whether different paths have led to different sources.
+    is_ambiguous: bool,
 }
 
 enum Scan {
@@ -178,33 +219,24 @@ impl Search<'_, '_> {
         Some(Scan::Stopped)
     }
 
-    fn scan_predecessors(&mut self) -> Option<Source> {
+    /// The one source that all paths to the ends of `first` pass last.
+    fn scan_blocks(&mut self, first: &[Block], may_loop: bool) -> Option<Source> {
         let (helper, function) = (self.helper, self.helper.function());
-        // Whatever stops the search from here on may go when control flow changes.
-        helper.retry_if_edges_change();
-        let mut blocks = SmallVec::<[Block; MAX_BLOCKS]>::new();
-        let (mut passed, mut scanned) = (Some(function.block_of(self.root)), 0);
-        let mut found = None;
-        loop {
-            if let Some(block) = passed.take() {
-                require(function.entry() != Some(block))?;
-                for &predecessor in function.predecessors(block) {
-                    if !blocks.contains(&predecessor) {
-                        // An edge to a pinned block may leave from the middle of its predecessor.
-                        require(!function.label(block).is_pinned)?;
-                        wait_for(helper, blocks.len() < MAX_BLOCKS)?;
-                        blocks.push(predecessor);
-                    }
-                }
-            }
-            let Some(&block) = blocks.get(scanned) else { return found };
+        let (mut blocks, mut scanned, mut found) = (Blocks::new(), 0, None);
+        add_blocks(helper, &mut blocks, first)?;
+        while let Some(&block) = blocks.get(scanned) {
             scanned += 1;
             match self.scan(function.last_inst(block)) {
-                Scan::Found(source) => require(found.replace(source).is_none())?,
-                Scan::Passed => passed = Some(block),
-                Scan::Looped => {}
-                Scan::Stopped => return None,
+                Scan::Found(source) if found.is_none() => found = Some(source),
+                Scan::Found(_) => {
+                    self.is_ambiguous = true;
+                    return None;
+                }
+                Scan::Passed => add_blocks(helper, &mut blocks, ways_into(function, block)?)?,
+                Scan::Looped if may_loop => {}
+                _ => return None,
             }
         }
+        found
     }
 }

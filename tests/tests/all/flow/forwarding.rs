@@ -113,14 +113,42 @@ fn a_value_is_carried_round_a_diamond_unless_a_side_may_write() {
       G_RETURN %r(s32)
     ");
     stays("known_load", &diamond(CALL));
-    stays("known_load", &diamond("G_STORE 0(s32), %p :: (store (s32))"));
+    stays("known_load", &diamond("G_STORE 0(s8), %p :: (store (s8))"));
+    assert_snapshot!(by("known_load", &diamond("G_STORE 0(s32), %p :: (store (s32))")), @"
+    bb.0:
+      %0:_(s32) = G_FREEZE %x
+      G_STORE %0(s32), %p(p0) :: (store (s32))
+      G_BRCOND %c(s1), %bb.2
+      G_BR %bb.1
+    bb.1:
+      G_STORE 0(s32), %p(p0) :: (store (s32))
+      G_BR %bb.2
+    bb.2:
+      %r:_(s32) = G_PHI %0(s32), %bb.0, 0(s32), %bb.1
+      G_RETURN %r(s32)
+    ");
 }
 
 #[test]
-fn a_loop_that_stores_later_keeps_its_load() {
+fn a_loop_that_stores_later_carries_the_value_in_a_phi() {
     let body =
         "%n:_(s32) = G_SUB %r, 1; G_STORE %n, %p :: (store (s32)); %c:_(s1) = G_ICMP intpred(ne), %n, 0";
-    stays("known_load", &format!("bb.0:; {STORE}; bb.1:; {LOAD}; {body}; G_BRCOND %c, %bb.1; bb.2:"));
+    let text = |before| format!("bb.0:; {before}; bb.1:; {LOAD}; {body}; G_BRCOND %c, %bb.1; bb.2:");
+    assert_snapshot!(by("known_load", &text("G_STORE 9(s32), %p(p0) :: (store (s32))")), @"
+    bb.0:
+      G_STORE 9(s32), %p(p0) :: (store (s32))
+      G_BR %bb.1
+    bb.1:
+      %r:_(s32) = G_PHI 9(s32), %bb.0, %n(s32), %bb.1
+      %n:_(s32) = G_SUB %r, 1
+      G_STORE %n(s32), %p(p0) :: (store (s32))
+      %c:_(s1) = G_ICMP intpred(ne), %n(s32), 0
+      G_BRCOND %c(s1), %bb.1
+      G_BR %bb.2
+    bb.2:
+      G_RETURN
+    ");
+    stays("known_load", &text("G_STORE 9(s32), %q(p0) :: (store (s32))"));
 }
 
 #[test]
@@ -168,6 +196,28 @@ fn an_overwritten_store_goes_unless_it_may_be_read() {
         "overwritten_store",
         &format!("{STORE}; G_MEMMOVE %p, %q(p0), 8(s64), 0 :: (store (s8)), (load (s8))"),
     );
+}
+
+#[test]
+fn a_store_goes_if_every_path_overwrites_it() {
+    let text = |side| {
+        format!(
+            "bb.0:; {STORE}; G_BRCOND %c(s1), %bb.2; bb.1:; {side}; bb.2:; G_STORE 0(s32), %p :: (store (s32)); G_RETURN"
+        )
+    };
+    assert_snapshot!(by("store_overwritten_later", &text("G_STORE %x, %q(p0) :: (store (s32))")), @"
+    bb.0:
+      G_BRCOND %c(s1), %bb.2
+      G_BR %bb.1
+    bb.1:
+      G_STORE %x(s32), %q(p0) :: (store (s32))
+      G_BR %bb.2
+    bb.2:
+      G_STORE 0(s32), %p(p0) :: (store (s32))
+      G_RETURN
+    ");
+    stays("store_overwritten_later", &text("G_RETURN"));
+    stays("store_overwritten_later", &text(CALL));
 }
 
 #[test]
