@@ -13,6 +13,15 @@ use smallvec::SmallVec;
 /// A short list of registers.
 pub type Regs = SmallVec<[Reg; 4]>;
 
+/// Copies `regs`. It is quicker than `Regs::from_slice` for the usual single register.
+#[inline]
+pub fn to_regs(regs: &[Reg]) -> Regs {
+    match *regs {
+        [only] => Regs::from_buf_and_len([only; _], 1),
+        _ => Regs::from_slice(regs),
+    }
+}
+
 /// An instruction that does not exist yet.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -214,18 +223,28 @@ impl<'f> MachineIRBuilder<'f> {
     /// Builds any instruction, or finds something simpler, and returns its results.
     pub fn build(&mut self, request: Request<'_>) -> Regs {
         let is_well_typed = self.check(&request);
+        self.build_checked(request, is_well_typed)
+    }
+
+    /// As [`build`](Self::build), for a caller that has made sure of the types. The verifier finds any that are wrong.
+    #[inline]
+    pub fn build_well_typed(&mut self, request: Request<'_>) -> Regs {
+        self.build_checked(request, true)
+    }
+
+    fn build_checked(&mut self, request: Request<'_>, is_well_typed: bool) -> Regs {
         let is_simplifiable = is_well_typed && !request.results.is_empty() && request.accesses.is_empty();
         let Some(simplifier) = self
             .simplifier
             .take_if(|_| is_simplifiable && !self.function.opcode_info(request.opcode).has_effects())
         else {
             let inst = self.emit(&request, is_well_typed);
-            return Regs::from_slice(self.function.results(inst));
+            return to_regs(self.function.results(inst));
         };
         let results = simplifier.simplify(self, &request).unwrap_or_else(|| {
             let inst = self.emit(&request, true);
             simplifier.built(self.function, inst);
-            Regs::from_slice(self.function.results(inst))
+            to_regs(self.function.results(inst))
         });
         self.simplifier = Some(simplifier);
         results
@@ -255,7 +274,8 @@ impl<'f> MachineIRBuilder<'f> {
     #[inline]
     fn emit(&mut self, request: &Request<'_>, is_well_typed: bool) -> Inst {
         let Request { opcode, flags, attr, accesses, .. } = *request;
-        let results: Regs = request.results.iter().map(|&ty| self.function.new_reg(ty)).collect();
+        let mut results = Regs::new();
+        request.results.iter().for_each(|&ty| results.push(self.function.new_reg(ty)));
         let inputs = if is_well_typed { request.inputs } else { &[] };
         let inst = self.function.insert(self.at, opcode, flags, attr, &results, inputs);
         self.function.set_location(inst, self.location);

@@ -1,6 +1,8 @@
 //! A table for finding an instruction that computes the same as another.
 
 use crate::Request;
+use alloc::vec::Vec;
+use gmir_ir::opcodes::{G_CONSTANT, G_FCONSTANT};
 use gmir_ir::{Attr, Flags, Function, Inst, Llt, Opcode, Properties, Reg};
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
@@ -11,64 +13,66 @@ use hashbrown::hash_table::Entry;
 #[derive(Clone, Default)]
 pub struct Expressions {
     entries: HashTable<(u32, Inst)>,
+    /// A constant's value is interned already, so it needs no hashing.
+    constants: Vec<Option<Inst>>,
 }
 
 #[derive(Clone, Copy)]
 struct Key<'a> {
     opcode: Opcode,
     attr: Attr,
-    /// The first and last result types. With the opcode and inputs, they settle the others.
-    types: [Llt; 2],
+    /// The type of the first result.
+    ty: Llt,
     inputs: &'a [Reg],
-    commutes: bool,
 }
 
-impl<'a> Key<'a> {
+impl Key<'_> {
     #[inline]
-    fn new(function: &Function, opcode: Opcode, attr: Attr, types: [Llt; 2], inputs: &'a [Reg]) -> Self {
-        let commutes = inputs.len() > 1 && function.opcode_info(opcode).has(Properties::COMMUTES);
-        Self { opcode, attr, types, inputs, commutes }
+    fn constant_slot(&self) -> Option<usize> {
+        match (self.opcode, self.attr) {
+            (G_CONSTANT, Attr::Int(value)) if self.ty.is_scalar() => Some(2 * value.as_u32() as usize),
+            (G_FCONSTANT, Attr::Float(bits)) => Some(2 * bits.as_u32() as usize + 1),
+            _ => None,
+        }
     }
 
-    #[inline]
-    fn of(function: &'a Function, inst: Inst) -> Self {
-        let data = &function[inst];
-        Self::new(function, data.opcode(), data.attr(), result_types(function, inst), function.inputs(inst))
-    }
-
-    #[inline]
+    /// It ignores the order of the first two inputs, so that it need not ask whether they commute.
+    #[inline(always)]
     fn hash(&self) -> u32 {
         let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let head = u64::from(self.attr.payload()) << 32 | u64::from(self.types[0].packed());
-        let mut hash = mix((self.opcode.index() as u64) << 32, head);
-        let mut rest = self.inputs;
-        if let ([first, second, others @ ..], true) = (rest, self.commutes) {
-            hash = mix(
-                hash,
-                u64::from(first.min(second).as_u32()) << 32 | u64::from(first.max(second).as_u32()),
-            );
-            rest = others;
-        }
-        (rest.iter().fold(hash, |hash, input| mix(hash, input.as_u32().into())) >> 32) as u32
+        let word = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
+        let head = mix(self.opcode.index() as u64, word(self.attr.payload(), self.ty.packed()));
+        let hash = match *self.inputs {
+            [] => head,
+            [only] => mix(head, only.as_u32().into()),
+            [first, second, ref rest @ ..] => {
+                let pair = mix(head, word(first.min(second).as_u32(), first.max(second).as_u32()));
+                rest.iter().fold(pair, |hash, input| mix(hash, input.as_u32().into()))
+            }
+        };
+        (hash >> 32) as u32
     }
 
-    #[inline]
-    fn describes(&self, function: &Function, inst: Inst) -> bool {
+    /// Whether `inst` computes this, and `last` is the type of its last result. That settles the other types.
+    fn describes(&self, function: &Function, inst: Inst, last: Llt) -> bool {
+        let has_type = |result: Option<&Reg>, ty| result.is_some_and(|&result| function.ty(result) == ty);
         function.opcode(inst) == self.opcode
             && function[inst].attr() == self.attr
-            && result_types(function, inst) == self.types
+            && has_type(function.results(inst).first(), self.ty)
+            && has_type(function.results(inst).last(), last)
             && match (self.inputs, function.inputs(inst)) {
                 (ours, theirs) if ours.iter().eq(theirs) => true,
-                ([a, b, ours @ ..], [c, d, theirs @ ..]) => self.commutes && (a, b, ours) == (d, c, theirs),
+                ([a, b, ours @ ..], [c, d, theirs @ ..]) => {
+                    (a, b, ours) == (d, c, theirs) && function.info(inst).has(Properties::COMMUTES)
+                }
                 _ => false,
             }
     }
-}
 
-#[inline]
-fn result_types(function: &Function, inst: Inst) -> [Llt; 2] {
-    let results = function.results(inst);
-    [results.first(), results.last()].map(|result| result.map_or(Llt::INVALID, |&result| function.ty(result)))
+    #[inline]
+    fn is_constant(&self, function: &Function, inst: Inst) -> bool {
+        function.opcode(inst) == self.opcode && function[inst].attr() == self.attr
+    }
 }
 
 /// The table takes its bucket from the low bits and its tag from the high ones.
@@ -89,25 +93,44 @@ impl Expressions {
     /// Forgets every instruction. Call it before turning to another function.
     pub fn clear(&mut self) {
         self.entries.clear();
+        self.constants.clear();
     }
 
     /// The recorded instruction that computes what `request` would.
     #[inline]
     pub fn find(&self, function: &Function, request: &Request<'_>) -> Option<Inst> {
-        let types = [*request.results.first()?, *request.results.last()?];
-        let key = Key::new(function, request.opcode, request.attr, types, request.inputs);
+        let (&ty, &last) = request.results.first().zip(request.results.last())?;
+        let key = Key { opcode: request.opcode, attr: request.attr, ty, inputs: request.inputs };
+        if let Some(slot) = key.constant_slot() {
+            return self.constants.get(slot)?.filter(|&inst| key.describes(function, inst, last));
+        }
         let hash = key.hash();
-        let found =
-            self.entries.find(widen(hash), |entry| entry.0 == hash && key.describes(function, entry.1));
-        found.map(|entry| entry.1)
+        let is_equal = |entry: &(u32, Inst)| entry.0 == hash && key.describes(function, entry.1, last);
+        self.entries.find(widen(hash), is_equal).map(|entry| entry.1)
     }
 
     /// The record for what `inst` computes, which the caller may overwrite. A new record holds `inst`.
-    #[inline]
+    #[inline(always)]
     pub fn record(&mut self, function: &Function, inst: Inst) -> &mut Inst {
-        let key = Key::of(function, inst);
+        let (data, results) = (&function[inst], function.results(inst));
+        let ty = |result: Option<&Reg>| result.map_or(Llt::INVALID, |&result| function.ty(result));
+        let key = Key {
+            opcode: data.opcode(),
+            attr: data.attr(),
+            ty: ty(results.first()),
+            inputs: function.inputs(inst),
+        };
+        if let Some(slot) = key.constant_slot() {
+            if self.constants.len() <= slot {
+                self.constants.resize(2 * slot + 32, None);
+            }
+            let record = &mut self.constants[slot];
+            record.take_if(|&mut known| !key.is_constant(function, known));
+            return record.get_or_insert(inst);
+        }
         let hash = key.hash();
-        let is_equal = |entry: &(u32, Inst)| entry.0 == hash && key.describes(function, entry.1);
+        let is_equal =
+            |entry: &(u32, Inst)| entry.0 == hash && key.describes(function, entry.1, ty(results.last()));
         match self.entries.entry(widen(hash), is_equal, |entry| widen(entry.0)) {
             Entry::Occupied(entry) => &mut entry.into_mut().1,
             Entry::Vacant(entry) => &mut entry.insert((hash, inst)).into_mut().1,

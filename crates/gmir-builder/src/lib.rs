@@ -14,7 +14,7 @@ mod methods;
 mod operand;
 mod typing;
 
-pub use builder::{MachineIRBuilder, Regs, Request, Simplifier};
+pub use builder::{MachineIRBuilder, Regs, Request, Simplifier, to_regs};
 pub use expressions::Expressions;
 pub use folding::{BuildOptimizer, ConstantFolder};
 pub use methods::IntoSymbol;

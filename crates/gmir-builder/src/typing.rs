@@ -67,7 +67,8 @@ impl MachineIRBuilder<'_> {
                 _ => self.materialize(info.name, type_at(index), operand),
             });
         }
-        let results: SmallVec<[Llt; 2]> = info.results.iter().map(|&index| type_at(index.into())).collect();
+        let mut results = SmallVec::<[Llt; 2]>::new();
+        info.results.iter().for_each(|&index| results.push(type_at(index.into())));
         build(self, Request::new(opcode, &results, &inputs).flags(flags))
     }
 
@@ -154,7 +155,10 @@ impl MachineIRBuilder<'_> {
     pub(crate) fn splat_bits(&mut self, opcode: Opcode, ty: Llt, bits: &Int) -> Reg {
         let value = self.function.intern_constant(bits);
         let attr = if opcode == G_FCONSTANT { Attr::Float(value) } else { Attr::Int(value) };
-        let lane = self.build(Request::new(opcode, &[ty.element()], &[]).attr(attr))[0];
+        let lane_type = [ty.element()];
+        let request = Request::new(opcode, &lane_type, &[]).attr(attr);
+        let is_usual = opcode == G_CONSTANT && lane_type[0] == Llt::scalar(bits.width()) && ty.is_valid();
+        let lane = if is_usual { self.build_well_typed(request) } else { self.build(request) }[0];
         if ty.is_vector() { self.splat(ty, lane) } else { lane }
     }
 

@@ -17,7 +17,7 @@ use commit::{Refusal, Transaction};
 use core::cell::Cell;
 use gmir_builder::{ConstantFolder, Expressions, MachineIRBuilder};
 use gmir_ir::opcodes::COPY;
-use gmir_ir::{Dominators, Function, Inst};
+use gmir_ir::{Dominators, Function, Inst, Opcode};
 use worklist::Worklist;
 
 /// Rewrites allowed for each instruction, and for the function besides. Real code uses less than one each.
@@ -55,6 +55,8 @@ pub enum CombineError {
 /// Applies rules to functions. It keeps its memory from one to the next, and a clone shares its rules.
 pub struct Combiner {
     index: Arc<RuleIndex>,
+    /// For each built-in opcode, whether a visit can do nothing: it is not shared, and is no rule's root.
+    is_idle: Vec<bool>,
     dominators: Dominators,
     worklist: Worklist,
     expressions: Expressions,
@@ -85,8 +87,11 @@ impl Combiner {
 
     fn with_index(index: Arc<RuleIndex>) -> Self {
         let counts = alloc::vec![0; index.rules.iter().len()];
+        let is_idle =
+            Opcode::built_in().map(|info| !info.is_pure() && !index.has_rules(info.opcode)).collect();
         Self {
             index,
+            is_idle,
             dominators: Dominators::default(),
             worklist: Worklist::default(),
             expressions: Expressions::default(),
@@ -128,7 +133,7 @@ impl Combiner {
         let first_version = function.cfg_version();
         unreachable::remove_all(function, &mut self.dominators);
         function.record_changes(true);
-        self.worklist.fill(function, &self.dominators);
+        self.worklist.fill(function, &self.dominators, &self.is_idle);
         let outcome = self.converge(function, target);
         function.record_changes(false);
         if function.cfg_version() != first_version {
@@ -186,15 +191,10 @@ impl Combiner {
         Ok(has_changed)
     }
 
-    /// Removes `inst` if it is dead, a copy or a duplicate, and says whether it did.
+    /// Removes `inst` if it is a copy or a duplicate, and says whether it did.
     #[inline]
     fn tidy(&mut self, function: &mut Function, inst: Inst) -> bool {
-        if function.results(inst).is_empty() {
-            false
-        } else if function.is_dead(inst) {
-            function.erase(inst);
-            true
-        } else if function.opcode(inst) == COPY {
+        if function.opcode(inst) == COPY {
             sharing::propagate_copy(function, inst)
         } else {
             Expressions::can_share(function, inst)

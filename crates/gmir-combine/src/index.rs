@@ -23,20 +23,34 @@ struct Group {
     rules: Vec<u32>,
 }
 
+/// The shapes with one root.
+#[derive(Default)]
+struct Root {
+    groups: Vec<Group>,
+    /// How many inputs any of them tests.
+    tested: usize,
+}
+
 pub(crate) struct RuleIndex {
     pub(crate) rules: RuleSet,
-    groups_by_root: Vec<Vec<Group>>,
+    roots: Vec<Root>,
 }
 
 impl RuleIndex {
     pub(crate) fn new(rules: RuleSet) -> Self {
-        let mut groups_by_root: Vec<Vec<Group>> = Vec::new();
+        let mut roots: Vec<Root> = Vec::new();
         for (number, rule) in rules.iter().enumerate() {
             for shape in rule.shapes() {
-                if groups_by_root.len() <= shape.root.index() {
-                    groups_by_root.resize_with(shape.root.index() + 1, Vec::new);
+                if roots.len() <= shape.root.index() {
+                    roots.resize_with(shape.root.index() + 1, Root::default);
                 }
-                let groups = &mut groups_by_root[shape.root.index()];
+                let Root { groups, tested } = &mut roots[shape.root.index()];
+                *tested = shape
+                    .inputs
+                    .iter()
+                    .rposition(|&filter| filter != Filter::Any)
+                    .map_or(0, |last| last + 1)
+                    .max(*tested);
                 let group = match groups.last_mut() {
                     Some(group) if group.rules.len() < 64 => group,
                     _ => groups.push_mut(Group { accepting: [[0; KINDS]; Shape::INPUTS], rules: Vec::new() }),
@@ -47,16 +61,20 @@ impl RuleIndex {
                 group.rules.push(number as u32);
             }
         }
-        Self { rules, groups_by_root }
+        Self { rules, roots }
+    }
+
+    /// Whether any rule has this root.
+    pub(crate) fn has_rules(&self, opcode: Opcode) -> bool {
+        self.roots.get(opcode.index()).is_some_and(|root| !root.groups.is_empty())
     }
 
     /// Appends the number of each rule that may match `inst`, in order.
     #[inline]
     pub(crate) fn candidates(&self, function: &Function, inst: Inst, found: &mut Vec<u32>) {
-        let groups = self.groups_by_root.get(function.opcode(inst).index());
-        let Some(groups) = groups.filter(|groups| !groups.is_empty()) else { return };
+        let Some(Root { groups, tested }) = self.roots.get(function.opcode(inst).index()) else { return };
         let mut kinds = [ERASED.index(); Shape::INPUTS];
-        for (kind, &input) in kinds.iter_mut().zip(function.inputs(inst)) {
+        for (kind, &input) in kinds.iter_mut().zip(function.inputs(inst)).take(*tested) {
             *kind = kind_of(function, input);
         }
         for group in groups {
@@ -72,7 +90,7 @@ impl RuleIndex {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn kind_of(function: &Function, reg: Reg) -> usize {
     let Some(def) = function.def(reg) else { return ERASED.index() };
     match function[def].attr() {

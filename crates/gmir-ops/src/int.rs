@@ -18,8 +18,18 @@ use num_bigint::{BigInt, BigUint, Sign};
 /// assert_eq!(sum, Int::signed_min(7));
 /// assert_eq!(sum.to_string(), "-64");
 /// ```
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, Hash)]
 pub struct Int(Repr);
+
+impl Clone for Int {
+    #[inline]
+    fn clone(&self) -> Self {
+        match self.0 {
+            Repr::Inline { width, low, high } => Self(Repr::Inline { width, low, high }),
+            Repr::Wide { .. } => rarely(|| Self(self.0.clone())),
+        }
+    }
+}
 
 // The width alone picks the variant, and bits above it are zero, so the derived equality is right.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -31,9 +41,26 @@ enum Repr {
 
 const INLINE_BITS: u32 = u128::BITS;
 
+/// The mask of each width. Loading one is quicker than a shift of two words.
+static INLINE_MASKS: [u128; INLINE_BITS as usize + 1] = {
+    let (mut masks, mut width) = ([0; _], 1);
+    while width < masks.len() {
+        masks[width] = masks[width - 1] << 1 | 1;
+        width += 1;
+    }
+    masks
+};
+
 #[inline]
 fn inline_mask(width: u32) -> u128 {
-    u128::MAX.unbounded_shr(INLINE_BITS - width)
+    INLINE_MASKS[width.min(INLINE_BITS) as usize]
+}
+
+/// Keeps the code for wide values out of line, so that the rest is small enough to inline.
+#[cold]
+#[inline(never)]
+fn rarely<R>(compute: impl FnOnce() -> R) -> R {
+    compute()
 }
 
 fn wide_mask(width: u32) -> BigUint {
@@ -48,7 +75,7 @@ impl Int {
         if width <= INLINE_BITS {
             Self::from_u128(width, value as u128)
         } else {
-            Self::from_signed(width, value.into())
+            rarely(move || Self::from_signed(width, value.into()))
         }
     }
 
@@ -56,9 +83,14 @@ impl Int {
     #[inline]
     pub fn from_u128(width: u32, value: u128) -> Self {
         if width > INLINE_BITS {
-            return Self::from_unsigned(width, value.into());
+            return rarely(move || Self::from_unsigned(width, value.into()));
         }
-        let value = value & inline_mask(width);
+        Self::from_inline(width, value & inline_mask(width))
+    }
+
+    /// `value` must have no bit set above `width`.
+    #[inline]
+    fn from_inline(width: u32, value: u128) -> Self {
         Self(Repr::Inline { width, low: value as u64, high: (value >> 64) as u64 })
     }
 
@@ -99,13 +131,17 @@ impl Int {
     /// The lowest `count` bits set.
     #[inline]
     pub fn low_bits(width: u32, count: u32) -> Self {
-        !Self::all_ones(width).shl(count)
+        if width <= INLINE_BITS {
+            Self::from_inline(width, inline_mask(count.min(width)))
+        } else {
+            rarely(move || !Self::all_ones(width).shl(count))
+        }
     }
 
     /// The highest `count` bits set.
     #[inline]
     pub fn high_bits(width: u32, count: u32) -> Self {
-        !Self::all_ones(width).lshr(count)
+        !Self::low_bits(width, width.saturating_sub(count))
     }
 
     /// Only the sign bit set.
@@ -117,7 +153,7 @@ impl Int {
     /// Every bit but the sign bit set.
     #[inline]
     pub fn signed_max(width: u32) -> Self {
-        !Self::signed_min(width)
+        Self::low_bits(width, width.saturating_sub(1))
     }
 
     #[cold]
@@ -151,14 +187,14 @@ impl Int {
     pub fn to_u128(&self) -> Option<u128> {
         match &self.0 {
             Repr::Inline { .. } => self.inline(),
-            Repr::Wide { bits, .. } => u128::try_from(&**bits).ok(),
+            Repr::Wide { bits, .. } => rarely(|| u128::try_from(&**bits).ok()),
         }
     }
 
     /// The signed value, if it fits.
     #[inline]
     pub fn to_i128(&self) -> Option<i128> {
-        self.inline_signed().or_else(|| i128::try_from(self.signed()).ok())
+        self.inline_signed().or_else(|| rarely(|| i128::try_from(self.signed()).ok()))
     }
 
     /// The unsigned value, if it fits.
@@ -170,7 +206,12 @@ impl Int {
     /// The signed value, if it fits.
     #[inline]
     pub fn to_i64(&self) -> Option<i64> {
-        self.to_i128()?.try_into().ok()
+        match self.0 {
+            Repr::Inline { width: width @ 1..=64, low, .. } => {
+                Some((low << (64 - width)) as i64 >> (64 - width))
+            }
+            _ => rarely(|| self.to_i128()?.try_into().ok()),
+        }
     }
 
     /// The unsigned value, or `u32::MAX` if it is larger. This suits shift amounts and lane indices.
@@ -180,12 +221,13 @@ impl Int {
     }
 
     /// Byte `index`, counted from the least significant. Bytes past the width are zero.
+    #[inline]
     pub fn byte(&self, index: u32) -> u8 {
         match &self.0 {
             Repr::Inline { .. } => self.inline().unwrap_or(0).unbounded_shr(index.saturating_mul(8)) as u8,
-            Repr::Wide { bits, .. } => {
+            Repr::Wide { bits, .. } => rarely(|| {
                 (bits.iter_u32_digits().nth(index as usize / 4).unwrap_or(0) >> (index % 4 * 8)) as u8
-            }
+            }),
         }
     }
 
@@ -194,7 +236,7 @@ impl Int {
     pub fn bit(&self, index: u32) -> bool {
         match &self.0 {
             Repr::Inline { .. } => self.inline().unwrap_or(0).unbounded_shr(index) & 1 == 1,
-            Repr::Wide { bits, .. } => bits.bit(index.into()),
+            Repr::Wide { bits, .. } => rarely(|| bits.bit(index.into())),
         }
     }
 
@@ -203,7 +245,7 @@ impl Int {
     pub fn is(&self, value: i128) -> bool {
         match self.inline() {
             Some(bits) => bits == value as u128 & inline_mask(self.width()),
-            None => self.to_i128() == Some(value),
+            None => rarely(|| self.to_i128() == Some(value)),
         }
     }
 
@@ -252,7 +294,10 @@ impl Int {
     /// Whether every bit set here is set in `other`.
     #[inline]
     pub fn is_subset_of(&self, other: &Self) -> bool {
-        (self & !other).is_zero()
+        match (self.inline(), other.inline()) {
+            (Some(bits), Some(allowed)) => bits & !allowed == 0,
+            _ => rarely(|| (self & !other).is_zero()),
+        }
     }
 
     /// The number of set bits.
@@ -260,7 +305,7 @@ impl Int {
     pub fn count_ones(&self) -> u32 {
         match &self.0 {
             Repr::Inline { low, high, .. } => low.count_ones() + high.count_ones(),
-            Repr::Wide { bits, .. } => bits.count_ones() as u32,
+            Repr::Wide { bits, .. } => rarely(|| bits.count_ones() as u32),
         }
     }
 
@@ -269,7 +314,7 @@ impl Int {
     pub fn active_bits(&self) -> u32 {
         match &self.0 {
             Repr::Inline { .. } => INLINE_BITS - self.inline().unwrap_or(0).leading_zeros(),
-            Repr::Wide { bits, .. } => bits.bits() as u32,
+            Repr::Wide { bits, .. } => rarely(|| bits.bits() as u32),
         }
     }
 
@@ -282,7 +327,10 @@ impl Int {
     /// The number of set bits at the top.
     #[inline]
     pub fn leading_ones(&self) -> u32 {
-        (!self).leading_zeros()
+        match self.inline() {
+            Some(bits) => self.width() - (INLINE_BITS - (bits ^ inline_mask(self.width())).leading_zeros()),
+            None => rarely(|| (!self).leading_zeros()),
+        }
     }
 
     /// The number of clear bits at the bottom.
@@ -290,14 +338,16 @@ impl Int {
     pub fn trailing_zeros(&self) -> u32 {
         match &self.0 {
             Repr::Inline { width, .. } => self.inline().unwrap_or(0).trailing_zeros().min(*width),
-            Repr::Wide { width, bits } => bits.trailing_zeros().map_or(*width, |count| count as u32),
+            Repr::Wide { width, bits } => {
+                rarely(|| bits.trailing_zeros().map_or(*width, |count| count as u32))
+            }
         }
     }
 
     /// The number of set bits at the bottom.
     #[inline]
     pub fn trailing_ones(&self) -> u32 {
-        (!self).trailing_zeros()
+        self.inline().map_or_else(|| rarely(|| (!self).trailing_zeros()), u128::trailing_ones)
     }
 
     /// The number of bits at the top that equal the sign bit, itself included.
@@ -311,7 +361,7 @@ impl Int {
     pub fn unsigned_cmp(&self, other: &Self) -> Ordering {
         match (self.inline(), other.inline()) {
             (Some(lhs), Some(rhs)) => lhs.cmp(&rhs),
-            _ => self.unsigned().cmp(&other.unsigned()),
+            _ => rarely(|| self.unsigned().cmp(&other.unsigned())),
         }
     }
 

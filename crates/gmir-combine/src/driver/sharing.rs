@@ -2,7 +2,7 @@
 
 use super::undef::can_stand_in;
 use alloc::vec::Vec;
-use gmir_builder::{ConstantFolder, Expressions, MachineIRBuilder, Regs, Request, Simplifier};
+use gmir_builder::{ConstantFolder, Expressions, MachineIRBuilder, Regs, Request, Simplifier, to_regs};
 use gmir_ir::opcodes::{G_CONSTANT, G_FCONSTANT, G_FREEZE, G_IMPLICIT_DEF};
 use gmir_ir::{Block, Dominators, Function, InsertPoint, Inst};
 
@@ -35,7 +35,7 @@ fn can_serve(function: &Function, dominators: &Dominators, inst: Inst, at: Inser
 }
 
 /// Merges `inst` with an equal instruction, if one dominates the other, and says whether `inst` has gone.
-#[inline]
+#[inline(always)]
 pub(super) fn merge_duplicate(
     function: &mut Function,
     expressions: &mut Expressions,
@@ -105,6 +105,7 @@ impl Rivals {
 }
 
 /// In the entry block a constant serves the whole function, so that equal constants are one register.
+#[inline]
 fn hoist(function: &mut Function, constant: Inst, entry: Block) {
     if function.block_of(constant) != entry {
         function.move_inst(constant, function.after_phis(entry));
@@ -160,7 +161,7 @@ impl Simplifier for Reuse<'_> {
             && can_serve(function, self.dominators, equal, builder.insert_point())
             && function.results(equal).iter().all(|&result| function.reg_class(result).is_none())
         {
-            return Some(Regs::from_slice(function.results(equal)));
+            return Some(to_regs(function.results(equal)));
         }
         let folder = self.folder.take_if(|_| ConstantFolder::has_constants(function, request))?;
         let folded = folder.fold(&mut builder.reborrow().with_simplifier(self), request);

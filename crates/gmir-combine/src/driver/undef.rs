@@ -40,10 +40,18 @@ pub(super) fn freeze_where_needed(
     transaction: &Transaction,
     edits: &mut [Edit],
 ) -> bool {
-    let built = built_since(function, transaction.first_built);
-    let used =
-        built.flat_map(|inst| function.inputs(inst).iter().copied()).chain(edits.iter().filter_map(source));
-    let mut undefs: SmallVec<[Reg; 4]> = used.filter(|&reg| is_undef(function, reg)).collect();
+    let mut undefs = SmallVec::<[Reg; 4]>::new();
+    let mut note = |reg: Reg| {
+        if is_undef(function, reg) {
+            undefs.push(reg);
+        }
+    };
+    built_since(function, transaction.first_built)
+        .for_each(|inst| function.inputs(inst).iter().copied().for_each(&mut note));
+    edits.iter().filter_map(source).for_each(note);
+    if undefs.is_empty() {
+        return true;
+    }
     undefs.sort_unstable();
     for uses in undefs.chunk_by(|first, second| first == second) {
         let undef = uses[0];

@@ -23,8 +23,8 @@ pub(super) struct Worklist {
 }
 
 impl Worklist {
-    /// Queues every instruction. The walk runs backward, so it can drop dead code on the way.
-    pub(super) fn fill(&mut self, function: &mut Function, dominators: &Dominators) {
+    /// Queues every instruction whose opcode is not idle. The walk runs backward, so it can drop dead code on the way.
+    pub(super) fn fill(&mut self, function: &mut Function, dominators: &Dominators, is_idle: &[bool]) {
         self.stack.clear();
         self.revisits.clear();
         self.postponed.clear();
@@ -35,9 +35,9 @@ impl Worklist {
             let mut next = function.last_inst(block);
             while let Some(inst) = next {
                 next = function.previous_inst(inst);
-                if !function.results(inst).is_empty() && function.is_dead(inst) {
+                if is_unused(function, inst) {
                     function.erase(inst);
-                } else {
+                } else if is_idle.get(function.opcode(inst).index()) != Some(&true) {
                     self.stack.push(inst);
                 }
             }
@@ -85,7 +85,9 @@ impl Worklist {
         root: Option<Inst>,
         first_built: usize,
     ) {
-        self.is_queued.resize(function.inst_capacity(), false);
+        while self.is_queued.len() < function.inst_capacity() {
+            self.is_queued.push(false);
+        }
         if let Some(root) = root {
             // A rule may have changed only the code around its root, and the other rules have not had their turn.
             if function.is_live(root) && self.mark(root) {
@@ -96,6 +98,7 @@ impl Worklist {
         }
         while let Some(change) = function.pop_change() {
             match change {
+                Change::Created(inst) if is_unused(function, inst) => function.erase(inst),
                 Change::Created(inst) | Change::Modified(inst) if function.is_live(inst) => {
                     if Some(inst) != root && inst.index() < first_built {
                         self.revisit(function, inst, PATTERN_DEPTH);
@@ -170,4 +173,11 @@ impl Worklist {
             function.users(result).for_each(|user| self.revisit(function, user, depth));
         }
     }
+}
+
+/// Whether `inst` has results, and is dead. The usual answer takes one look at a use count.
+#[inline(always)]
+fn is_unused(function: &Function, inst: Inst) -> bool {
+    function.results(inst).first().is_some_and(|&first| function.use_count(first) == 0)
+        && function.is_dead(inst)
 }

@@ -7,7 +7,7 @@
 use super::attempt::Attempt;
 use super::step::StepKind;
 use super::typing::{Typing, class_at};
-use super::{Literal, NodeKind};
+use super::{Literal, Node, NodeKind};
 use gmir_builder::Operand;
 use gmir_ir::{Reg, TypeClass};
 
@@ -64,7 +64,16 @@ impl Readings {
 impl Attempt<'_, '_> {
     /// Whether each value that the pattern and any result read in both ways has one bit.
     pub(super) fn has_sound_booleans(&self, matched: &[Reg], result: Option<&Typing<'_>>) -> bool {
-        if self.rule.allows_wide_booleans {
+        let function = self.function();
+        let has_booleans = |(node, &reg): (&Node, &Reg)| {
+            node.op().is_some()
+                && function.opcode_info(function.def_opcode(reg)).classes.contains(&TypeClass::Bool)
+        };
+        let is_boolean_free = || {
+            !self.rule.nodes.iter().zip(matched).any(has_booleans)
+                && !result.is_some_and(|typing| typing.reads(TypeClass::Bool))
+        };
+        if self.rule.allows_wide_booleans || is_boolean_free() {
             return true;
         }
         let mut readings = Readings::default();

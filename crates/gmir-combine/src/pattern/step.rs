@@ -7,7 +7,7 @@ use super::Literal;
 use super::attempt::Attempt;
 use super::constant::lane_bits;
 use super::typing::Typing;
-use gmir_builder::{Operand, Regs, Request};
+use gmir_builder::{Operand, Regs, Request, to_regs};
 use gmir_ir::{Attr, Flags, Int, Llt, Opcode, OpcodeInfo, Reg};
 use smallvec::SmallVec;
 
@@ -96,15 +96,16 @@ impl Step {
 impl Attempt<'_, '_> {
     /// Replaces the root with the result that `steps` make of the `matched` registers, if that is well typed.
     pub fn build(&mut self, matched: &[Reg], steps: &[Step], replacements: &[Option<u8>]) -> bool {
-        let typing = match Typing::infer(self, matched, steps, replacements) {
-            Ok(typing) => typing,
-            Err(reason) => return self.decline(reason),
-        };
+        let mut typing = Typing::new(self, steps, replacements);
+        if let Err(reason) = typing.infer(self, matched) {
+            return self.decline(reason);
+        }
         if !self.has_sound_booleans(matched, Some(&typing)) {
             return false;
         }
 
-        let mut values: SmallVec<[Reg; 16]> = matched.into();
+        let mut values = SmallVec::<[Reg; 16]>::new();
+        matched.iter().for_each(|&reg| values.push(reg));
         let mut results = Regs::new();
         for step in steps {
             let Some(built) = self.build_step(step, &typing, &values) else {
@@ -113,16 +114,17 @@ impl Attempt<'_, '_> {
             values.push(built[usize::from(step.result)]);
             results = built;
         }
-        let old = Regs::from_slice(self.function().results(self.root));
+        let old = to_regs(self.function().results(self.root));
         if !typing.is_whole {
             let value = |(new, &old): (&Option<u8>, _)| new.map_or(old, |new| values[usize::from(new)]);
-            results = replacements.iter().zip(&old).map(value).collect();
+            results.clear();
+            replacements.iter().zip(&old).for_each(|pair| results.push(value(pair)));
         }
-        if results == old {
+        if results.iter().eq(&old) {
             return self.decline("the result is the root itself");
         }
         self.settle_zero_signs(matched);
-        old.into_iter().zip(results).all(|(old, new)| self.helper.replace(old, new))
+        old.iter().zip(&results).all(|(&old, &new)| self.helper.replace(old, new))
     }
 
     /// A rule looks through an inner operation as if it gave a zero its usual sign. Its other users must see the
@@ -140,9 +142,8 @@ impl Attempt<'_, '_> {
     }
 
     fn build_step(&mut self, step: &Step, typing: &Typing<'_>, values: &[Reg]) -> Option<Regs> {
-        let (ty, inputs) =
-            (typing.types[values.len()], step.inputs.iter().map(|&input| values[usize::from(input)]));
-        let inputs: Regs = inputs.collect();
+        let (ty, mut inputs) = (typing.types[values.len()], Regs::new());
+        step.inputs.iter().for_each(|&input| inputs.push(values[usize::from(input)]));
         let reg = match step.kind {
             StepKind::Register(reg) => reg,
             StepKind::Constant { ref value, is_float } => {
@@ -154,13 +155,12 @@ impl Attempt<'_, '_> {
             StepKind::Op(opcode) => {
                 let (info, results) = typing.signature(values.len())?;
                 self.declare(info);
-                return Some(
-                    self.helper
-                        .build(Request::new(opcode, &results, &inputs).flags(step.flags).attr(step.attr)),
-                );
+                return Some(self.helper.build_well_typed(
+                    Request::new(opcode, &results, &inputs).flags(step.flags).attr(step.attr),
+                ));
             }
         };
-        Some(Regs::from_slice(&[reg]))
+        Some(to_regs(&[reg]))
     }
 
     /// A rule may bring a user's opcode into a function that has not had it.

@@ -27,39 +27,44 @@ pub(super) struct Typing<'a> {
 }
 
 impl<'a> Typing<'a> {
-    pub(super) fn infer(
-        attempt: &Attempt<'_, '_>,
-        matched: &[Reg],
-        steps: &'a [Step],
-        replacements: Replacements<'a>,
-    ) -> Result<Self, &'static str> {
+    #[inline]
+    pub(super) fn new(attempt: &Attempt<'_, '_>, steps: &'a [Step], replacements: Replacements<'a>) -> Self {
         let function = attempt.function();
-        let given = |step: &Step| match step.kind {
-            StepKind::Register(reg) => Some(function.ty(reg)),
-            _ => step.ty,
-        };
-        if steps.iter().filter_map(given).any(|ty| !ty.is_valid()) {
-            return Err(ILL_TYPED);
-        }
-        let row = |step: &Step| match step.kind {
-            StepKind::Op(opcode) => {
-                Some(attempt.rule.opcode_info(opcode).unwrap_or(function.opcode_info(opcode)))
+        let is_whole = replacements.len() != function.results(attempt.root).len();
+        let root = function.info(attempt.root);
+        Self { steps, replacements, is_whole, types: SmallVec::new(), ops: SmallVec::new(), root }
+    }
+
+    pub(super) fn infer(&mut self, attempt: &Attempt<'_, '_>, matched: &[Reg]) -> Result<(), &'static str> {
+        let function = attempt.function();
+        matched.iter().for_each(|&reg| self.types.push(function.ty(reg)));
+        for step in self.steps {
+            let (given, row) = match step.kind {
+                StepKind::Register(reg) => (Some(function.ty(reg)), None),
+                StepKind::Op(opcode) => (
+                    step.ty,
+                    Some(attempt.rule.opcode_info(opcode).unwrap_or_else(|| function.opcode_info(opcode))),
+                ),
+                _ => (step.ty, None),
+            };
+            if given.is_some_and(|ty| !ty.is_valid()) {
+                return Err(ILL_TYPED);
             }
-            _ => None,
+            self.types.push(given.unwrap_or_default());
+            self.ops.push(row.map(|info| (info, Indexed::default())));
+        }
+        self.bind_root(function, attempt.root)?;
+        while !self.is_complete() && (self.propagate() || self.choose_default(attempt, matched)) {}
+        self.check(function, attempt.root)
+    }
+
+    #[inline]
+    fn is_complete(&self) -> bool {
+        let is_typed = |(info, types): &(&OpcodeInfo, Indexed)| {
+            types.iter().take(info.classes.len()).all(|ty| ty.is_valid())
         };
-        let types = matched.iter().map(|&reg| function.ty(reg));
-        let mut typing = Self {
-            steps,
-            replacements,
-            is_whole: replacements.len() != function.results(attempt.root).len(),
-            types: types.chain(steps.iter().map(|step| given(step).unwrap_or_default())).collect(),
-            ops: steps.iter().map(|step| row(step).map(|info| (info, Indexed::default()))).collect(),
-            root: function.info(attempt.root),
-        };
-        typing.bind_root(function, attempt.root)?;
-        while typing.propagate() || typing.choose_default(attempt, matched) {}
-        typing.check(function, attempt.root)?;
-        Ok(typing)
+        self.ops.iter().flatten().all(is_typed)
+            && self.types[self.first_step()..].iter().all(|ty| ty.is_valid())
     }
 
     pub(super) fn first_step(&self) -> usize {
@@ -91,18 +96,17 @@ impl<'a> Typing<'a> {
     /// Copies types between the operands that share a type index, and says whether any was new.
     fn propagate(&mut self) -> bool {
         let (first, mut has_changed) = (self.first_step(), false);
+        let values = &mut self.types[..];
         for (number, (step, op)) in self.steps.iter().zip(&mut self.ops).enumerate() {
             let Some((info, types)) = op else { continue };
-            let inputs = step
-                .inputs
-                .iter()
-                .enumerate()
-                .map(|(position, &input)| (input.into(), info.input_type_index(position)));
-            for (value, index) in inputs.chain([(first + number, info.result_type_index(step.result.into()))])
-            {
+            let mut link = |value: usize, index: Option<usize>| {
                 if let Some(slot) = index.and_then(|index| types.get_mut(index)) {
-                    has_changed |= unify(&mut self.types[value], slot);
+                    has_changed |= unify(&mut values[value], slot);
                 }
+            };
+            link(first + number, info.result_type_index(step.result.into()));
+            for (position, &input) in step.inputs.iter().enumerate() {
+                link(input.into(), info.input_type_index(position));
             }
         }
         has_changed
@@ -185,10 +189,13 @@ impl<'a> Typing<'a> {
     }
 
     /// The row and the result types of `value`, if it is an instruction to build.
+    #[inline]
     pub(super) fn signature(&self, value: usize) -> Option<(&'static OpcodeInfo, SmallVec<[Llt; 2]>)> {
         let (info, types) = self.ops[value.checked_sub(self.first_step())?]?;
         let ty = |&index: &u8| types.get(usize::from(index)).copied().unwrap_or_default();
-        Some((info, info.results.iter().map(ty).collect()))
+        let mut results = SmallVec::new();
+        info.results.iter().for_each(|index| results.push(ty(index)));
+        Some((info, results))
     }
 
     /// Each use that the result makes of a value, with the class that the user reads it as.
@@ -207,9 +214,16 @@ impl<'a> Typing<'a> {
         inputs.chain(results)
     }
 
+    /// Whether the root or any step has an operand of this class.
+    #[inline]
+    pub(super) fn reads(&self, class: TypeClass) -> bool {
+        self.root.classes.contains(&class)
+            || self.ops.iter().flatten().any(|(info, _)| info.classes.contains(&class))
+    }
+
     /// Whether `value` is used as a float.
     pub(super) fn is_float(&self, value: usize) -> bool {
-        self.uses().any(|found| found == (value, TypeClass::Float))
+        self.reads(TypeClass::Float) && self.uses().any(|found| found == (value, TypeClass::Float))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Operations that make one [`Int`] from others.
 
-use super::{Int, wide_mask};
+use super::{Int, inline_mask, rarely, wide_mask};
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Sub};
 use num_bigint::BigUint;
 
@@ -14,12 +14,15 @@ impl Int {
     ) -> Self {
         debug_assert_eq!(self.width(), other.width(), "operands differ in width");
         match (self.inline(), other.inline()) {
-            (Some(lhs), Some(rhs)) => Self::from_u128(self.width(), inline(lhs, rhs)),
+            (Some(lhs), Some(rhs)) => {
+                Self::from_inline(self.width(), inline(lhs, rhs) & inline_mask(self.width()))
+            }
             _ => self.zip_wide(other, wide),
         }
     }
 
     #[cold]
+    #[inline(never)]
     fn zip_wide(&self, other: &Self, wide: fn(BigUint, BigUint) -> BigUint) -> Self {
         Self::from_unsigned(self.width(), wide(self.unsigned(), other.unsigned()))
     }
@@ -74,8 +77,10 @@ impl Int {
     #[inline]
     pub fn shl(&self, amount: u32) -> Self {
         match self.inline() {
-            Some(bits) => Self::from_u128(self.width(), bits.unbounded_shl(amount)),
-            None => Self::from_unsigned(self.width(), self.unsigned() << amount.min(self.width())),
+            Some(bits) => {
+                Self::from_inline(self.width(), bits.unbounded_shl(amount) & inline_mask(self.width()))
+            }
+            None => rarely(|| Self::from_unsigned(self.width(), self.unsigned() << amount.min(self.width()))),
         }
     }
 
@@ -83,8 +88,8 @@ impl Int {
     #[inline]
     pub fn lshr(&self, amount: u32) -> Self {
         match self.inline() {
-            Some(bits) => Self::from_u128(self.width(), bits.unbounded_shr(amount)),
-            None => Self::from_unsigned(self.width(), self.unsigned() >> amount),
+            Some(bits) => Self::from_inline(self.width(), bits.unbounded_shr(amount)),
+            None => rarely(|| Self::from_unsigned(self.width(), self.unsigned() >> amount)),
         }
     }
 
@@ -99,7 +104,7 @@ impl Int {
     pub fn zext_or_trunc(&self, width: u32) -> Self {
         match self.inline() {
             Some(bits) => Self::from_u128(width, bits),
-            None => Self::from_unsigned(width, self.unsigned()),
+            None => rarely(|| Self::from_unsigned(width, self.unsigned())),
         }
     }
 
@@ -108,7 +113,7 @@ impl Int {
     pub fn sext_or_trunc(&self, width: u32) -> Self {
         match self.inline_signed() {
             Some(value) => Self::new(width, value),
-            None => Self::from_signed(width, self.signed()),
+            None => rarely(|| Self::from_signed(width, self.signed())),
         }
     }
 
@@ -144,8 +149,8 @@ impl Not for &Int {
     #[inline]
     fn not(self) -> Int {
         match self.inline() {
-            Some(bits) => Int::from_u128(self.width(), !bits),
-            None => Int::from_unsigned(self.width(), self.unsigned() ^ wide_mask(self.width())),
+            Some(bits) => Int::from_inline(self.width(), bits ^ inline_mask(self.width())),
+            None => rarely(|| Int::from_unsigned(self.width(), self.unsigned() ^ wide_mask(self.width()))),
         }
     }
 }
@@ -205,4 +210,7 @@ operator!(Mul mul |lhs, rhs| lhs.zip(rhs, u128::wrapping_mul, BigUint::mul));
 operator!(BitAnd bitand |lhs, rhs| lhs.zip(rhs, u128::bitand, BigUint::bitand));
 operator!(BitOr bitor |lhs, rhs| lhs.zip(rhs, u128::bitor, BigUint::bitor));
 operator!(BitXor bitxor |lhs, rhs| lhs.zip(rhs, u128::bitxor, BigUint::bitxor));
-operator!(Sub sub |lhs, rhs| lhs.add(rhs.neg()));
+operator!(Sub sub |lhs, rhs| match lhs.inline() {
+    Some(_) => lhs.zip(rhs, u128::wrapping_sub, BigUint::sub),
+    None => rarely(|| lhs.add(rhs.neg())),
+});
