@@ -158,7 +158,10 @@ impl Pipeline {
         match (pass, target) {
             (Pass::Combine, Some(target)) => _ = self.combiner.run(function, &ForCombiner(target))?,
             (Pass::Combine, None) => _ = self.combiner.run(function, &NoTarget)?,
-            (Pass::Localize, _) => self.localizer.run(function, rematerialization_cost),
+            (Pass::Localize, Some(target)) => {
+                self.localizer.run(function, |function, inst| target.rematerialization_cost(function, inst));
+            }
+            (Pass::Localize, None) => self.localizer.run(function, rematerialization_cost),
             (Pass::Legalize, Some(target)) => {
                 self.legalizer.run(function, target.legality(), target.calling_convention())?;
             }

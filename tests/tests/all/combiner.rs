@@ -6,7 +6,7 @@ mod selects;
 mod undef;
 
 use gmir::combine::Rules;
-use gmir::text::parse_function;
+use gmir::text::{function_to_string, parse_function};
 use gmir::{Function, Pass, Pipeline};
 
 /// The instructions of `function`, one a line.
@@ -15,11 +15,18 @@ fn listing(function: &Function) -> String {
     lines.lines().skip(1).map(|line| line.trim().to_owned() + "\n").collect()
 }
 
-/// What `pipeline` makes of `text`, whose lines may also be parted by `; `.
+/// What `pipeline` makes of `text`, whose lines may also be parted by `; `. The result must refine the original.
 fn run(mut pipeline: Pipeline, text: &str) -> String {
     let mut function = parse_function(&text.replace("; ", "\n")).unwrap();
+    let original = function.clone();
     let outcome = pipeline.run(&mut function);
     function.verify().unwrap();
+    // The tests in LLVM's form use target instructions that have no meaning.
+    if original.signature().is_some() {
+        gmir::check::snapshot::rewritten(&function_to_string(&original), |again| {
+            pipeline.run(again).or(Ok::<_, String>(()))
+        });
+    }
     outcome.map_or_else(|error| error.to_string(), |()| listing(&function))
 }
 
