@@ -1,13 +1,14 @@
-//! Constant folding, and the canonical place of constants. Both range over the whole opcode table.
+//! Constant folding, and the canonical place of constants.
 
+use crate::routine::{Routine, require};
 use alloc::vec::Vec;
-use gmir_builder::ConstantFolder;
+use gmir_builder::{ConstantFolder, Request};
 use gmir_combine::{CombinerHelper, Filter, Rule, RuleSet, Shape};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, Function, Inst, Opcode, OpcodeInfo, Properties, Reg};
+use gmir_ir::{Attr, Flags, Function, Inst, Opcode, OpcodeInfo, Properties, Reg};
 
 pub(crate) fn rules() -> RuleSet {
-    RuleSet::new().with(FoldConstants).with(ConstantToRight).with(ShiftOfFill)
+    RuleSet::new().with(FoldConstants).with(ConstantToRight).with(ShiftOfFill).with(CONSTANT_TO_BARRIER)
 }
 
 const ANY_CONSTANT: Filter = Filter::OneOf(&[G_CONSTANT, G_FCONSTANT, G_BUILD_VECTOR, G_SPLAT_VECTOR]);
@@ -92,4 +93,27 @@ impl Rule for ShiftOfFill {
         function.constant(value).is_some_and(|bits| bits.is_zero() || is_signed && bits.is_all_ones())
             && helper.replace_result(root, value)
     }
+}
+
+const CONSTANT_TO_BARRIER: Routine = Routine {
+    name: "constant_to_barrier",
+    shapes: &[Shape::new(G_CONSTANT_FOLD_BARRIER).input(0, Filter::Def(G_CONSTANT))],
+    combine: constant_to_barrier,
+    instance: |s| {
+        let constant = s.any_constant(gmir_ir::llt::S64);
+        let hidden = s.constant_fold_barrier(constant);
+        s.add(hidden, constant);
+    },
+};
+
+/// A barrier marks where a dear constant is to be made, so it gets a copy that nothing else shares.
+///
+/// llc depends on that: it selects a barrier by overwriting the register class of its input.
+fn constant_to_barrier(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
+    let function = helper.function();
+    let shared = Some(function.inputs(root)[0]).filter(|&input| !function.has_one_use(input))?;
+    let (ty, value) = ([function.ty(shared)], function[function.def_if(shared, G_CONSTANT)?].attr());
+    let own = helper.build_inst(Request::new(G_CONSTANT, &ty, &[]).attr(value).flags(Flags::NO_MERGE));
+    let own = helper.function().results(own)[0];
+    require(helper.set_input(root, 0, own))
 }

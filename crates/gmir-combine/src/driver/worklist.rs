@@ -96,10 +96,14 @@ impl Worklist {
             }
             self.revisit_branches(function, function.block_of(root));
         }
+        let mut last_followed = None;
         while let Some(change) = function.pop_change() {
             match change {
                 Change::Created(inst) if is_unused(function, inst) => function.erase(inst),
+                // Editing a wide phi journals it once for each input.
+                Change::Created(inst) | Change::Modified(inst) if last_followed == Some(inst) => {}
                 Change::Created(inst) | Change::Modified(inst) if function.is_live(inst) => {
+                    last_followed = Some(inst);
                     if Some(inst) != root && inst.index() < first_built {
                         self.revisit(function, inst, PATTERN_DEPTH);
                         if function.opcode(inst) == G_BR {
