@@ -123,6 +123,10 @@ fn gather(helper: &CombinerHelper<'_>, root: Inst) -> Option<SmallVec<[Piece; 4]
         }
         passed.push(inst);
     }
+    if passed.len() > MAX_ACCESSES {
+        // As the stores between merge, more come into view.
+        helper.retry_later();
+    }
     Some(pieces)
 }
 

@@ -211,7 +211,7 @@ impl Search<'_, '_> {
         };
         require(is_in_the_way)?;
         // A stack object may yet turn out to be private.
-        if self.limit.is_none() {
+        if self.access.address.is_on_stack(function) {
             helper.retry_later()
         } else {
             helper.retry_if_changed(inst)
