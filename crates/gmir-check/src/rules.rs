@@ -224,7 +224,9 @@ fn test_at(
 /// Stops at the first instance that defeats the solver, since the wider ones would too, and slowly.
 fn prove(prover: &mut Checker, search: &mut Search, coverage: &mut Coverage) -> Result<(), Fault> {
     search.forget_instances();
-    for &setting in PROVED {
+    // Below 16 bits a float takes any format, and the widest would defeat the solver before the others were tried.
+    let least_width = if coverage.is_about_floats { 16 } else { 1 };
+    for &setting in PROVED.iter().filter(|setting| setting.width >= least_width) {
         let wanted = coverage.proved + PROOFS_PER_SETTING;
         for _ in 0..PROOFS_PER_SETTING * DRAWS_PER_PROOF {
             let Some(rewrite) = search.next(setting, 10)?.filter(|_| coverage.proved < wanted) else { break };
