@@ -14,7 +14,7 @@ use crate::{Checker, Counterexample, Effort, Solver, Verdict, snapshot};
 use drawing::Setting;
 use gmir_combine::{RuleSet, Rules, Sampler};
 use gmir_ir::opcodes::G_CALL;
-use gmir_ir::{Function, TypeClass};
+use gmir_ir::{Dominators, Function, TypeClass};
 use search::{Rewrite, Search};
 use std::fmt::{self, Write};
 use subject::{RuleSubject, Subject, Transformation};
@@ -250,7 +250,7 @@ fn prove(prover: &mut Checker, search: &mut Search, coverage: &mut Coverage) -> 
 /// Whether an instance is of a kind that no solver is asked about.
 fn has_loop_or_call(function: &Function) -> bool {
     let mut earlier = Vec::new();
-    let has_loop = function.blocks().any(|block| {
+    let has_loop = Dominators::new(function).reverse_post_order().iter().any(|&block| {
         earlier.push(block);
         function.successors(block).iter().any(|successor| earlier.contains(successor))
     });
