@@ -16,7 +16,7 @@ use alloc::vec::Vec;
 use commit::{Refusal, Transaction};
 use core::cell::Cell;
 use gmir_builder::{ConstantFolder, Expressions, MachineIRBuilder};
-use gmir_ir::opcodes::COPY;
+use gmir_ir::opcodes::{COPY, G_IMPLICIT_DEF};
 use gmir_ir::{Dominators, Function, Inst, Opcode};
 use worklist::Worklist;
 
@@ -69,6 +69,8 @@ pub struct Combiner {
     counts: Vec<u64>,
     is_sweep_over: bool,
     has_lost_edges: bool,
+    /// Whether the sweep has passed an undef.
+    has_undef: bool,
     fuel: usize,
     blamed: Vec<u32>,
 }
@@ -103,6 +105,7 @@ impl Combiner {
             counts,
             is_sweep_over: false,
             has_lost_edges: false,
+            has_undef: false,
             fuel: 0,
             blamed: Vec::new(),
         }
@@ -126,6 +129,7 @@ impl Combiner {
     ) -> Result<usize, CombineError> {
         let fuel = FUEL_PER_FUNCTION + FUEL_PER_INST * function.inst_capacity();
         self.fuel = fuel;
+        self.has_undef = false;
         self.blamed.clear();
         self.expressions.clear();
         self.analyses.clear();
@@ -194,6 +198,7 @@ impl Combiner {
     /// Removes `inst` if it is a copy or a duplicate, and says whether it did.
     #[inline]
     fn tidy(&mut self, function: &mut Function, inst: Inst) -> bool {
+        self.has_undef |= function.opcode(inst) == G_IMPLICIT_DEF;
         if function.opcode(inst) == COPY {
             sharing::propagate_copy(function, inst)
         } else {
@@ -216,7 +221,7 @@ impl Combiner {
     ) -> Result<(), CombineError> {
         let [building_folder, folder] = &mut self.folders;
         let mut reuse = sharing::Reuse::new(&self.expressions, &self.dominators, building_folder);
-        let mut transaction = Transaction::begin(function, root);
+        let mut transaction = Transaction::begin(function, root, self.has_undef);
         let location = function.location(root);
         let mut helper = CombinerHelper {
             builder: MachineIRBuilder::before(function, root).with_simplifier(&mut reuse),
@@ -248,7 +253,7 @@ impl Combiner {
                     });
                 }
             }
-            transaction = Transaction::begin(helper.function(), root);
+            transaction = Transaction::begin(helper.function(), root, self.has_undef);
             helper.first_built = transaction.first_built;
             helper.set_insert_point(gmir_ir::InsertPoint::Before(root));
             helper.set_location(location);

@@ -23,13 +23,15 @@ pub(super) struct Transaction {
     pub(super) first_built: usize,
     first_change: usize,
     cfg_version: u64,
+    /// Whether there may be an undef below the root.
+    has_undef: bool,
 }
 
 impl Transaction {
     #[inline]
-    pub(super) fn begin(function: &Function, root: Inst) -> Self {
+    pub(super) fn begin(function: &Function, root: Inst, has_undef: bool) -> Self {
         let (first_built, first_change) = (function.inst_capacity(), function.changes().len());
-        Self { root, first_built, first_change, cfg_version: function.cfg_version() }
+        Self { root, first_built, first_change, cfg_version: function.cfg_version(), has_undef }
     }
 
     #[inline]
@@ -87,7 +89,8 @@ impl Transaction {
         }
         edits.iter().try_for_each(|&edit| check_types(function, edit)).map_err(Refusal::Invalid)?;
         self.erase_leftovers(function, edits);
-        let is_sound = undef::freeze_where_needed(function, self, edits);
+        let has_two_picks = self.has_undef && undef::is_picked_twice_below(function, self.root);
+        let is_sound = !has_two_picks && undef::freeze_where_needed(function, self, edits);
         let mut built = built_since(function, self.first_built);
         let is_legal = !function.is_legalized() || built.all(|inst| target.is_legal(function, inst));
         if is_sound && is_legal { Ok(()) } else { Err(Refusal::Declined) }

@@ -5,7 +5,7 @@
 
 use super::commit::Transaction;
 use crate::helper::{Edit, built_since};
-use gmir_ir::opcodes::{G_FREEZE, G_IMPLICIT_DEF, G_PHI};
+use gmir_ir::opcodes::*;
 use gmir_ir::{Attr, Flags, Function, InsertPoint, Inst, Reg};
 use smallvec::SmallVec;
 
@@ -76,6 +76,31 @@ pub(super) fn freeze_where_needed(
         }
     }
     true
+}
+
+/// Whether two instructions below `root` compute from one undef. A rule may have taken them to see one value.
+pub(super) fn is_picked_twice_below(function: &Function, root: Inst) -> bool {
+    fn search(function: &Function, user: Inst, depth: u32, picks: &mut SmallVec<[(Reg, Inst); 4]>) -> bool {
+        let defs = function.inputs(user).iter().filter_map(|&input| function.def(input));
+        defs.filter(|&def| function.info(def).is_pure() && !only_places_lanes(function, def)).any(|def| {
+            for &undef in function.inputs(def).iter().filter(|&&input| is_undef(function, input)) {
+                if picks.iter().any(|&(picked, reader)| picked == undef && reader != def) {
+                    return true;
+                }
+                picks.push((undef, def));
+            }
+            depth > 0 && search(function, def, depth - 1, picks)
+        })
+    }
+    function.opcode(root) != G_PHI && search(function, root, MATCH_DEPTH - 1, &mut SmallVec::new())
+}
+
+/// Such instructions share one undef for all the lanes that they leave open, and their rules know it.
+fn only_places_lanes(function: &Function, inst: Inst) -> bool {
+    matches!(
+        function.opcode(inst),
+        G_BUILD_VECTOR | G_CONCAT_VECTORS | G_INSERT_VECTOR_ELT | G_INSERT_SUBVECTOR | G_SHUFFLE_VECTOR
+    )
 }
 
 fn source(edit: &Edit) -> Option<Reg> {

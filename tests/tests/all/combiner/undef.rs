@@ -9,6 +9,7 @@ rules! { Naive;
     double:       mul(x, #2)        => add(x, x);
     add_of_undef: sub(x, undef)     => undef;
     cancel:       sub(add(x, y), y) => x;
+    either_order: or(icmp(ult, x, y), icmp(ule, x, y)) => icmp(ule, x, y);
 }
 
 fn combined(body: &str) -> String {
@@ -67,4 +68,16 @@ fn a_copy_of_an_undef_holds_one_value() {
     %c:_(s32) = G_FREEZE %u
     G_RETURN %c(s32), %c(s32)
     ");
+}
+
+#[test]
+fn two_picks_of_an_undef_are_not_taken_for_one() {
+    let body = |value: &str| {
+        format!(
+            "%below:_(s1) = G_ICMP intpred(ult), {value}, %x; %at_most:_(s1) = G_ICMP intpred(ule), {value}, %x; \
+             %r:_(s1) = G_OR %below, %at_most; G_RETURN %r, %below"
+        )
+    };
+    assert!(combined(&body("%u")).contains("G_OR"));
+    assert!(!combined(&format!("%fixed:_(s32) = G_FREEZE %u; {}", body("%fixed"))).contains("G_OR"));
 }
