@@ -55,8 +55,6 @@ pub enum CombineError {
 /// Applies rules to functions. It keeps its memory from one to the next, and a clone shares its rules.
 pub struct Combiner {
     index: Arc<RuleIndex>,
-    /// For each built-in opcode, whether a visit can do nothing: it is not shared, and is no rule's root.
-    is_idle: Vec<bool>,
     dominators: Dominators,
     worklist: Worklist,
     expressions: Expressions,
@@ -93,9 +91,8 @@ impl Combiner {
             Opcode::built_in().map(|info| !info.is_pure() && !index.has_rules(info.opcode)).collect();
         Self {
             index,
-            is_idle,
             dominators: Dominators::default(),
-            worklist: Worklist::default(),
+            worklist: Worklist::new(is_idle),
             expressions: Expressions::default(),
             rivals: sharing::Rivals::default(),
             analyses: Analyses::default(),
@@ -137,7 +134,7 @@ impl Combiner {
         let first_version = function.cfg_version();
         unreachable::remove_all(function, &mut self.dominators);
         function.record_changes(true);
-        self.worklist.fill(function, &self.dominators, &self.is_idle);
+        self.worklist.fill(function, &self.dominators);
         let outcome = self.converge(function, target);
         function.record_changes(false);
         if function.cfg_version() != first_version {

@@ -20,11 +20,22 @@ pub(super) struct Worklist {
     /// What has been revisited since those were last looked at.
     revisited: EntitySet<Inst>,
     is_queued: Vec<bool>,
+    /// For each built-in opcode, whether a visit can do nothing: it is not shared, and is no rule's root.
+    is_idle: Vec<bool>,
 }
 
 impl Worklist {
+    pub(super) fn new(is_idle: Vec<bool>) -> Self {
+        Self { is_idle, ..Self::default() }
+    }
+
+    #[inline]
+    fn is_idle(&self, function: &Function, inst: Inst) -> bool {
+        self.is_idle.get(function.opcode(inst).index()) == Some(&true)
+    }
+
     /// Queues every instruction whose opcode is not idle. The walk runs backward, so it can drop dead code on the way.
-    pub(super) fn fill(&mut self, function: &mut Function, dominators: &Dominators, is_idle: &[bool]) {
+    pub(super) fn fill(&mut self, function: &mut Function, dominators: &Dominators) {
         self.stack.clear();
         self.revisits.clear();
         self.postponed.clear();
@@ -37,7 +48,9 @@ impl Worklist {
                 next = function.previous_inst(inst);
                 if is_unused(function, inst) {
                     function.erase(inst);
-                } else if is_idle.get(function.opcode(inst).index()) != Some(&true) {
+                } else if self.is_idle(function, inst) {
+                    self.is_queued[inst.index()] = false;
+                } else {
                     self.stack.push(inst);
                 }
             }
@@ -164,7 +177,7 @@ impl Worklist {
 
     #[inline]
     fn revisit(&mut self, function: &Function, inst: Inst, depth: u32) {
-        if self.mark(inst) {
+        if !self.is_idle(function, inst) && self.mark(inst) {
             self.revisits.push(inst);
             self.revisited.insert(inst);
             self.revisit_users(function, inst, depth);
