@@ -86,7 +86,7 @@ impl Expressions {
     #[inline]
     pub fn can_share(function: &Function, inst: Inst) -> bool {
         function.info(inst).is_pure()
-            && !function[inst].flags().contains(Flags::NO_MERGE)
+            && !function[inst].flags().intersects(Flags::NO_MERGE | Flags::UNSHARED)
             && !function.results(inst).is_empty()
     }
 

@@ -113,7 +113,7 @@ fn constant_to_barrier(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()
     let function = helper.function();
     let shared = Some(function.inputs(root)[0]).filter(|&input| !function.has_one_use(input))?;
     let (ty, value) = ([function.ty(shared)], function[function.def_if(shared, G_CONSTANT)?].attr());
-    let own = helper.build_inst(Request::new(G_CONSTANT, &ty, &[]).attr(value).flags(Flags::NO_MERGE));
+    let own = helper.build_inst(Request::new(G_CONSTANT, &ty, &[]).attr(value).flags(Flags::UNSHARED));
     let own = helper.function().results(own)[0];
     require(helper.set_input(root, 0, own))
 }

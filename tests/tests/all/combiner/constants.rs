@@ -113,6 +113,6 @@ fn no_two_barriers_share_a_constant() {
     let one = "%r:_(s8) = G_CONSTANT_FOLD_BARRIER %a";
     let two = "%p:_(s8) = G_CONSTANT_FOLD_BARRIER %a; %q:_(s8) = G_CONSTANT_FOLD_BARRIER %b; %r:_(s8) = G_ADD %p, %q";
     let listing = combined_by_standard("constant_to_barrier", &with_constants(8, "5", "5", two));
-    assert_eq!(listing.matches("G_CONSTANT i8 5").count(), 2, "{listing}");
+    assert_eq!(listing.matches("= G_CONSTANT i8 5").count(), 2, "{listing}");
     assert_does_not_fire("constant_to_barrier", &with_constants(8, "5", "6", one));
 }
