@@ -30,6 +30,9 @@ pub(super) fn add_rules(table: &mut TableBuilder, isa: Isa) {
         table.rules(MIN_MAX).legal_for([word]);
         table.rules([G_BSWAP]).legal_for([word]).min_scalar(0, word);
         table.rules([G_SEXT_INREG]).legal_if(type_in(0, [word]) & immediate_in([8, 16]));
+    } else if isa.is_64_bit() {
+        // Widening an unsigned one first would clear its high bits, which the comparison does not need.
+        table.rules([G_UMIN, G_UMAX]).lower_for([S32]);
     }
 }
 
