@@ -8,5 +8,6 @@ mod folds;
 mod legalize;
 mod meaning;
 mod rules;
+mod targets;
 mod text;
 mod verifier;

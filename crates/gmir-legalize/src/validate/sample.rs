@@ -191,9 +191,8 @@ fn attribute(function: &mut Function, info: &OpcodeInfo, query: &Query) -> Optio
         AttrKind::Operand if info.opcode == G_CONSTANT_POOL => {
             let value = function.intern_constant(&Int::one(width));
             let number = function.add_to_constant_pool(value);
-            Attr::Operand(function.intern_text(&alloc::format!("%const.{number}")))
+            Attr::Operand(function.intern_text(&format!("%const.{number}")))
         }
-        AttrKind::Operand => Attr::Operand(function.intern_text("%const.0")),
         _ => return None,
     })
 }
