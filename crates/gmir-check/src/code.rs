@@ -32,6 +32,8 @@ pub(crate) struct RegInfo {
     pub(crate) is_undef: bool,
     /// The stack object that it points into, if it was computed from one's address by adding offsets.
     pub(crate) origin: Option<StackSlot>,
+    /// Whether it is an argument plus a constant, and so was settled before the frame's objects existed.
+    pub(crate) predates_frame: bool,
 }
 
 pub(crate) struct Step<'f> {
@@ -105,9 +107,21 @@ impl<'f> Code<'f> {
             (G_PTR_ADD | COPY, _) => self.regs[function.inputs(inst)[0]].origin,
             _ => None,
         };
+        let predates_frame = match (opcode, function.inputs(inst)) {
+            (G_PTR_ADD, &[base, offset]) => {
+                self.regs[base].predates_frame && function.constant(offset).is_some()
+            }
+            _ => opcode == G_PARAMS,
+        };
         for &reg in results {
             let ty = function.ty(reg);
-            self.regs[reg] = RegInfo { ty, offset: self.lanes, is_undef: opcode == G_IMPLICIT_DEF, origin };
+            self.regs[reg] = RegInfo {
+                ty,
+                offset: self.lanes,
+                is_undef: opcode == G_IMPLICIT_DEF,
+                origin,
+                predates_frame,
+            };
             self.lanes += ty.lanes() as usize * if opcode == G_PHI { 2 } else { 1 };
             if let Some(slot) = origin {
                 self.escapes[slot] |= function.uses(reg).any(|found| !only_addresses(function, found));
@@ -174,7 +188,8 @@ impl Step<'_> {
 /// Whether a use of a pointer accesses memory through it, or makes another whose origin is known.
 fn only_addresses(function: &Function, Use { user, position }: Use) -> bool {
     match function.opcode(user) {
-        G_PTR_ADD | COPY | G_LOAD | G_SEXTLOAD | G_ZEXTLOAD => position == 0,
+        G_PTR_ADD | COPY | G_LOAD | G_SEXTLOAD | G_ZEXTLOAD | G_MEMSET | G_BZERO => position == 0,
+        G_MEMCPY | G_MEMCPY_INLINE | G_MEMMOVE => position < 2,
         G_STORE => position == 1,
         _ => false,
     }

@@ -10,13 +10,13 @@ use gmir_ir::meaning::{Attribute, regroup};
 use gmir_ir::opcodes::*;
 use gmir_ir::{AtomicOrdering, ByteOrder, Llt, MemFlags, MemOperand, OpcodeInfo, Reg, StackSlot};
 
-/// An address, with the stack object that it is known to come from.
+/// An address, with the stack object that it is known to come from, and whether it predates the frame.
 #[derive(Clone, Copy)]
-pub(super) struct Pointer(pub(super) Lane, pub(super) Option<StackSlot>);
+pub(super) struct Pointer(pub(super) Lane, pub(super) Option<StackSlot>, bool);
 
 impl From<Lane> for Pointer {
     fn from(lane: Lane) -> Self {
-        Self(lane, None)
+        Self(lane, None, false)
     }
 }
 
@@ -69,11 +69,17 @@ impl<'a> Machine<'a> {
     }
 
     fn pointer(&self, reg: Reg) -> Pointer {
-        Pointer(self.get(reg)[0], self.frame.code.regs[reg].origin)
+        let known = &self.frame.code.regs[reg];
+        Pointer(self.get(reg)[0], known.origin, known.predates_frame)
     }
 
     /// Checks an access, records it, and gives its address.
-    fn reach(&self, Pointer(pointer, origin): Pointer, size: u64, access: &MemOperand) -> Result<Bits<'a>> {
+    fn reach(
+        &self,
+        Pointer(pointer, origin, predates_frame): Pointer,
+        size: u64,
+        access: &MemOperand,
+    ) -> Result<Bits<'a>> {
         let address =
             self.defined(pointer, "accesses memory through poison")?.zext_or_trunc(self.map.pointer_bits);
         if !(16..=64).contains(&self.map.pointer_bits) {
@@ -81,7 +87,8 @@ impl<'a> Machine<'a> {
         }
         let (writes, align) = (access.flags.contains(MemFlags::STORE), access.align().max(1));
         let may_overhang = size <= align.min(GRANULE) && access.flags.contains(MemFlags::LOAD);
-        let in_bounds = self.is_in_bounds(Reach { address, size, writes, may_overhang, origin });
+        let in_bounds =
+            self.is_in_bounds(Reach { address, size, writes, may_overhang, origin, predates_frame });
         let is_too_large = address.truth(size.unbounded_shr(address.width()) != 0);
         self.forbid(!in_bounds | is_too_large, "accesses memory out of bounds, or writes a constant")?;
         self.forbid(!(address & i128::from(align - 1)).is(0), "the address is not aligned as promised")?;

@@ -67,6 +67,7 @@ pub(super) struct Reach<'a> {
     /// Whether it need only overlap its object, as a load that is no larger than its alignment.
     pub(super) may_overhang: bool,
     pub(super) origin: Option<StackSlot>,
+    pub(super) predates_frame: bool,
 }
 
 impl<'a> Machine<'a> {
@@ -225,7 +226,8 @@ impl<'a> Machine<'a> {
                 is_valid | within(self.address(0), private.start) | !address.ult(self.address(private.end));
         }
         let known = self.engine.settle(last.term()).and_then(|last| last.to_u64());
-        for objects in [&self.objects, self.surroundings.mapped, self.surroundings.program.objects()] {
+        let on_stack = if reach.predates_frame { &self.objects[..self.frame.objects] } else { &self.objects };
+        for objects in [on_stack, self.surroundings.mapped, self.surroundings.program.objects()] {
             let candidates = known.map_or(objects, |last| Object::nearest(objects, last));
             for object in candidates.iter().filter(|object| object.has_escaped) {
                 is_valid = is_valid | object.admits(reach);
