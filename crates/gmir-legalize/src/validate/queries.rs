@@ -86,7 +86,7 @@ fn is_worth_trying(info: &OpcodeInfo, query: &Query) -> bool {
     info.classes.iter().zip(query.types.iter()).enumerate().all(|(index, (class, ty))| {
         let is_like_another = || query.types.iter().filter(|other| other.as_integer() == ty).count() > 1;
         match class {
-            TypeClass::Bool => matches!(ty.element_bits(), 1 | 8 | 32 | 64) || is_like_another(),
+            TypeClass::Bool => matches!(ty.element_bits(), 1 | 8 | 16 | 32 | 64) || is_like_another(),
             _ if index == 2 || number_extension(info.opcode, index).is_some() => {
                 matches!(ty.element_bits(), 7 | 8 | 16 | 32 | 64 | 128) || is_like_another()
             }
