@@ -29,9 +29,7 @@ pub(super) fn add_rules(table: &mut TableBuilder) {
         .rules([G_LOAD, G_STORE])
         .legal_if(is_general())
         .legal_if(type_in(0, VECTORS.into_iter().chain([S128])) & is_whole() & !is_atomic());
-    table
-        .rules([G_LOAD, G_ZEXTLOAD, G_SEXTLOAD])
-        .legal_if(type_in(0, [S16, S32, S64]) & extends() & !is_atomic());
+    table.rules([G_ZEXTLOAD, G_SEXTLOAD]).legal_if(type_in(0, [S16, S32, S64]) & extends() & !is_atomic());
     table.rules([G_MEMCPY, G_MEMMOVE, G_MEMSET]).lower_if(constant_up_to(2, INLINE_BYTES));
 
     let is_native = || type_in(0, INTEGERS) & is_whole() & !needs_atomic_library(LOCK_FREE_BITS);
