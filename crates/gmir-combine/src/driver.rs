@@ -9,7 +9,7 @@ mod worklist;
 use crate::analysis::Analyses;
 use crate::helper::Edit;
 use crate::index::RuleIndex;
-use crate::{CombineTarget, CombinerHelper, RuleSet, Rules};
+use crate::{CombineTarget, CombinerHelper, Observer, RuleSet, Rules, Step};
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -50,6 +50,12 @@ pub enum CombineError {
         /// What was invalid.
         reason: String,
     },
+}
+
+/// Why a run ends before its worklist is empty.
+enum Halt {
+    Asked,
+    Failed(CombineError),
 }
 
 /// Applies rules to functions. It keeps its memory from one to the next, and a clone shares its rules.
@@ -124,6 +130,16 @@ impl Combiner {
         function: &mut Function,
         target: &dyn CombineTarget,
     ) -> Result<usize, CombineError> {
+        self.run_observed(function, target, None)
+    }
+
+    /// As [`run`](Self::run), and shows each change to `observer`. Watching does not change the result.
+    pub fn run_observed(
+        &mut self,
+        function: &mut Function,
+        target: &dyn CombineTarget,
+        mut observer: Option<&mut Observer<'_>>,
+    ) -> Result<usize, CombineError> {
         let fuel = FUEL_PER_FUNCTION + FUEL_PER_INST * function.inst_capacity();
         self.fuel = fuel;
         self.has_undef = false;
@@ -135,20 +151,30 @@ impl Combiner {
         unreachable::remove_all(function, &mut self.dominators);
         function.record_changes(true);
         self.worklist.fill(function, &self.dominators);
-        let outcome = self.converge(function, target);
+        let outcome = self.converge(function, target, &mut observer);
         function.record_changes(false);
         if function.cfg_version() != first_version {
             unreachable::clear_jump_tables(function);
         }
-        outcome.map(|()| fuel - self.fuel)
+        log::info!("{}: {} rewrites", function.name(), fuel - self.fuel);
+        match outcome {
+            Ok(()) | Err(Halt::Asked) => Ok(fuel - self.fuel),
+            Err(Halt::Failed(error)) => Err(error),
+        }
     }
 
     /// Sweeps once, and then gives a second look to just those instructions that a distant change can affect.
-    fn converge(&mut self, function: &mut Function, target: &dyn CombineTarget) -> Result<(), CombineError> {
+    fn converge(
+        &mut self,
+        function: &mut Function,
+        target: &dyn CombineTarget,
+        observer: &mut Option<&mut Observer<'_>>,
+    ) -> Result<(), Halt> {
         self.is_sweep_over = false;
         loop {
             self.has_lost_edges = false;
-            if !self.sweep(function, target)? && self.is_sweep_over {
+            self.show_step(function, None, observer)?;
+            if !self.sweep(function, target, observer)? && self.is_sweep_over {
                 return Ok(());
             }
             self.is_sweep_over = true;
@@ -165,7 +191,12 @@ impl Combiner {
     }
 
     /// Empties the worklist, and says whether anything changed.
-    fn sweep(&mut self, function: &mut Function, target: &dyn CombineTarget) -> Result<bool, CombineError> {
+    fn sweep(
+        &mut self,
+        function: &mut Function,
+        target: &dyn CombineTarget,
+        observer: &mut Option<&mut Observer<'_>>,
+    ) -> Result<bool, Halt> {
         let mut has_changed = false;
         let mut version = function.cfg_version();
         while let Some(inst) = self.worklist.pop() {
@@ -173,11 +204,12 @@ impl Combiner {
                 continue;
             }
             let first_built = function.inst_capacity();
+            let mut fired = None;
             if !self.tidy(function, inst) {
                 self.candidates.clear();
                 self.index.candidates(function, inst, &mut self.candidates);
                 if !self.candidates.is_empty() {
-                    self.try_rules(function, target, inst)?;
+                    fired = self.try_rules(function, target, inst).map_err(Halt::Failed)?;
                 }
             }
             if !function.changes().is_empty() {
@@ -187,9 +219,23 @@ impl Combiner {
                 }
                 self.worklist.follow_changes(function, &mut self.analyses, Some(inst), first_built);
                 has_changed = true;
+                self.show_step(function, fired, observer)?;
             }
         }
         Ok(has_changed)
+    }
+
+    #[inline]
+    fn show_step(
+        &self,
+        function: &mut Function,
+        fired: Option<u32>,
+        observer: &mut Option<&mut Observer<'_>>,
+    ) -> Result<(), Halt> {
+        let Some(observer) = observer else { return Ok(()) };
+        unreachable::clear_jump_tables(function);
+        let rule = fired.map(|number| self.index.rules.get(number as usize).name());
+        observer(Step { function, rule }).continue_value().ok_or(Halt::Asked)
     }
 
     /// Removes `inst` if it is a copy or a duplicate, and says whether it did.
@@ -210,12 +256,13 @@ impl Combiner {
         }
     }
 
+    /// Gives the number of the rule that fired, if one did.
     fn try_rules(
         &mut self,
         function: &mut Function,
         target: &dyn CombineTarget,
         root: Inst,
-    ) -> Result<(), CombineError> {
+    ) -> Result<Option<u32>, CombineError> {
         let [building_folder, folder] = &mut self.folders;
         let mut reuse = sharing::Reuse::new(&self.expressions, &self.dominators, building_folder);
         let mut transaction = Transaction::begin(function, root, self.has_undef);
@@ -238,7 +285,7 @@ impl Combiner {
                 continue;
             }
             match transaction.finish(helper.builder.function_mut(), target, helper.edits, has_matched) {
-                Ok(()) => return self.count_rewrite(function, number),
+                Ok(()) => return self.count_rewrite(function, number).map(|()| Some(number)),
                 Err(Refusal::Declined) => {}
                 Err(Refusal::Invalid(reason)) => {
                     let (function, inst) = (function.name().into(), function.inst_to_string(root));
@@ -256,7 +303,7 @@ impl Combiner {
             helper.set_location(location);
         }
         self.worklist.postpone(root, helper.retry.get());
-        Ok(())
+        Ok(None)
     }
 
     fn count_rewrite(&mut self, function: &Function, number: u32) -> Result<(), CombineError> {

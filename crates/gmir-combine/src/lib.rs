@@ -14,6 +14,7 @@ mod index;
 mod instances;
 #[doc(hidden)]
 pub mod macro_support;
+mod observer;
 pub mod pattern;
 mod rule;
 mod rule_set;
@@ -23,6 +24,7 @@ pub use analysis::{Access, Address, KnownBits, is_lifetime_marker};
 pub use driver::{CombineError, Combiner};
 pub use helper::CombinerHelper;
 pub use instances::{Instances, Sampler};
+pub use observer::{Observer, Step};
 pub use rule::{Filter, Rule, Shape};
 pub use rule_set::{RuleSet, Rules, UnknownRule};
 pub use target::{CombineTarget, NoTarget, Profitability};

@@ -25,11 +25,32 @@ impl Rules for RuleSet {
 
 /// No rule has this name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("there is no rule named `{name}`")]
+#[error("there is no rule named `{name}`{}", hint(suggestion))]
 #[non_exhaustive]
 pub struct UnknownRule {
     /// The name that was asked for.
     pub name: String,
+    /// The rule with the most similar name, if it is near enough to have been meant.
+    pub suggestion: Option<String>,
+}
+
+fn hint(suggestion: &Option<String>) -> String {
+    suggestion.as_ref().map(|name| alloc::format!("; did you mean `{name}`?")).unwrap_or_default()
+}
+
+/// How many bytes must be inserted, removed or changed to make one text the other.
+fn edit_distance(first: &str, second: &str) -> usize {
+    let mut row: Vec<usize> = (0..=second.len()).collect();
+    for byte in first.bytes() {
+        let mut diagonal = row[0];
+        row[0] += 1;
+        for (column, other) in second.bytes().enumerate() {
+            let changed = diagonal + usize::from(!byte.eq_ignore_ascii_case(&other));
+            diagonal = row[column + 1];
+            row[column + 1] = changed.min(diagonal + 1).min(row[column] + 1);
+        }
+    }
+    row[second.len()]
 }
 
 /// Rules in the order that they are tried. Cloning it shares the rules.
@@ -60,7 +81,13 @@ impl RuleSet {
     /// A set of just the rule called `name`.
     pub fn only(&self, name: &str) -> Result<Self, UnknownRule> {
         let rules: Vec<_> = self.rules.iter().filter(|rule| rule.name() == name).cloned().collect();
-        if rules.is_empty() { Err(UnknownRule { name: name.into() }) } else { Ok(Self { rules }) }
+        if rules.is_empty() { Err(self.unknown(name)) } else { Ok(Self { rules }) }
+    }
+
+    fn unknown(&self, name: &str) -> UnknownRule {
+        let nearest = self.iter().map(|rule| (edit_distance(name, rule.name()), rule.name())).min();
+        let suggestion = nearest.filter(|&(distance, _)| distance <= name.len().div_ceil(3));
+        UnknownRule { name: name.into(), suggestion: suggestion.map(|(_, name)| name.into()) }
     }
 
     /// The rules, in order.

@@ -2,6 +2,7 @@
 
 mod constants;
 mod driver;
+mod observing;
 mod selects;
 mod undef;
 
