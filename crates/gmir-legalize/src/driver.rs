@@ -55,16 +55,18 @@ impl Legalizer {
         outcome
     }
 
-    /// Runs a new legalizer, and also gives every step that it took.
-    pub(crate) fn trace(
-        function: &mut Function,
-        table: &LegalityTable,
-        convention: Option<&dyn CallingConvention>,
-    ) -> (Vec<TakenStep>, Result<(), Box<LegalizeError>>) {
-        let mut legalizer = Self::new();
-        legalizer.lists.trace = Some(Vec::new());
-        let outcome = legalizer.run(function, table, convention);
-        (legalizer.lists.trace.unwrap_or_default(), outcome)
+    /// Starts or stops keeping the [`steps`](Self::steps) of each run.
+    pub fn record_steps(&mut self, is_on: bool) {
+        self.lists.trace = is_on.then(Vec::new);
+    }
+
+    /// The steps that the last run took, each with what it was taken for, if they were recorded.
+    pub fn steps(&self) -> impl Iterator<Item = (&Query, Step)> {
+        self.taken_steps().iter().map(|taken| (&taken.query, taken.step))
+    }
+
+    pub(crate) fn taken_steps(&self) -> &[TakenStep] {
+        self.lists.trace.as_deref().unwrap_or_default()
     }
 }
 
@@ -81,6 +83,8 @@ pub(crate) struct TakenStep {
 struct Item {
     inst: Inst,
     depth: u32,
+    /// The function's own instruction that those steps started from.
+    origin: Inst,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -102,6 +106,7 @@ impl Worklists {
         self.waiting.clear();
         self.kept.clear();
         self.maybe_dead.clear();
+        self.trace.iter_mut().for_each(Vec::clear);
     }
 }
 
@@ -127,7 +132,7 @@ impl Run<'_> {
             while let Some(inst) = next {
                 next = self.function.next_inst(inst);
                 if !self.settle_quickly(inst) {
-                    self.legalize(Item { inst, depth: 0 }, Urgency::CanWait)?;
+                    self.legalize(Item { inst, depth: 0, origin: inst }, Urgency::CanWait)?;
                 }
             }
         }
@@ -179,7 +184,7 @@ impl Run<'_> {
             if self.function.is_live(item.inst) && (item.depth == 0 || !self.settle_quickly(item.inst)) {
                 let is_too_large = self.function.inst_capacity() > limit;
                 let outcome = if is_too_large { Err(Refusal::TooLarge) } else { self.visit(item, urgency) };
-                outcome.map_err(|refusal| self.error(item.inst, origin, refusal))?;
+                outcome.map_err(|refusal| self.error(item, origin, refusal))?;
             }
             next = self.lists.pending.pop().map(|item| (item, Urgency::CanWait));
         }
@@ -192,7 +197,7 @@ impl Run<'_> {
             let (first_new, op) = (self.function.inst_capacity(), Operation::of(self.function, inst));
             if artifacts::fold_in_place(table, self.function, &op) {
                 // A fold only moves toward the definitions, so it is no step of a cycle.
-                self.enqueue(&op, first_new, Outcome::Replaced, item.depth);
+                self.enqueue(&op, first_new, Outcome::Replaced, item);
                 return Ok(());
             }
         }
@@ -220,7 +225,8 @@ impl Run<'_> {
         if item.depth >= MAX_DEPTH { Err(Refusal::Cycle) } else { self.take_step(item, step) }
     }
 
-    fn take_step(&mut self, Item { inst, depth }: Item, step: Step) -> Result<(), Refusal> {
+    fn take_step(&mut self, item: Item, step: Step) -> Result<(), Refusal> {
+        let Item { inst, depth, .. } = item;
         log::trace!("{step}: {}", self.function.inst_to_string(inst));
         if let Some(trace) = &mut self.lists.trace {
             trace.push(TakenStep { depth, query: Query::of(self.function, inst), step });
@@ -231,17 +237,17 @@ impl Run<'_> {
         let op = x.operation(inst);
         let outcome = expand(&mut x, &op, step).and_then(|replacement| x.commit(&op, replacement));
         match outcome {
-            Ok(outcome) => self.enqueue(&op, first_new, outcome, depth + 1),
+            Ok(outcome) => self.enqueue(&op, first_new, outcome, Item { depth: depth + 1, ..item }),
             Err(_) => self.discard_since(first_new),
         }
         outcome.map(|_| ())
     }
 
     /// Puts what was built for `op` on the pending list, with `op` itself if it was changed in place.
-    fn enqueue(&mut self, op: &Operation, first_new: usize, outcome: Outcome, depth: u32) {
+    fn enqueue(&mut self, op: &Operation, first_new: usize, outcome: Outcome, like: Item) {
         let Worklists { pending, maybe_dead, .. } = self.lists;
         let new = |range: core::ops::Range<usize>| range.map(Inst::new);
-        let item = |inst| Item { inst, depth };
+        let item = |inst| Item { inst, ..like };
         let end = self.function.inst_capacity();
         match outcome {
             Outcome::Replaced => pending.extend(new(first_new..end).rev().map(item)),
@@ -277,13 +283,19 @@ impl Run<'_> {
     }
 
     #[cold]
-    fn error(&self, inst: Inst, origin: Query, refusal: Refusal) -> Box<LegalizeError> {
+    fn error(
+        &self,
+        Item { inst, origin: origin_inst, .. }: Item,
+        origin: Query,
+        refusal: Refusal,
+    ) -> Box<LegalizeError> {
         let (function, instruction) = (self.function.name().into(), self.function.inst_to_string(inst));
         Box::new(LegalizeError {
             function,
             instruction,
             query: Query::of(self.function, inst),
             origin,
+            origin_inst,
             refusal,
         })
     }
@@ -293,7 +305,9 @@ fn expand(x: &mut Expander<'_>, op: &Operation, step: Step) -> Expansion {
     match step {
         _ if !step.fits(&Query::new(op.opcode, op.types)) => x.inapplicable(),
         Step::Unsupported if op.has_x87_floats() => Err(Refusal::X87),
-        Step::Unsupported if op.opcode == gmir_ir::opcodes::G_VSCALE => Err(Refusal::Scalable),
+        Step::Unsupported if op.opcode == gmir_ir::opcodes::G_VSCALE => {
+            Err(Refusal::OutOfScope("scalable vectors"))
+        }
         Step::WidenScalar(index, ty) => widen::widen(x, op, index, ty),
         Step::NarrowScalar(index, ty) => narrow::narrow(x, op, index, ty),
         Step::FewerElements(_, ty) => elements::fewer(x, op, ty.lanes()),

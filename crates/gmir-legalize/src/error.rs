@@ -3,6 +3,7 @@
 use crate::table::{Query, Step};
 use alloc::string::String;
 use core::fmt;
+use gmir_ir::Inst;
 
 /// Why a step could not be taken.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -11,12 +12,9 @@ pub enum Refusal {
     /// No rule matches, or one says that the instruction is unsupported.
     #[error("the target does not support it")]
     Unsupported,
-    /// It computes with x87's 80-bit floats.
-    #[error("x87's 80-bit floats are out of scope")]
-    X87,
-    /// It belongs to scalable vectors.
-    #[error("scalable vectors are out of scope")]
-    Scalable,
+    /// It belongs to a kind, named here, that is left out on purpose. A validator does not count it as a hole.
+    #[error("{0} are out of scope")]
+    OutOfScope(&'static str),
     /// The step is not implemented for this opcode and these types.
     #[error("the table asks for `{0}`, which cannot be done to it")]
     Inapplicable(Step),
@@ -34,6 +32,10 @@ pub enum Refusal {
     TooLarge,
 }
 
+impl Refusal {
+    pub(crate) const X87: Self = Self::OutOfScope("x87's 80-bit floats");
+}
+
 /// An instruction that could not be legalized. Its function is still valid, and means what it did.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -46,13 +48,15 @@ pub struct LegalizeError {
     pub query: Query,
     /// The opcode and types of the instruction whose expansion led to it, or its own.
     pub origin: Query,
+    /// The handle that this origin had when the legalizer started. It may since have been erased.
+    pub origin_inst: Inst,
     /// What stood in the way.
     pub refusal: Refusal,
 }
 
 impl fmt::Display for LegalizeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { function, instruction, query, origin, refusal } = self;
+        let Self { function, instruction, query, origin, refusal, .. } = self;
         write!(f, "in function `{function}`: cannot legalize {query}")?;
         if (origin.opcode, origin.types) != (query.opcode, query.types) {
             write!(f, ", needed for {origin}")?;

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod in_place;
+mod loops;
 
 pub(crate) use arithmetic::Sign;
 pub(crate) use in_place::replace;
@@ -129,6 +130,8 @@ impl From<(Reg, Reg)> for Replacement {
 pub(crate) struct Scratch {
     /// Instructions from this index on are the legalizer's own.
     pub(crate) first_own_inst: usize,
+    /// And so are blocks from this index on.
+    pub(crate) first_own_block: usize,
     pub(crate) routine_name: String,
     pub(crate) call_text: String,
     /// A place at or after the end of a block's phis.
@@ -140,6 +143,7 @@ pub(crate) struct Scratch {
 impl Scratch {
     pub(crate) fn reset(&mut self, function: &Function) {
         self.first_own_inst = function.inst_capacity();
+        self.first_own_block = function.block_capacity();
         self.end_of_phis = None;
     }
 }
@@ -255,40 +259,6 @@ impl<'a> Expander<'a> {
             replace(function, op.inst, &replacement.results, self.first_new_reg);
         }
         Ok(replacement.outcome)
-    }
-
-    /// Splits the block before `op`, and builds a loop of one block between the halves.
-    ///
-    /// `body` is given the loop's phis, which start from `initial`. It returns their next values and whether to
-    /// go round again. It must not split blocks itself. The last values are returned.
-    pub fn build_loop<const N: usize>(
-        &mut self,
-        op: &Operation,
-        initial: impl FnOnce(&mut Self) -> [Reg; N],
-        body: impl FnOnce(&mut Self, [Reg; N]) -> ([Reg; N], Reg),
-    ) -> Result<[Reg; N], Refusal> {
-        self.leave_call_sequence(op)?;
-        let initial = initial(self);
-        self.check()?;
-        let head = self.block();
-        let tail = self.function_mut().split_block(op.inst);
-        let looping = self.function_mut().insert_block_after(head);
-        self.switch_to(head);
-        self.br(looping);
-
-        self.switch_to(looping);
-        let phis = initial.map(|value| {
-            let ty = self.ty(value);
-            self.phi(ty)
-        });
-        let (next, goes_round) = body(self, phis);
-        self.branch(goes_round, looping, tail);
-        for (position, phi) in phis.into_iter().enumerate() {
-            self.add_incoming(phi, initial[position], head);
-            self.add_incoming(phi, next[position], looping);
-        }
-        self.set_insert_point(InsertPoint::Before(op.inst));
-        Ok(next)
     }
 }
 

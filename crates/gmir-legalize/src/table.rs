@@ -45,6 +45,7 @@ pub struct TableBuilder {
     chains: BTreeMap<Opcode, Vec<Rule>>,
     runtime: Runtime,
     va_list_words: Option<u32>,
+    flat_address_spaces: u32,
 }
 
 impl TableBuilder {
@@ -58,6 +59,11 @@ impl TableBuilder {
         RuleSet::new(&mut self.chains, opcodes.into_iter().collect())
     }
 
+    /// Makes the rules for pointers into address space 0 serve all the address spaces below `count`.
+    pub fn flat_address_spaces(&mut self, count: u32) {
+        self.flat_address_spaces = count;
+    }
+
     /// Compiles the rules.
     pub fn finish(self) -> LegalityTable {
         let length = self.chains.keys().next_back().map_or(0, |last| last.index() + 1);
@@ -66,8 +72,15 @@ impl TableBuilder {
         for (opcode, chain) in self.chains {
             chains[opcode.index()] = chain;
         }
-        let (dense, runtime, va_list_words) = (DenseTable::new(&chains), self.runtime, self.va_list_words);
-        LegalityTable { dense, chains, opcodes, runtime, va_list_words, libcall_names: BTreeMap::new() }
+        LegalityTable {
+            dense: DenseTable::new(&chains),
+            chains,
+            opcodes,
+            runtime: self.runtime,
+            va_list_words: self.va_list_words,
+            flat_address_spaces: self.flat_address_spaces,
+            libcall_names: BTreeMap::new(),
+        }
     }
 }
 
@@ -82,6 +95,7 @@ pub struct LegalityTable {
     dense: DenseTable,
     pub(crate) runtime: Runtime,
     pub(crate) va_list_words: Option<u32>,
+    pub(crate) flat_address_spaces: u32,
     libcall_names: BTreeMap<String, String>,
 }
 
@@ -98,11 +112,35 @@ impl LegalityTable {
     }
 
     fn step_by_chain(&self, query: &Query) -> Step {
+        if query.types.iter().any(|ty| self.in_space_zero(ty) != ty) {
+            return self.step_in_other_space(query);
+        }
         let chain = self.rules(query.opcode);
         match chain.iter().find(|rule| rule.condition.holds(query)) {
             Some(rule) => rule.action.step(query),
             None if chain.is_empty() && is_legal_by_default(query.opcode) => Step::Legal,
             None => Step::Unsupported,
+        }
+    }
+
+    /// The type whose rules serve `ty`.
+    fn in_space_zero(&self, ty: Llt) -> Llt {
+        match ty.address_space() {
+            Some(space) if space < self.flat_address_spaces => {
+                ty.with_element(Llt::pointer(0, ty.element_bits()))
+            }
+            _ => ty,
+        }
+    }
+
+    #[cold]
+    fn step_in_other_space(&self, query: &Query) -> Step {
+        let types = Types(query.types.0.map(|ty| self.in_space_zero(ty)));
+        let same_lanes = |index, like: Llt| query.ty(index).with_lanes(like.lanes());
+        match self.step(&Query { types, ..*query }) {
+            Step::FewerElements(index, ty) => Step::FewerElements(index, same_lanes(index, ty)),
+            Step::MoreElements(index, ty) => Step::MoreElements(index, same_lanes(index, ty)),
+            step => step,
         }
     }
 

@@ -119,7 +119,7 @@ impl<'a> Validator<'a> {
                 let Some(mut function) = self.sample(&query) else { continue };
                 report.tried += 1;
                 let fault = match legalizer.run(&mut function, self.table, self.convention) {
-                    Err(error) => Some(Fault::of_error(query, error)),
+                    Err(error) => Fault::of_error(query, error),
                     Ok(()) => {
                         verifier.verify(&function).err().map(|why| Fault::Invalid(query, why.to_string()))
                     }

@@ -45,6 +45,7 @@ impl AArch64 {
         integers::add_rules(&mut table);
         floats::add_rules(&mut table, features);
         memory::add_rules(&mut table, features);
+        table.flat_address_spaces(crate::FLAT_ADDRESS_SPACES);
         table.expand_the_rest(S32, S64);
         Self { table: table.finish() }
     }

@@ -82,6 +82,10 @@ pub enum TargetError {
     },
 }
 
+/// How many address spaces are ordinary memory on the built-in machines. LLVM gives higher ones special meanings,
+/// such as x86's segments.
+const FLAT_ADDRESS_SPACES: u32 = 256;
+
 /// Makes a target from a list of changes to its default features.
 type Constructor = fn(&str) -> Result<Box<dyn Target>, TargetError>;
 

@@ -101,6 +101,7 @@ impl RiscV {
         integers::add_rules(&mut table, isa);
         floats::add_rules(&mut table, isa);
         memory::add_rules(&mut table, isa);
+        table.flat_address_spaces(crate::FLAT_ADDRESS_SPACES);
         table.expand_the_rest(isa.word, isa.word);
         Self { isa, table: table.finish() }
     }

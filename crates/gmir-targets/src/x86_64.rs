@@ -49,6 +49,7 @@ impl X86_64 {
         integers::add_rules(&mut table, features);
         floats::add_rules(&mut table, features);
         memory::add_rules(&mut table);
+        table.flat_address_spaces(crate::FLAT_ADDRESS_SPACES);
         table.expand_the_rest(S8, S64);
         Self { features, table: table.finish() }
     }

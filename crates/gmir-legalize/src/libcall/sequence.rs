@@ -41,12 +41,13 @@ impl Expander<'_> {
     /// An expansion that calls a routine or splits the block does this before it builds anything.
     pub fn leave_call_sequence(&mut self, op: &Operation) -> Result<(), Refusal> {
         let (convention, first_own_inst) = (self.convention, self.scratch.first_own_inst);
+        let is_in_own_block = self.function().block_of(op.inst).index() >= self.scratch.first_own_block;
         let function = self.function_mut();
         if function.signature().is_some() {
             return Ok(());
         }
 
-        let (mut start, mut has_passed_target, mut follows_own_call) = (None, false, false);
+        let (mut start, mut has_passed_target, mut follows_own_work) = (None, false, is_in_own_block);
         for inst in successors(function.previous_inst(op.inst), |&inst| function.previous_inst(inst)) {
             match role(function, convention, inst) {
                 Role::Writes if !has_passed_target => start = Some(inst),
@@ -56,7 +57,7 @@ impl Expander<'_> {
                     break;
                 }
                 Role::ClosesFrame => {
-                    follows_own_call = !has_passed_target && inst.index() >= first_own_inst;
+                    follows_own_work = inst.index() >= first_own_inst;
                     break;
                 }
                 _ => {}
@@ -68,8 +69,8 @@ impl Expander<'_> {
             return if is_stuck { Err(STUCK) } else { hoist(function, op.inst, start) };
         }
 
-        // The last routine that was called here has had the copies ahead of it fetched already.
-        let mut next = function.next_inst(op.inst).filter(|_| !follows_own_call);
+        // The last call or loop that was built here has had the copies ahead of it fetched already.
+        let mut next = function.next_inst(op.inst).filter(|_| has_passed_target || !follows_own_work);
         while let Some(inst) = next {
             next = function.next_inst(inst);
             match role(function, convention, inst) {

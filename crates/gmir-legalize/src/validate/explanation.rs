@@ -23,10 +23,12 @@ impl Explanation {
         query: Query,
         mut function: Function,
     ) -> Self {
-        let (steps, outcome) = Legalizer::trace(&mut function, table, convention);
+        let mut legalizer = Legalizer::new();
+        legalizer.record_steps(true);
+        let outcome = legalizer.run(&mut function, table, convention);
         // The steps that the sample's own loads, stores and branches need are no part of the answer.
         let is_root = |step: &TakenStep| step.query.opcode == query.opcode && step.query.types == query.types;
-        let mut trees = steps.chunk_by(|_, next| next.depth > 0);
+        let mut trees = legalizer.taken_steps().chunk_by(|_, next| next.depth > 0);
         let mut distinct: Vec<TakenStep> = Vec::new();
         for step in trees.find(|tree| is_root(&tree[0])).unwrap_or_default() {
             let key = |step: &TakenStep| (step.query.opcode, step.query.types, step.query.access, step.step);

@@ -26,6 +26,9 @@ const VECTOR_BITS: [(u32, &[u32]); 6] = [
 pub(super) fn usual_types(table: &LegalityTable, data_model: DataModel) -> Vec<Llt> {
     let mut types: Vec<Llt> = SCALAR_BITS.map(Llt::scalar).into();
     types.extend([1, 2, 3].map(|lanes| data_model.pointer().with_lanes(lanes)));
+    if table.flat_address_spaces > 1 {
+        types.extend([1, 3].map(|lanes| Llt::pointer(1, data_model.pointer_bits).with_lanes(lanes)));
+    }
     for (lanes, widths) in VECTOR_BITS {
         types.extend(widths.iter().map(|&bits| Llt::vector(lanes, Llt::scalar(bits))));
     }

@@ -25,10 +25,11 @@ pub enum Fault {
 }
 
 impl Fault {
-    pub(super) fn of_error(query: Query, error: Box<LegalizeError>) -> Self {
+    pub(super) fn of_error(query: Query, error: Box<LegalizeError>) -> Option<Self> {
         match error.refusal {
-            Refusal::Cycle | Refusal::TooLarge => Self::Cycle(query, error),
-            _ => Self::Hole(query, error),
+            Refusal::OutOfScope(_) => None,
+            Refusal::Cycle | Refusal::TooLarge => Some(Self::Cycle(query, error)),
+            _ => Some(Self::Hole(query, error)),
         }
     }
 

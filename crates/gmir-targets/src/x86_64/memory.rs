@@ -4,7 +4,7 @@ use super::{INTEGERS, VECTORS, beyond_selector};
 use gmir_ir::{AtomicOrdering, Attr, MemFlags, llt::*, opcodes::*};
 use gmir_legalize::table::condition::*;
 use gmir_legalize::table::{Custom, TableBuilder, needs_atomic_library};
-use gmir_legalize::{Expander, Expansion, Operation, Replacement};
+use gmir_legalize::{Expander, Expansion, Operation, Refusal, Replacement};
 
 /// The most bytes that are copied or filled in line rather than by a call.
 const INLINE_BYTES: u64 = 32;
@@ -42,8 +42,17 @@ pub(super) fn add_rules(table: &mut TableBuilder) {
     table.rules([G_DYN_STACKALLOC]).legal_if(beyond_selector([(P0, S64)]));
     table.rules([G_STACKSAVE, G_STACKRESTORE]).legal_if(beyond_selector([P0]));
     table.rules([G_VASTART]).legal_for([P0]);
+    table.rules([G_VAARG]).custom_if(in_llvm_form(), &FROM_REGISTER_AREAS);
     table.expand_va_copy(3);
 }
+
+/// LLVM means a System V `va_list` here. That keeps integers and floats apart, and a type does not say which it is.
+const FROM_REGISTER_AREAS: Custom = Custom {
+    name: "out of scope",
+    expand: |_, _| {
+        Err(Refusal::OutOfScope("reads of a System V `va_list` that the front end has not expanded"))
+    },
+};
 
 /// LLVM's selector makes a plain move of every atomic store, which is too weak for `seq_cst`.
 const EXCHANGE: Custom = Custom { name: "store by exchanging", expand: exchange };

@@ -30,9 +30,14 @@ pub(super) fn add_rules(table: &mut TableBuilder) {
     table.rules([G_READCYCLECOUNTER]).legal_for([S64]);
 
     let are_integers = || type_in(0, INTEGERS) & type_in(1, INTEGERS);
+    table.rules([G_ANYEXT]).custom_if(types_in([(S32, S16)]) & in_llvm_form(), &EXTEND_WITH_ZEROS);
     table.rules(EXTENSIONS.into_iter().chain([G_TRUNC])).legal_if(are_integers());
     add_sse_moves(table);
 }
+
+/// LLVM's selector gives this one extension a register class that its conditional move does not take.
+const EXTEND_WITH_ZEROS: Custom =
+    Custom { name: "extend with zeros", expand: |x, op| Ok(x.zext(op.ty(), op.inputs[0]).into()) };
 
 /// Moves between general and SSE registers, and between the types of the latter.
 fn add_sse_moves(table: &mut TableBuilder) {

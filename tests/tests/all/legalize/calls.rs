@@ -180,3 +180,27 @@ fn an_allocation_moves_the_stack_pointer() {
       RET_ReallyLR implicit $x0
     ");
 }
+
+#[test]
+fn several_loops_in_one_block_keep_their_order() {
+    let division = |step: usize| {
+        format!("%d{step}:_(s130) = G_UDIV %a{step}, %b\n%a{}:_(s130) = G_XOR %d{step}, %a0\n", step + 1)
+    };
+    let divisions: String = (0..4).map(division).collect();
+    let after = legalized(&format!("%a0:_(s130), %b:_(s130) = G_PARAMS\n{divisions}G_RETURN %a4"));
+    assert_eq!(after.lines().filter(|line| line.starts_with("bb.")).count(), 9);
+}
+
+#[test]
+fn llvms_conditional_move_is_never_given_a_loose_extension_of_16_bits() {
+    let before = super::parse(
+        "%p:_(p0) = COPY $rdi
+         %x:_(s16) = G_LOAD %p :: (load (s16))
+         %wide:_(s32) = G_ANYEXT %x
+         $eax = COPY %wide
+         RET 0, implicit $eax",
+    );
+    let target = gmir::targets::X86_64::default();
+    let after = super::legalize(&before, gmir::Target::legality(&target), None);
+    assert!(super::body(&after).contains("%wide:_(s32) = G_ZEXT %x(s16)"), "{after}");
+}

@@ -1,6 +1,7 @@
 //! What cannot be legalized.
 
 use super::{assert_refines, parse, table_with};
+use gmir::Target;
 use gmir::legalize::Legalizer;
 use gmir::legalize::table::condition::types_in;
 use gmir::legalize::table::{Condition, TableBuilder};
@@ -72,5 +73,45 @@ fn a_routine_needs_a_convention_in_llvms_form() {
     assert_snapshot!(refused(input, |_| {}), @"
     in function `f`: cannot legalize G_FREM s64: it needs physical registers, and a calling convention to name them
       %r:_(s64) = G_FREM %x, %x
+    ");
+}
+
+#[test]
+fn an_error_has_the_handle_of_the_instruction_that_was_there() {
+    let mut function = parse(
+        "%x:_(s8), %y:_(s8) = G_PARAMS
+         %s:_(s8) = G_ADD %x, %y
+         %r:_(s8) = G_UREM %s, %y
+         G_RETURN %r",
+    );
+    let remainder = function.all_insts().find(|&inst| function.opcode(inst) == G_UREM);
+    let table = table_with(|table| _ = table.rules([G_UDIV]).unsupported());
+    assert_eq!(Some(Legalizer::new().run(&mut function, &table, None).unwrap_err().origin_inst), remainder);
+}
+
+#[test]
+fn a_system_v_list_of_arguments_is_never_taken_for_a_pointer() {
+    let mut function = parse(
+        "%list:_(p0) = COPY $rdi
+         %r:_(s64) = G_VAARG %list, 8
+         $xmm0 = COPY %r
+         RET 0, implicit $xmm0",
+    );
+    let target = gmir::targets::X86_64::default();
+    let outcome = Legalizer::new().run(&mut function, target.legality(), target.calling_convention());
+    assert_snapshot!(outcome.unwrap_err(), @"
+    in function `f`: cannot legalize G_VAARG (s64, p0): reads of a System V `va_list` that the front end has not expanded are out of scope
+      %r:_(s64) = G_VAARG %list(p0), 8
+    ");
+}
+
+#[test]
+fn a_special_address_space_is_not_taken_for_ordinary_memory() {
+    let input = "%p:_(p256), %x:_(s64) = G_PARAMS
+                 %q:_(p256) = G_PTR_ADD %p, %x
+                 G_RETURN %q";
+    assert_snapshot!(refused(input, |table| table.flat_address_spaces(256)), @"
+    in function `f`: cannot legalize G_PTR_ADD (p256, s64): the target does not support it
+      %q:_(p256) = G_PTR_ADD %p, %x(s64)
     ");
 }

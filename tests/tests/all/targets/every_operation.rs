@@ -64,7 +64,9 @@ fn check(name: &str, features: &str) {
 
     let mut faults = Vec::new();
     for opcode in validator.opcodes().iter().copied().filter(is_wanted) {
-        let queries = validator.queries(opcode);
+        let mut queries = validator.queries(opcode);
+        // `legalize::errors` has the refusal of this one.
+        queries.retain(|query| !(opcode == G_VAARG && query.is_llvm_form && name == "x86_64"));
         let queries = if thorough.is_some() { queries } else { covering(queries, seed) };
         let (mut confirmed, mut faults_here) = (0, Vec::new());
         for query in queries {
