@@ -1,6 +1,7 @@
 //! The standard rules on values, working together. The rule checker tests each of them alone.
 
 mod floats;
+mod generated;
 mod integers;
 mod together;
 mod vectors;

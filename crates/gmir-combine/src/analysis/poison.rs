@@ -17,9 +17,14 @@ impl Fact for NotPoison {
         let function = query.context.function;
         let only_propagates = match function.opcode(def) {
             G_FREEZE => return Self(true),
-            // Memory holds no poison, but a promised range can be broken.
+            // Memory holds no poison, but a promised range can be broken, and so can the padding of a partial byte.
             G_LOAD | G_ZEXTLOAD | G_SEXTLOAD => {
-                return Self(function.memory_operands(def).iter().all(|access| access.range.is_none()));
+                return Self(
+                    function
+                        .memory_operands(def)
+                        .iter()
+                        .all(|access| access.range.is_none() && access.ty.bits().is_multiple_of(8)),
+                );
             }
             G_PHI => query.is_acyclic(def),
             _ => only_propagates(function, def),
