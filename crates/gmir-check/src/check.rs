@@ -55,6 +55,12 @@ pub struct Testing {
     pub left_open: u32,
     /// The inputs on which the original is undefined, ran too long or could not be interpreted.
     pub skipped: u32,
+    /// Those of them on which it is undefined.
+    pub undefined: u32,
+    /// The values that the original returned, over all inputs.
+    pub results: u32,
+    /// Those of them that have no poison and no open bit, and so leave a rewrite no freedom.
+    pub defined_results: u32,
     /// Whether every combination of arguments was tried.
     pub is_exhaustive: bool,
     /// Why the solver, if there is one, gave no proof.
@@ -140,6 +146,8 @@ impl fmt::Display for Counterexample {
 pub struct Checker {
     effort: Effort,
     solver: Option<Solver>,
+    /// The seed of the inputs, if they must suit a generated function.
+    generated: Option<u64>,
 }
 
 /// The two functions of a check, and how both are called.
@@ -153,7 +161,13 @@ struct Pair<'a> {
 impl Checker {
     /// A checker that only tests, with [`Effort::QUICK`].
     pub fn new() -> Self {
-        Self { effort: Effort::QUICK, solver: None }
+        Self { effort: Effort::QUICK, solver: None, generated: None }
+    }
+
+    /// A checker that tries a few inputs, which `seed` decides, of the kind that the functions of a
+    /// [`Generator`](crate::Generator) expect.
+    pub fn for_generated(seed: u64) -> Self {
+        Self { effort: Effort { samples: 4, exhaustive_up_to: 0 }, solver: None, generated: Some(seed) }
     }
 
     /// Sets how many inputs are tried.
@@ -185,7 +199,7 @@ impl Checker {
         };
         let engines = Tester::engines(&pair);
         let mut tester = Tester::new(&pair, &engines);
-        let mut verdict = tester.test(self.effort)?;
+        let mut verdict = tester.test(self.effort, self.generated)?;
         if let (Verdict::Tested(testing), Some(solver)) = (&mut verdict, &mut self.solver) {
             match proving::prove(&pair, &mut tester, solver) {
                 Ok(decided) => return Ok(decided),
@@ -194,6 +208,14 @@ impl Checker {
         }
         Ok(verdict)
     }
+}
+
+/// How `after` fails to refine `before`, if a quick test shows that it does.
+///
+/// Functions that cannot be interpreted show no fault. That is logged as a warning.
+pub fn find_fault(before: &Function, after: &Function) -> Option<String> {
+    let verdict = Checker::new().check(before, after).inspect_err(|stop| log::warn!("not checked: {stop}"));
+    verdict.ok()?.counterexample().map(ToString::to_string)
 }
 
 impl Default for Checker {

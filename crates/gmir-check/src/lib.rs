@@ -3,7 +3,8 @@
 //! - An [`Interpreter`] runs the functions of a [`Program`], in gmir's own form or in LLVM's.
 //! - A [`Checker`] compares a function with its rewritten self, by testing and, given a [`Solver`], by proof.
 //! - A [`RuleChecker`] finds instances of a rule and checks what it makes of them.
-//! - The [`snapshot`] helpers do the same for a test's own instance.
+//! - A [`Generator`] makes random functions to check passes on, and [`reduce()`] shrinks one that shows a fault.
+//! - The [`snapshot`] helpers check a test's own instance.
 //!
 //! They take each opcode's [`meaning`](gmir_ir::meaning) from the opcode table, and add control flow, memory
 //! and calls. This crate holds no rules, and knows nothing of targets.
@@ -13,10 +14,12 @@ mod code;
 mod concrete;
 mod convention;
 mod engine;
+mod generator;
 mod interface;
 mod interpreter;
 mod machine;
 mod program;
+mod reduce;
 mod rules;
 pub mod snapshot;
 mod solver;
@@ -24,10 +27,12 @@ mod stop;
 mod symbolic;
 mod value;
 
-pub use check::{Checker, Counterexample, Effort, Testing, Verdict};
+pub use check::{Checker, Counterexample, Effort, Testing, Verdict, find_fault};
+pub use generator::Generator;
 pub use interpreter::{Interpreter, World};
 pub use machine::WITHOUT_MEANING;
 pub use program::Program;
+pub use reduce::reduce;
 pub use rules::{Coverage, Fault, RuleChecker, assert_rules_hold};
 pub use solver::{Solver, SolverError};
 pub use stop::{Reason, Stop};

@@ -42,7 +42,7 @@ pub const WITHOUT_MEANING: &[Opcode] = &[
 ];
 
 /// The flags that let an instruction round differently.
-const RELAXING: Flags = Flags::REASSOC.union(Flags::CONTRACT).union(Flags::ARCP).union(Flags::AFN);
+pub(crate) const RELAXING: Flags = Flags::REASSOC.union(Flags::CONTRACT).union(Flags::ARCP).union(Flags::AFN);
 
 /// Frames may hold this many lanes in all, and be this many deep.
 const MAX_LANES: usize = 1 << 24;

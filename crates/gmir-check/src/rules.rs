@@ -10,11 +10,13 @@ mod search;
 mod subject;
 mod types;
 
+pub(crate) use drawing::meaningful_flags;
+
 use crate::{Checker, Counterexample, Effort, Solver, Verdict, snapshot};
 use drawing::Setting;
 use gmir_combine::{RuleSet, Rules, Sampler};
 use gmir_ir::opcodes::G_CALL;
-use gmir_ir::{Dominators, Function, TypeClass};
+use gmir_ir::{Dominators, Function, Llt, TypeClass};
 use search::{Rewrite, Search};
 use std::fmt::{self, Write};
 use subject::{RuleSubject, Subject, Transformation};
@@ -169,6 +171,27 @@ impl Default for RuleChecker {
     fn default() -> Self {
         Self::new()
     }
+}
+
+/// A function on which the rule `name` fires, mostly of type `ty`, if a search with this patience finds one.
+pub(crate) fn rule_instance(
+    rules: &RuleSet,
+    name: &str,
+    ty: Llt,
+    seed: u64,
+    patience: u32,
+) -> Option<Function> {
+    first_instance(&mut RuleSubject::new(rules, name).ok()?, ty, seed, patience)
+}
+
+/// A function that `draw` builds, mostly of type `ty`.
+pub(crate) fn drawn_instance(draw: &dyn Fn(&mut dyn Sampler<'_>), ty: Llt, seed: u64) -> Option<Function> {
+    first_instance(&mut Transformation { draw, transform: &mut |_| Ok(true) }, ty, seed, 1)
+}
+
+fn first_instance(subject: &mut dyn Subject, ty: Llt, seed: u64, patience: u32) -> Option<Function> {
+    let setting = Setting { lanes: ty.lanes(), width: ty.element_bits() };
+    Some(Search::new(subject).with_seed(seed).next(setting, patience).ok()??.before.clone())
 }
 
 /// Tests at every setting. A rule that fires at few is sought harder at the others, and then tested more at those.

@@ -1,8 +1,8 @@
 //! Arguments to test with: all of them where they are few, and else those most likely to show a fault.
 
 use super::{Effort, Pair};
-use crate::Value;
 use crate::concrete::random;
+use crate::{Generator, Value};
 use fastrand::Rng;
 use gmir_ir::domain::{FloatFormat, FloatOp, Rounding};
 use gmir_ir::meaning::Attribute;
@@ -22,10 +22,12 @@ pub(super) struct Inputs {
     pub(super) count: u64,
     pub(super) is_exhaustive: bool,
     rng: Rng,
+    /// Whether every pointer must be a buffer, and the first overlap no other.
+    needs_buffers: bool,
 }
 
 impl Inputs {
-    pub(super) fn new(pair: &Pair, effort: Effort) -> Self {
+    pub(super) fn new(pair: &Pair, effort: Effort, generated: Option<u64>) -> Self {
         let types: Vec<_> = pair.interface.params.iter().map(|param| param.ty).collect();
         let (mut constants, mut widths, mut float_widths) = (Vec::new(), Vec::new(), Vec::new());
         for code in [pair.before, pair.after] {
@@ -51,14 +53,16 @@ impl Inputs {
             types.iter().try_fold(1u64, |product, ty| product.checked_mul(of_type(ty)?))
         };
         let all = combinations(|bits| Some(1u64.checked_shl(bits)? + 1));
-        let all = all.filter(|&all| all <= effort.exhaustive_up_to.into());
-        let edges =
-            combinations(|_| Some(EDGES)).filter(|&edges| edges <= effort.samples.into()).unwrap_or(0);
+        let all = all.filter(|&all| generated.is_none() && all <= effort.exhaustive_up_to.into());
+        let edges = combinations(|_| Some(EDGES))
+            .filter(|&edges| generated.is_none() && edges <= effort.samples.into())
+            .unwrap_or(0);
         Self {
             enumerated: all.unwrap_or(edges),
             count: all.unwrap_or(u64::from(effort.samples).max(edges + edges / 2)),
             is_exhaustive: all.is_some(),
-            rng: Rng::with_seed(0),
+            rng: Rng::with_seed(generated.unwrap_or(0)),
+            needs_buffers: generated.is_some(),
             types,
             constants,
             widths,
@@ -84,7 +88,7 @@ impl Inputs {
                 lanes.map(|lane| (lane >> width == 0).then(|| Int::new(width, lane.into()))).collect()
             } else if index < self.enumerated {
                 (0..ty.lanes()).map(|_| edge(width, digit(EDGES))).collect()
-            } else if is_plain && self.float_widths.contains(&width) {
+            } else if is_plain && self.float_widths.contains(&width) && !ty.is_pointer() {
                 (0..ty.lanes()).map(|_| Some(float(width, self.rng.i8(-7..8).into()))).collect()
             } else {
                 self.sample(ty, arguments)
@@ -95,7 +99,12 @@ impl Inputs {
 
     fn sample(&mut self, ty: Llt, earlier: &[Value]) -> Value {
         let width = ty.element_bits();
-        if ty.is_pointer() {
+        if ty.is_pointer() && self.needs_buffers {
+            let is_first = !self.types[..earlier.len()].iter().any(|ty| ty.is_pointer());
+            let offset =
+                if is_first { 0 } else { i128::from(Generator::BUFFER_SIZE) + 16 * self.rng.i128(0..2) };
+            return (Int::signed_min(width) + offset).into();
+        } else if ty.is_pointer() {
             return self.pointer(width).into();
         }
         let peer = self.rng.choice(earlier).filter(|peer| peer.fits(ty) && self.rng.u8(..4) == 0);

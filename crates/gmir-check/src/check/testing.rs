@@ -46,6 +46,8 @@ pub(super) struct Tester<'a> {
     after: Side<'a>,
     /// How many more runs may be spent on searching choices.
     search_budget: u64,
+    results: u32,
+    defined_results: u32,
 }
 
 impl<'a> Side<'a> {
@@ -70,18 +72,28 @@ impl<'a> Tester<'a> {
     pub(super) fn new(pair: &'a Pair<'a>, [before, after]: &'a [Concrete; 2]) -> Self {
         let side = |engine, code| Side { engine, machine: Machine::new(engine, pair.surroundings, code) };
         before.choices.borrow_mut().are_tracked = true;
-        Self { pair, before: side(before, pair.before), after: side(after, pair.after), search_budget: 0 }
+        Self {
+            pair,
+            before: side(before, pair.before),
+            after: side(after, pair.after),
+            search_budget: 0,
+            results: 0,
+            defined_results: 0,
+        }
     }
 
-    pub(super) fn test(&mut self, effort: Effort) -> Result<Verdict, Stop> {
-        let mut inputs = Inputs::new(self.pair, effort);
+    pub(super) fn test(&mut self, effort: Effort, generated: Option<u64>) -> Result<Verdict, Stop> {
+        let mut inputs = Inputs::new(self.pair, effort, generated);
         let mut testing = Testing { is_exhaustive: inputs.is_exhaustive, ..Testing::default() };
         let (mut arguments, mut world, mut unsupported) = (Vec::new(), World::default(), None);
-        let (mut count, mut overruns) = (inputs.count, 0);
-        self.search_budget = 4 * u64::from(effort.samples) + (2 << SEARCH_BITS);
+        let (mut index, mut count, mut overruns) = (0, inputs.count, 0);
+        // Over many functions, a long search in one shows less than the runs that it costs.
+        let spare = if generated.is_some() { 0 } else { 2 << SEARCH_BITS };
+        self.search_budget = 4 * u64::from(effort.samples) + spare;
         // Inputs that never finish are costly, and where there are many the rest show little more.
-        while world.seed < count && overruns < effort.samples / 8 + 8 {
-            inputs.fill(world.seed, &mut arguments);
+        while index < count && overruns < effort.samples / 8 + 8 {
+            inputs.fill(index, &mut arguments);
+            world.seed = generated.unwrap_or(0).wrapping_mul(count).wrapping_add(index);
             let junk = Some(Rng::with_seed(world.seed));
             match self.try_input(&arguments, &world, Choices { junk, ..Choices::default() })? {
                 Finding::Agreed => testing.agreed += 1,
@@ -90,7 +102,9 @@ impl<'a> Tester<'a> {
                 }
                 Finding::Differed(_) | Finding::Rounded => testing.left_open += 1,
                 Finding::Skipped(stop) => {
+                    log::debug!("an input is skipped {stop}");
                     testing.skipped += 1;
+                    testing.undefined += u32::from(matches!(stop.reason, Reason::Undefined(_)));
                     overruns += u32::from(matches!(stop.reason, Reason::Limit(_)));
                     unsupported =
                         unsupported.or(matches!(stop.reason, Reason::Unsupported(_)).then_some(stop));
@@ -100,9 +114,10 @@ impl<'a> Tester<'a> {
             if self.after.engine.choices.borrow().made > 0 || self.uses_world() {
                 count = count.max(effort.samples.into());
             }
-            world.seed += 1;
+            index += 1;
         }
-        testing.is_exhaustive &= world.seed == count;
+        testing.is_exhaustive &= index == count;
+        (testing.results, testing.defined_results) = (self.results, self.defined_results);
         match unsupported {
             Some(stop) if testing.agreed + testing.left_open == 0 => Err(stop),
             _ => Ok(Verdict::Tested(testing)),
@@ -151,6 +166,7 @@ impl<'a> Tester<'a> {
             Ok(before) => before,
             Err(stop) => return Ok(Finding::Skipped(stop)),
         };
+        self.count_results(&before);
         self.after.reset();
         self.after.engine.memory.borrow_mut().assume_invariants_of(&before.engine.memory.borrow());
         let after = self.after.run(self.pair, arguments, STEP_LIMIT * EXPANSION);
@@ -172,6 +188,16 @@ impl<'a> Tester<'a> {
                 searched => Finding::Differed(Difference { is_certain: searched.is_some(), ..difference }),
             },
         })
+    }
+
+    fn count_results(&mut self, Run { engine, outcome }: &Run) {
+        for (_, lanes) in outcome.iter().flat_map(|exit| &exit.results) {
+            let mut lanes = lanes.iter().map(|&lane| engine.export(lane));
+            let is_defined =
+                lanes.all(|lane| !lane.is_poison && !lane.poison_is_open && lane.bits.open.is_none());
+            self.results += 1;
+            self.defined_results += u32::from(is_defined && !engine.was_steered.get());
+        }
     }
 
     /// Runs the original, and gives its reason for stopping if that allows anything or shows nothing.

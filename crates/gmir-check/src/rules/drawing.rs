@@ -8,10 +8,31 @@ use gmir_builder::MachineIRBuilder;
 use gmir_combine::Sampler;
 use gmir_ir::opcodes::*;
 use gmir_ir::{
-    Attr, BooleanContent, ByteOrder, DataModel, Flags, Function, InsertPoint, Inst, Int, Llt, Opcode, Reg,
-    Signature, TypeClass,
+    Attr, BooleanContent, ByteOrder, DataModel, Flags, Function, InsertPoint, Inst, Int, Llt, Opcode,
+    OpcodeInfo, Reg, Signature, TypeClass,
 };
 use std::ops::{Deref, DerefMut};
+
+const FAST_MATH: Flags = Flags::NNAN
+    .union(Flags::NINF)
+    .union(Flags::NSZ)
+    .union(Flags::ARCP)
+    .union(Flags::CONTRACT)
+    .union(Flags::REASSOC);
+
+/// The flags that mean something on an opcode.
+pub(crate) fn meaningful_flags(info: &OpcodeInfo) -> Flags {
+    match info.opcode {
+        G_ADD | G_SUB | G_MUL | G_SHL | G_TRUNC => Flags::NUW | Flags::NSW,
+        G_SDIV | G_UDIV | G_LSHR | G_ASHR => Flags::EXACT,
+        G_OR => Flags::DISJOINT,
+        G_ZEXT | G_UITOFP => Flags::NNEG,
+        G_ICMP => Flags::SAME_SIGN,
+        G_PTR_ADD => Flags::NUW | Flags::NUSW,
+        _ if info.classes.contains(&TypeClass::Float) => FAST_MATH,
+        _ => Flags::empty(),
+    }
+}
 
 /// The main type of an instance.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -135,23 +156,12 @@ impl<'f> Drawing<'f> {
 
     /// Some of the flags that mean something on `opcode`, and most of the `favoured` ones.
     pub(super) fn draw_flags(&mut self, opcode: Opcode, favoured: Flags) -> Flags {
-        let fast_math =
-            Flags::NNAN | Flags::NINF | Flags::NSZ | Flags::ARCP | Flags::CONTRACT | Flags::REASSOC;
-        let meaningful = match opcode {
-            G_ADD | G_SUB | G_MUL | G_SHL | G_TRUNC => Flags::NUW | Flags::NSW,
-            G_SDIV | G_UDIV | G_LSHR | G_ASHR => Flags::EXACT,
-            G_OR => Flags::DISJOINT,
-            G_ZEXT | G_UITOFP => Flags::NNEG,
-            G_ICMP => Flags::SAME_SIGN,
-            G_PTR_ADD => Flags::NUW | Flags::NUSW,
-            _ if self.function().opcode_info(opcode).classes.contains(&TypeClass::Float) => fast_math,
-            _ => Flags::empty(),
-        };
+        let meaningful = meaningful_flags(self.function().opcode_info(opcode));
         let mut rng = self.rng();
         let odds = |flag| {
             if favoured.contains(flag) {
                 6
-            } else if meaningful == fast_math {
+            } else if meaningful == FAST_MATH {
                 2
             } else {
                 4

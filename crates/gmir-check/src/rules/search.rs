@@ -49,6 +49,10 @@ impl<'a> Search<'a> {
         Self { subject, rng: Rng::with_seed(0), fired, best, nearest, seen, before, after }
     }
 
+    pub(super) fn with_seed(self, seed: u64) -> Self {
+        Self { rng: Rng::with_seed(seed), ..self }
+    }
+
     /// Lets the instances that were found come up again.
     pub(super) fn forget_instances(&mut self) {
         self.seen.clear();

@@ -1,0 +1,66 @@
+//! Random functions for differential testing.
+//!
+//! Chance alone seldom builds what a rule matches. So a function is spliced from *fragments*: instances on which
+//! some rule fires, and single operations of every kind. They are mutated, fed with one another's results, and
+//! set in branches and loops.
+
+mod composer;
+mod control;
+mod fragments;
+mod memory;
+mod mutation;
+mod operations;
+mod safety;
+mod splice;
+
+use composer::Composer;
+use fragments::Fragments;
+use gmir_combine::{RuleSet, Rules};
+use gmir_ir::{DataModel, Function};
+
+/// Makes functions that have no undefined behaviour, and that lean toward what some rules match.
+///
+/// They have branches, loops, memory, calls, vectors, floats, odd widths, flags, poison and undef, but no flag
+/// that lets a float round differently. Their pointer parameters must point to buffers of
+/// [`BUFFER_SIZE`](Self::BUFFER_SIZE) bytes, aligned to 16, of which the first overlaps no other.
+/// [`Checker::for_generated`](crate::Checker::for_generated) passes such arguments.
+///
+/// ```
+/// use gmir_check::{Checker, Generator};
+/// use gmir_combine::{Combiner, NoTarget};
+///
+/// gmir_combine::rules! { MyRules; sub_of_add: sub(add(x, y), y) => x; }
+///
+/// let (mut generator, mut combiner) = (Generator::new(MyRules), Combiner::new(MyRules));
+/// for seed in 0..20 {
+///     let before = generator.generate(seed, Default::default());
+///     let mut after = before.clone();
+///     combiner.run(&mut after, &NoTarget)?;
+///     assert_eq!(Checker::for_generated(seed).check(&before, &after)?.counterexample(), None);
+/// }
+/// assert!(combiner.counts().all(|(_, count)| count > 0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Generator {
+    fragments: Fragments,
+}
+
+impl Generator {
+    /// How many bytes a function may access through each pointer parameter.
+    pub const BUFFER_SIZE: u32 = 96;
+
+    /// A generator that leans toward `rules`.
+    pub fn new(rules: impl Rules) -> Self {
+        Self { fragments: Fragments::new(RuleSet::new().with(rules)) }
+    }
+
+    /// A function that depends only on the rules and the arguments. Nearby seeds are quicker than scattered ones.
+    pub fn generate(&mut self, seed: u64, data_model: DataModel) -> Function {
+        let mut function = Function::default();
+        function.set_name(&format!("generated_{seed}"));
+        function.set_data_model(data_model);
+        self.fragments.prepare_for(seed);
+        Composer::new(&mut function, seed).compose(&mut self.fragments);
+        function
+    }
+}
