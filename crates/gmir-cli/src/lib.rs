@@ -1,12 +1,17 @@
 //! The `gmir` command. Each subcommand is a module with an `Args` and its `run`.
 
+mod bisect;
 mod check;
+mod debugging;
+mod graph;
 mod input;
 mod jobs;
 mod legality;
 mod opt;
 mod output;
 mod passes;
+mod probe;
+mod reduce;
 mod rules;
 mod run;
 mod timers;
@@ -26,11 +31,14 @@ enum Command {
     Verify(verify::Args),
     Legality(legality::Args),
     Check(check::Args),
+    Bisect(bisect::Args),
+    Reduce(reduce::Args),
+    Graph(graph::Args),
 }
 
 /// Runs the command that the process was started with, and gives its exit status.
 pub fn main() -> ExitCode {
-    env_logger::init();
+    env_logger::init_from_env(env_logger::Env::new().default_filter_or("warn"));
     let outcome = match Command::parse() {
         Command::Opt(args) => args.run(),
         Command::Run(args) => args.run(),
@@ -38,6 +46,9 @@ pub fn main() -> ExitCode {
         Command::Verify(args) => args.run(),
         Command::Legality(args) => args.run(),
         Command::Check(args) => args.run(),
+        Command::Bisect(args) => args.run(),
+        Command::Reduce(args) => args.run(),
+        Command::Graph(args) => args.run(),
     };
     outcome.map_or_else(|error| report(&error), |()| ExitCode::SUCCESS)
 }

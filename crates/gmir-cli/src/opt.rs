@@ -1,5 +1,6 @@
 //! `gmir opt`.
 
+use crate::debugging::Debugging;
 use crate::input::{Input, Loader};
 use crate::jobs::Jobs;
 use crate::output::Output;
@@ -28,6 +29,8 @@ pub(crate) struct Args {
     /// Print the seconds spent in each pass to standard error
     #[arg(long)]
     time_passes: bool,
+    #[command(flatten)]
+    debugging: Debugging,
 }
 
 impl Args {
@@ -37,22 +40,27 @@ impl Args {
         let file = timers.time("read", || input.split())?;
         let data_model = self.target.data_model(file.triple());
         let plan = Plan::new(&self.passes, &self.target, file.triple())?;
+        let plan = Plan::from(self.debugging.apply(plan.into_pipeline())?);
 
         let mut output = Output::open(self.output.as_deref())?;
         let mut module = String::new();
         file.write_module(&mut module);
         output.write(&std::mem::take(&mut module))?;
-        self.jobs.for_each(
-            &file,
-            || Worker {
-                input: &input,
-                timers: &timers,
-                loader: Loader::new(&input, data_model, &timers),
-                runner: plan.runner(),
-            },
-            Worker::rewrite,
-            |text| timers.time("write", || output.write(&text)),
-        )?;
+        let new_worker = || Worker {
+            input: &input,
+            timers: &timers,
+            loader: Loader::new(&input, data_model, &timers),
+            runner: plan.runner(),
+        };
+        let mut deliver = |text: String| timers.time("write", || output.write(&text));
+        if self.debugging.needs_one_job() {
+            let mut worker = new_worker();
+            let outcome = file.documents().try_for_each(|document| deliver(worker.rewrite(document)?));
+            self.debugging.report(worker.runner.pipeline())?;
+            outcome?;
+        } else {
+            self.jobs.for_each(&file, new_worker, Worker::rewrite, deliver)?;
+        }
         timers.time("write", || output.commit())?;
         Ok(write!(io::stderr(), "{timers}")?)
     }

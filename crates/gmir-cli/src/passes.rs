@@ -4,7 +4,7 @@ use crate::timers::Timers;
 use anyhow::{Result, bail};
 use gmir::targets::{self, TargetError};
 use gmir::{Pass, Pipeline, Target};
-use gmir_ir::{DataModel, Function};
+use gmir_ir::{DataModel, Function, Inst};
 use gmir_text::Origin;
 use std::str::FromStr;
 
@@ -72,6 +72,12 @@ impl FromStr for PassList {
 /// The passes and the target's tables, which all threads share.
 pub(crate) struct Plan(std::sync::Mutex<Pipeline>);
 
+impl From<Pipeline> for Plan {
+    fn from(pipeline: Pipeline) -> Self {
+        Self(pipeline.into())
+    }
+}
+
 impl Plan {
     pub(crate) fn new(passes: &PassList, target: &TargetOption, triple: Option<&str>) -> Result<Self> {
         let pipeline = match (target.resolve(triple)?, triple) {
@@ -82,7 +88,11 @@ impl Plan {
             }
             (None, None) => bail!("the file has no triple to legalize for: name a target with `--target`"),
         };
-        Ok(Self(pipeline.with_passes(passes.0.iter().copied()).into()))
+        Ok(pipeline.with_passes(passes.0.iter().copied()).into())
+    }
+
+    pub(crate) fn into_pipeline(self) -> Pipeline {
+        self.0.into_inner().unwrap_or_else(std::sync::PoisonError::into_inner)
     }
 
     pub(crate) fn runner(&self) -> Runner {
@@ -90,10 +100,19 @@ impl Plan {
     }
 }
 
+/// The instruction of the input that a pass has failed on, if it says.
+fn culprit(error: &gmir::Error) -> Option<Inst> {
+    if let gmir::Error::Legalize(error) = error { Some(error.origin_inst) } else { None }
+}
+
 /// One thread's storage for running the passes.
 pub(crate) struct Runner(Pipeline);
 
 impl Runner {
+    pub(crate) fn pipeline(&self) -> &Pipeline {
+        &self.0
+    }
+
     /// Runs each pass under its own timer.
     pub(crate) fn run(
         &mut self,
@@ -104,7 +123,7 @@ impl Runner {
         for index in 0..self.0.passes().len() {
             let pass = self.0.passes()[index];
             let outcome = timers.time(pass.name(), || self.0.run_pass(pass, function));
-            outcome.map_err(|error| origin.error_at(None, error))?;
+            outcome.map_err(|error| origin.error_at(culprit(&error), error))?;
             if cfg!(debug_assertions) {
                 let blame = |error| origin.error_at(None, format_args!("after `{}`, {error}", pass.name()));
                 function.verify().map_err(blame)?;

@@ -13,6 +13,7 @@ mod attr;
 mod dominators;
 mod entities;
 mod function;
+mod graphviz;
 mod interner;
 mod memory;
 pub mod print;

@@ -45,4 +45,4 @@ pub use gmir_ir::{
     llt, opcodes,
 };
 pub use gmir_targets::Target;
-pub use pipeline::{Error, Pass, Pipeline};
+pub use pipeline::{Blameless, Change, Culprit, Error, Pass, Pipeline};

@@ -1,10 +1,16 @@
 //! Runs the passes in order.
 
+mod change;
+mod debugging;
+
+pub use change::{Change, Culprit};
+pub use debugging::Blameless;
+
 use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use gmir_combine::{
-    CombineError, CombineTarget, Combiner, NoTarget, Profitability, RuleSet, Rules, UnknownRule,
+    CombineError, CombineTarget, Combiner, NoTarget, Observer, Profitability, RuleSet, Rules, UnknownRule,
 };
 use gmir_ir::{Function, Inst, Verifier, VerifyError};
 use gmir_legalize::{LegalizeError, Legalizer, Localizer, rematerialization_cost};
@@ -49,6 +55,9 @@ pub enum Error {
     /// The target cannot do something in the function.
     #[error(transparent)]
     Legalize(#[from] Box<LegalizeError>),
+    /// [Validation](Pipeline::with_validation) has found a wrong change.
+    #[error(transparent)]
+    Wrong(#[from] Box<Culprit>),
     /// The pipeline was to legalize, and has no target.
     #[error("legalizing needs a target")]
     NoTarget,
@@ -64,11 +73,13 @@ pub struct Pipeline {
     combiner: Combiner,
     localizer: Localizer,
     legalizer: Legalizer,
+    watch: Option<Box<debugging::Watch>>,
 }
 
 impl Clone for Pipeline {
     fn clone(&self) -> Self {
-        Self::assemble(self.target.clone(), self.passes.clone(), self.combiner.clone())
+        let watch = self.watch.as_ref().map(|watch| watch.restarted().into());
+        Self { watch, ..Self::assemble(self.target.clone(), self.passes.clone(), self.combiner.clone()) }
     }
 }
 
@@ -98,7 +109,7 @@ impl Pipeline {
 
     fn assemble(target: Option<Arc<dyn Target>>, passes: Vec<Pass>, combiner: Combiner) -> Self {
         let (localizer, legalizer) = (Localizer::new(), Legalizer::new());
-        Self { target, passes, verifier: Verifier::default(), combiner, localizer, legalizer }
+        Self { target, passes, verifier: Verifier::default(), combiner, localizer, legalizer, watch: None }
     }
 
     /// Runs these passes in place of the usual ones.
@@ -151,13 +162,26 @@ impl Pipeline {
 
     /// Runs one pass on a function that is known to be valid. The function takes the target's data model.
     pub fn run_pass(&mut self, pass: Pass, function: &mut Function) -> Result<(), Error> {
-        let target = self.target.as_deref();
-        if let Some(target) = target {
+        if let Some(target) = &self.target {
             function.set_data_model(target.data_model());
         }
-        match (pass, target) {
-            (Pass::Combine, Some(target)) => _ = self.combiner.run(function, &ForCombiner(target))?,
-            (Pass::Combine, None) => _ = self.combiner.run(function, &NoTarget)?,
+        let Some(mut watch) = self.watch.take() else { return self.run_observed(pass, function, None) };
+        let outcome = self.run_watched(&mut watch, pass, function);
+        self.watch = Some(watch);
+        outcome
+    }
+
+    fn run_observed(
+        &mut self,
+        pass: Pass,
+        function: &mut Function,
+        observer: Option<&mut Observer<'_>>,
+    ) -> Result<(), Error> {
+        match (pass, self.target.as_deref()) {
+            (Pass::Combine, Some(target)) => {
+                _ = self.combiner.run_observed(function, &ForCombiner(target), observer)?
+            }
+            (Pass::Combine, None) => _ = self.combiner.run_observed(function, &NoTarget, observer)?,
             (Pass::Localize, Some(target)) => {
                 self.localizer.run(function, |function, inst| target.rematerialization_cost(function, inst));
             }

@@ -2,6 +2,7 @@
 
 mod combiner;
 mod command_line;
+mod debugging;
 mod floats;
 mod flow;
 mod folds;
