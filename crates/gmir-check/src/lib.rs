@@ -31,7 +31,7 @@ pub use check::{Checker, Counterexample, Effort, Testing, Verdict, find_fault};
 pub use generator::Generator;
 pub use interpreter::{Interpreter, World};
 pub use machine::WITHOUT_MEANING;
-pub use program::Program;
+pub use program::{Global, Program};
 pub use reduce::reduce;
 pub use rules::{Coverage, Fault, RuleChecker, assert_rules_hold};
 pub use solver::{Solver, SolverError};

@@ -22,6 +22,20 @@ pub struct Program<'f> {
     objects: Vec<Object>,
     /// The bytes of globals that are not zero.
     pub(crate) contents: Vec<(u64, u8)>,
+    /// The address of each pointer within a global, the symbol that it points to, and how far from its start.
+    pointers: Vec<(u64, String, i64)>,
+}
+
+/// A global of a [`Program`], as it is before anything runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Global {
+    /// Its bytes.
+    pub contents: Vec<u8>,
+    /// A number of bytes that its alignment divides.
+    pub align: u64,
+    /// The offset of each pointer in it, the symbol that it points to, and how far from its start.
+    pub pointers: Vec<(u64, String, i64)>,
 }
 
 struct Entry<'f> {
@@ -58,6 +72,32 @@ impl<'f> Program<'f> {
     /// The address of a function or a global.
     pub fn address_of(&self, name: &str) -> Option<u64> {
         self.addresses.get(name).copied()
+    }
+
+    /// The signature that the module gives the function `name`.
+    pub fn declared_signature(&self, name: &str) -> Option<&Signature> {
+        self.signatures.get(name)
+    }
+
+    /// The global `name`, unless it has no size or its value could not be read.
+    pub fn global(&self, name: &str) -> Option<Global> {
+        let start = self.address_of(name)?;
+        let object = &self.objects[self.objects.binary_search_by_key(&start, |object| object.start).ok()?];
+        if !object.has_escaped || object.end() == start || self.name_at(start) != Some(name) {
+            return None;
+        }
+        // Both lists are in order of address.
+        let is_within = |address: u64| address < object.end();
+        let bytes = &self.contents[self.contents.partition_point(|byte| byte.0 < start)..];
+        let pointers = &self.pointers[self.pointers.partition_point(|pointer| pointer.0 < start)..];
+
+        let mut contents = vec![0; usize::try_from(object.end() - start).ok()?];
+        for &(address, byte) in bytes.iter().take_while(|byte| is_within(byte.0)) {
+            contents[(address - start) as usize] = byte;
+        }
+        let pointers = pointers.iter().take_while(|pointer| is_within(pointer.0));
+        let pointers = pointers.map(|(address, symbol, addend)| (address - start, symbol.clone(), *addend));
+        Some(Global { contents, align: 1 << start.trailing_zeros().min(12), pointers: pointers.collect() })
     }
 
     fn define(&mut self, name: &str, size: u64, align: u64, is_read_only: bool) -> Option<u64> {

@@ -29,6 +29,12 @@ fn known_target(name: &str) -> Result<String, TargetError> {
 }
 
 impl TargetOption {
+    /// The value of `--features`.
+    #[cfg(feature = "jit")]
+    pub(crate) fn features(&self) -> &str {
+        &self.features
+    }
+
     /// The option that names the target, with a space before it, if it was given.
     pub(crate) fn as_typed(&self) -> String {
         self.target.as_ref().map(|name| format!(" --target {name}")).unwrap_or_default()
@@ -52,7 +58,7 @@ impl TargetOption {
 
 /// The value of `--passes`.
 #[derive(Clone)]
-pub(crate) struct PassList(Vec<Pass>);
+pub(crate) struct PassList(pub(crate) Vec<Pass>);
 
 impl FromStr for PassList {
     type Err = String;

@@ -1,5 +1,8 @@
 //! `gmir run`.
 
+#[cfg(feature = "jit")]
+mod native;
+
 use crate::input::{Input, Loader};
 use crate::passes::{PassList, Plan, TargetOption};
 use crate::timers::Timers;
@@ -9,7 +12,7 @@ use gmir_ir::Int;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-/// Interpret a function, and print its result for each list of arguments
+/// Interpret or compile a function, and print its result for each list of arguments
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The .mir file, or `-` for standard input
@@ -43,12 +46,24 @@ pub(crate) struct Args {
     /// Bytes that the world's memory holds at first
     #[arg(long, value_name = "ADDRESS=BYTE,...", value_delimiter = ',', value_parser = byte, requires = "world")]
     memory: Vec<(u64, u8)>,
+    /// Compile the function for this machine and call it, unchecked
+    #[cfg(feature = "jit")]
+    #[arg(long, conflicts_with_all = ["target", "step_limit", "choices", "world"])]
+    jit: bool,
+    /// Print the machine code to standard error
+    #[cfg(feature = "jit")]
+    #[arg(long, requires = "jit")]
+    print_code: bool,
 }
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let (input, timers) = (Input::load(&self.file)?, Timers::default());
         let file = input.split()?;
+        #[cfg(feature = "jit")]
+        if self.jit {
+            return native::run(&self, &input, &file);
+        }
         let mut runner = Plan::new(&self.passes, &self.target, file.triple())?.runner();
         let mut loader = Loader::new(&input, self.target.data_model(file.triple()), &timers);
         let mut functions = Vec::new();

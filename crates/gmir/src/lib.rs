@@ -25,6 +25,8 @@
 
 extern crate alloc;
 
+#[cfg(feature = "jit")]
+pub mod jit;
 mod pipeline;
 
 pub use gmir_builder as builder;

@@ -79,7 +79,7 @@ pub(super) fn read(program: &mut Program, text: &str) {
         if line.starts_with("define ") {
             let signature = parser.signature();
             program.signatures.extend(signature);
-        } else if let Some(name) = line.starts_with("declare ").then(|| parser.function_name()).flatten() {
+        } else if let Some(name) = line.starts_with("declare ").then(|| parser.next_symbol()).flatten() {
             if program.address_of(name).is_none() {
                 program.define(name, 0, 4, true);
             }
@@ -100,15 +100,25 @@ pub(super) fn read(program: &mut Program, text: &str) {
         program.addresses.extend(address.map(|address| (name.to_owned(), address)));
     }
     for (address, ty, value) in globals {
-        let mut bytes = Vec::new();
-        match (Parser { rest: value, types: &types, program, depth: 0 }).constant(&ty, address, &mut bytes) {
-            Some(()) => program.contents.extend(bytes.into_iter().filter(|&(_, byte)| byte != 0)),
+        let mut image = Image::default();
+        match (Parser { rest: value, types: &types, program, depth: 0 }).constant(&ty, address, &mut image) {
+            Some(()) => {
+                program.contents.extend(image.bytes.into_iter().filter(|&(_, byte)| byte != 0));
+                program.pointers.extend(image.pointers);
+            }
             None => {
                 let index = program.objects.partition_point(|object| object.start < address);
                 program.objects[index].has_escaped = false;
             }
         }
     }
+}
+
+/// What a constant puts in memory, by address.
+#[derive(Default)]
+struct Image {
+    bytes: Vec<(u64, u8)>,
+    pointers: Vec<(u64, String, i64)>,
 }
 
 struct Parser<'t, 'p> {
@@ -215,7 +225,7 @@ impl<'t> Parser<'t, '_> {
         self.address()
     }
 
-    fn function_name(&mut self) -> Option<&'t str> {
+    fn next_symbol(&mut self) -> Option<&'t str> {
         std::iter::from_fn(|| self.token()).find_map(symbol)
     }
 
@@ -226,7 +236,7 @@ impl<'t> Parser<'t, '_> {
             .strip_suffix('>')
             .map_or_else(|| head.trim_end().rfind(' '), |rest| rest.rfind('<'))?;
         let result = Parser { rest: &head[start..], ..*self }.ty().and_then(|ty| ty.as_param());
-        let name = self.function_name()?;
+        let name = self.next_symbol()?;
         self.expect("(")?;
         let mut params = Vec::new();
         self.list(")", |parser| {
@@ -251,15 +261,23 @@ impl<'t> Parser<'t, '_> {
     }
 
     /// Appends each byte of a constant of type `ty`, which lies at `address`.
-    fn constant(&mut self, ty: &Type, address: u64, bytes: &mut Vec<(u64, u8)>) -> Option<()> {
+    fn constant(&mut self, ty: &Type, address: u64, image: &mut Image) -> Option<()> {
         if ["zeroinitializer", "undef", "poison", "null", "false"].iter().any(|word| self.eat(word)) {
             return Some(());
         }
         if let Shape::Single(param) = ty.shape {
+            let text = self.rest;
             let value = self.single(param)?.zext_or_trunc(param.ty.bytes() * 8);
+            let mut spelling = Parser { rest: &text[..text.len() - self.rest.len()], ..*self };
+            if let Some(name) = spelling.next_symbol() {
+                let addend = value.to_u64()?.wrapping_sub(self.symbol_address(name));
+                image.pointers.push((address, name.into(), addend as i64));
+            }
             let value =
                 if self.program.model.byte_order == ByteOrder::Big { value.reverse(8) } else { value };
-            bytes.extend((0..param.ty.bytes()).map(|index| (address + u64::from(index), value.byte(index))));
+            image
+                .bytes
+                .extend((0..param.ty.bytes()).map(|index| (address + u64::from(index), value.byte(index))));
             return Some(());
         }
         let (close, is_packed) = match self.token()? {
@@ -268,7 +286,7 @@ impl<'t> Parser<'t, '_> {
             "<" if self.eat("{") => ("}", true),
             "<" => (">", false),
             text => {
-                bytes.extend(
+                image.bytes.extend(
                     (address..address + ty.size).zip(unescape(text.strip_prefix("c\"")?.strip_suffix('"')?)?),
                 );
                 return Some(());
@@ -280,7 +298,7 @@ impl<'t> Parser<'t, '_> {
                 .part(indices.next()?)
                 .filter(|(offset, part)| offset.saturating_add(part.size) <= ty.size)?;
             parser.ty()?;
-            parser.constant(part, address + offset, bytes)
+            parser.constant(part, address + offset, image)
         })?;
         if is_packed { self.expect(">") } else { Some(()) }
     }
@@ -308,17 +326,17 @@ impl<'t> Parser<'t, '_> {
         Some(FloatOp::Convert(Rounding::NearestEven).evaluate(bits, &|_| &double)?.bits)
     }
 
+    fn symbol_address(&self, name: &str) -> u64 {
+        self.program.address_of(name).unwrap_or_else(|| super::arbitrary_address(self.program.map(), name))
+    }
+
     fn address(&mut self) -> Option<u64> {
         if self.eat("null") {
             return Some(0);
         }
         let word = self.token()?;
         if let Some(name) = symbol(word) {
-            return Some(
-                self.program
-                    .address_of(name)
-                    .unwrap_or_else(|| super::arbitrary_address(self.program.map(), name)),
-            );
+            return Some(self.symbol_address(name));
         }
         while self.token()? != "(" {}
         let ty = self.ty()?;

@@ -1,0 +1,123 @@
+//! Machine code that is ready to call.
+
+use crate::link::Memory;
+use crate::{Error, FunctionPointer, abi};
+use core::fmt;
+use core::ops::{Deref, Range};
+use gmir_ir::{Location, Signature};
+use std::sync::{Arc, Mutex};
+
+/// One function of some [`Code`].
+#[derive(Debug)]
+pub struct CompiledFunction {
+    pub(crate) name: String,
+    pub(crate) signature: Signature,
+    pub(crate) addresses: Range<usize>,
+    /// The offsets that each source location covers, in order.
+    pub(crate) locations: Vec<(Range<u32>, u32)>,
+    pub(crate) disassembly: Option<String>,
+}
+
+impl CompiledFunction {
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The signature that it was built with.
+    pub fn signature(&self) -> &Signature {
+        &self.signature
+    }
+
+    /// Where its machine code lies. It is entered at the start.
+    pub fn addresses(&self) -> Range<usize> {
+        self.addresses.clone()
+    }
+
+    /// The [`Location::Number`] that the builder had for the instruction `offset` bytes into the machine code.
+    ///
+    /// Prologues, spills and the number `u32::MAX` give [`Location::Unknown`].
+    pub fn location(&self, offset: usize) -> Location {
+        let index = self.locations.partition_point(|(offsets, _)| offsets.end as usize <= offset);
+        let found = self.locations.get(index).filter(|(offsets, _)| offsets.start as usize <= offset);
+        found.map_or(Location::Unknown, |&(_, number)| Location::Number(number))
+    }
+
+    /// Its machine code as text, if [that was asked for](crate::Backend::set_disassembly).
+    pub fn disassembly(&self) -> Option<&str> {
+        self.disassembly.as_deref()
+    }
+}
+
+/// The machine code and data of a module. They are freed when the last clone and the last [`Callable`] have gone.
+#[derive(Clone)]
+pub struct Code(Arc<Loaded>);
+
+struct Loaded {
+    /// In order of name.
+    functions: Vec<CompiledFunction>,
+    /// It is only ever dropped. The lock is what lets threads share it.
+    _memory: Mutex<Memory>,
+}
+
+impl Code {
+    pub(crate) fn new(mut functions: Vec<CompiledFunction>, memory: Memory) -> Self {
+        functions.sort_unstable_by(|first, second| first.name.cmp(&second.name));
+        Self(Arc::new(Loaded { functions, _memory: Mutex::new(memory) }))
+    }
+
+    /// The functions, in order of name.
+    pub fn functions(&self) -> &[CompiledFunction] {
+        &self.0.functions
+    }
+
+    /// The function called `name`.
+    pub fn function(&self, name: &str) -> Result<&CompiledFunction, Error> {
+        let index = self.functions().binary_search_by(|function| function.name().cmp(name));
+        index.map(|index| &self.functions()[index]).map_err(|_| Error::NoSuchFunction(name.into()))
+    }
+
+    /// A pointer to the function called `name`, if `F` fits its signature.
+    #[expect(unsafe_code)]
+    pub fn callable<F: FunctionPointer>(&self, name: &str) -> Result<Callable<F>, Error> {
+        let function = self.function(name)?;
+        if !abi::agree(&function.signature, &F::signature()) {
+            return Err(Error::signature(name, &function.signature, &F::signature()));
+        }
+        // SAFETY: `F` is sealed to be a function pointer that is unsafe to call, and the address is not null.
+        let pointer = unsafe { core::mem::transmute_copy(&function.addresses.start) };
+        Ok(Callable { pointer, _code: self.clone() })
+    }
+
+    /// The function and the source location of the machine code at `address`, such as that of a trap.
+    ///
+    /// It neither allocates nor locks, so a signal handler may call it.
+    pub fn location_at(&self, address: usize) -> Option<(&CompiledFunction, Location)> {
+        let function = self.functions().iter().find(|function| function.addresses.contains(&address))?;
+        Some((function, function.location(address - function.addresses.start)))
+    }
+}
+
+impl fmt::Debug for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Code").field(&self.functions()).finish()
+    }
+}
+
+/// A function pointer that keeps its [`Code`] alive. Call it as the pointer itself.
+///
+/// A call is sound if the function's behaviour on those arguments is defined, and what it does to memory is
+/// allowed in Rust. A copy of the bare pointer must not be called once the code has been freed.
+#[derive(Clone, Debug)]
+pub struct Callable<F> {
+    pointer: F,
+    _code: Code,
+}
+
+impl<F> Deref for Callable<F> {
+    type Target = F;
+
+    fn deref(&self) -> &F {
+        &self.pointer
+    }
+}

@@ -1,0 +1,74 @@
+//! What can go wrong between a valid function and a call to it.
+
+use gmir_ir::{Function, Inst, Signature};
+use gmir_legalize::LegalizeError;
+
+/// Why there is no code to call.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There is no JIT for this machine.
+    #[error("there is no JIT for this machine: {0}")]
+    Host(String),
+    /// The table has no way to do something in a function.
+    #[error(transparent)]
+    Legalize(#[from] Box<LegalizeError>),
+    /// A function holds something that has no native form.
+    #[error("in function `{function}`, the JIT cannot compile {what}")]
+    Unsupported {
+        /// The function's name.
+        function: String,
+        /// What it holds.
+        what: String,
+    },
+    /// A name is neither in the module nor bound.
+    #[error("`{user}` refers to the unknown symbol `{symbol}`")]
+    UnknownSymbol {
+        /// The function or data that uses the name.
+        user: String,
+        /// The name.
+        symbol: String,
+    },
+    /// Two parts of a module have one name.
+    #[error("the module defines `{0}` twice")]
+    Duplicate(String),
+    /// The code has no function of this name.
+    #[error("there is no function `{0}`")]
+    NoSuchFunction(String),
+    /// A function is called, or asked for, with a signature that is not its own.
+    #[error("`{function}` has the signature {actual}, not {expected}")]
+    Signature {
+        /// The function's name.
+        function: String,
+        /// Its signature.
+        actual: Box<Signature>,
+        /// The signature that it was taken to have.
+        expected: Box<Signature>,
+    },
+    /// Cranelift or the system has run out of something, such as memory.
+    #[error("cannot make machine code: {0}")]
+    Resources(String),
+}
+
+impl Error {
+    pub(crate) fn unsupported(function: &Function, what: impl Into<String>) -> Self {
+        Self::Unsupported { function: function.name().into(), what: what.into() }
+    }
+
+    pub(crate) fn unsupported_inst(function: &Function, inst: Inst) -> Self {
+        Self::unsupported(function, format!("`{}`", function.inst_to_string(inst)))
+    }
+
+    pub(crate) fn signature(function: &str, actual: &Signature, expected: &Signature) -> Self {
+        let [actual, expected] = [actual, expected].map(|signature| Box::new(signature.clone()));
+        Self::Signature { function: function.into(), actual, expected }
+    }
+
+    pub(crate) fn resources(error: cranelift_module::ModuleError) -> Self {
+        match error {
+            // Only this form shows the findings of Cranelift's verifier.
+            cranelift_module::ModuleError::Compilation(error) => Self::Resources(format!("{error:?}")),
+            error => Self::Resources(error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! From the builder to running native code.
+//!
+//! ```
+//! use gmir::jit::Jit;
+//! use gmir::{Function, MachineIRBuilder, Signature, llt::S64};
+//!
+//! let mut function = Function::new("mean", Signature::new([S64, S64], [S64]));
+//! let mut b = MachineIRBuilder::at_entry(&mut function);
+//! let mean = b.uavgfloor(b.param(0), b.param(1));
+//! b.ret([mean]);
+//!
+//! let code = Jit::new()?.compile(&mut function)?;
+//! let mean = code.callable::<unsafe extern "C" fn(u64, u64) -> u64>("mean")?;
+//! // SAFETY: the function only computes.
+//! assert_eq!(unsafe { mean(u64::MAX, u64::MAX - 4) }, u64::MAX - 2);
+//! # Ok::<(), gmir::jit::Error>(())
+//! ```
+
+use crate::{Function, Pass, Pipeline};
+use alloc::sync::Arc;
+use gmir_combine::Rules;
+use gmir_jit::Backend;
+
+pub use gmir_jit::{
+    Callable, Code, CompiledFunction, Cranelift, Data, DynamicCallable, Error as BackendError, Features,
+    FunctionPointer, NativeResult, NativeValue, Symbols, adopt_llvm_form, exit_on_fault,
+};
+
+/// Why a [`Jit`] gave no code.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A function was not valid, or a pass failed.
+    #[error(transparent)]
+    Pipeline(#[from] crate::Error),
+    /// Making, linking or looking up the machine code failed.
+    #[error(transparent)]
+    Backend(#[from] BackendError),
+}
+
+/// Combines functions, and compiles them for this machine.
+///
+/// Keep one for each thread, and reuse it. A clone shares the rules and tables, and starts with the same symbols.
+#[derive(Clone)]
+pub struct Jit {
+    pipeline: Pipeline,
+    backend: Backend,
+}
+
+impl Jit {
+    /// A JIT with the standard rules, which uses every feature of the host's processor.
+    pub fn new() -> Result<Self, Error> {
+        Ok(Self::for_target(Cranelift::host()?))
+    }
+
+    /// A JIT with the standard rules.
+    pub fn for_target(target: Cranelift) -> Self {
+        let target = Arc::new(target);
+        let pipeline = Pipeline::for_shared_target(target.clone()).with_passes([Pass::Combine]);
+        Self { pipeline, backend: Backend::new(target) }
+    }
+
+    /// Tries `rules` before those that it has already.
+    pub fn with_rules(self, rules: impl Rules) -> Self {
+        self.with_pipeline(|pipeline| pipeline.with_rules(rules))
+    }
+
+    /// Changes the rules or the passes. Whatever those leave illegal is still legalized.
+    pub fn with_pipeline(self, change: impl FnOnce(Pipeline) -> Pipeline) -> Self {
+        Self { pipeline: change(self.pipeline), ..self }
+    }
+
+    /// Makes the code keep its [disassembly](CompiledFunction::disassembly).
+    pub fn with_disassembly(mut self, is_wanted: bool) -> Self {
+        self.backend.set_disassembly(is_wanted);
+        self
+    }
+
+    /// What runs before Cranelift does.
+    pub fn pipeline_mut(&mut self) -> &mut Pipeline {
+        &mut self.pipeline
+    }
+
+    /// The host functions and data that later code can name.
+    pub fn symbols_mut(&mut self) -> &mut Symbols {
+        self.backend.symbols_mut()
+    }
+
+    /// Compiles one function, which the passes rewrite in place.
+    pub fn compile(&mut self, function: &mut Function) -> Result<Code, Error> {
+        self.compile_module(core::slice::from_mut(function), &[])
+    }
+
+    /// Compiles functions that can name one another and `data`. One in LLVM's form is [adopted](adopt_llvm_form).
+    pub fn compile_module(&mut self, functions: &mut [Function], data: &[Data]) -> Result<Code, Error> {
+        for function in functions.iter().filter(|function| function.signature().is_none()) {
+            function.verify().map_err(crate::Error::from)?;
+        }
+        adopt_llvm_form(functions)?;
+        functions.iter_mut().try_for_each(|function| self.pipeline.run(function))?;
+        Ok(self.backend.compile(functions, data)?)
+    }
+
+    /// Makes the function `name` of `code` callable, whatever its signature is.
+    pub fn dynamic_callable(&mut self, code: &Code, name: &str) -> Result<DynamicCallable, Error> {
+        Ok(self.backend.dynamic_callable(code, name)?)
+    }
+}
