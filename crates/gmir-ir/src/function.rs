@@ -7,6 +7,7 @@ mod insts;
 mod layout;
 mod phis;
 mod pools;
+mod positions;
 mod regs;
 
 pub use blocks::BlockLabel;

@@ -123,3 +123,32 @@ fn edges_keep_their_probabilities_and_phis() {
     assert_eq!((function.successors(from), function.predecessors(second)), (&[third][..], &[][..]));
     assert!(function.probabilities(from).eq([1 << 31]));
 }
+
+#[test]
+fn a_very_wide_phi_keeps_each_value_with_its_block() {
+    let mut function = Function::default();
+    let join = function.append_block();
+    let phi = insert(&mut function, InsertPoint::End(join), &[]);
+    let mut model = Vec::new();
+    for round in 0..900 {
+        let picked = round * 37 % model.len().max(1);
+        if round < 200 || round % 4 == 0 {
+            let (value, from) = (function.new_reg(S32), function.append_block());
+            function.add_edge(from, join);
+            function.add_incoming(phi, value, from);
+            model.push((value, from));
+        } else if round % 4 == 1 {
+            let head = function.append_block();
+            function.add_edge(head, model[picked].1);
+            function.join_blocks(head, std::mem::replace(&mut model[picked].1, head));
+        } else {
+            function.remove_edge(model.remove(picked).1, join);
+        }
+        let (mut incoming, mut predecessors) =
+            (Vec::from_iter(function.incoming(phi)), function.predecessors(join).to_vec());
+        incoming.sort_unstable();
+        assert_eq!(incoming, model);
+        predecessors.sort_unstable_by_key(|&from| function.incoming_value(phi, from));
+        assert!(predecessors.iter().eq(model.iter().map(|(_, from)| from)));
+    }
+}

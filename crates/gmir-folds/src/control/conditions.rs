@@ -61,6 +61,8 @@ fn switch_on_constant(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()>
         function.insert(InsertPoint::Before(root), G_BR, Flags::empty(), Attr::Block(target), &[], &[]);
     function.set_location(jump, function.location(root));
     function.erase(root);
+    // They would be shared out again as each edge goes.
+    function.set_probabilities(block, &[]);
     while let Some(&other) = function.successors(block).iter().rfind(|&&successor| successor != target) {
         function.remove_edge(block, other);
     }

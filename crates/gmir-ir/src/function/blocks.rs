@@ -1,6 +1,7 @@
 //! Basic blocks and their order.
 
 use super::edges::Probability;
+use super::positions::Positions;
 use crate::{Block, Function, InsertPoint, Inst, Text};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityList, ListPool, PrimaryMap};
@@ -38,6 +39,7 @@ pub(super) struct Blocks {
     pub(super) data: PrimaryMap<Block, BlockData>,
     pub(super) lists: ListPool<Block>,
     pub(super) probabilities: ListPool<Probability>,
+    pub(super) positions: Positions,
     pub(super) version: u64,
     first: PackedOption<Block>,
     last: PackedOption<Block>,
@@ -49,6 +51,7 @@ impl Blocks {
         self.data.clear();
         self.lists.clear();
         self.probabilities.clear();
+        self.positions.clear();
         self.version += 1;
         (self.first, self.last, self.next_number) = Default::default();
     }
@@ -143,6 +146,8 @@ impl Function {
 
     /// Erases `block` with its instructions and outgoing edges. Its predecessors must go or branch elsewhere.
     pub fn remove_block(&mut self, block: Block) {
+        // They would be shared out again as each edge goes.
+        self.set_probabilities(block, &[]);
         while let Some(&successor) = self.successors(block).last() {
             self.remove_edge(block, successor);
         }

@@ -1,5 +1,6 @@
 //! The control-flow graph. Two blocks have at most one edge between them, in each direction.
 
+use super::positions::List;
 use crate::{Attr, Block, Change, Function};
 use core::mem::take;
 use cranelift_entity::entity_impl;
@@ -62,8 +63,8 @@ impl Function {
             let blocks = &mut self.blocks;
             blocks.data[from].successors.push(to, &mut blocks.lists);
             blocks.data[from].probabilities.clear(&mut blocks.probabilities);
-            blocks.data[to].predecessors.push(from, &mut blocks.lists);
             blocks.version += 1;
+            self.add_predecessor(to, from);
         }
     }
 
@@ -93,12 +94,28 @@ impl Function {
     }
 
     fn forget_predecessor(&mut self, block: Block, predecessor: Block) {
-        if let Some(position) = self.predecessors(block).iter().rposition(|&found| found == predecessor) {
-            self.blocks.data[block].predecessors.swap_remove(position, &mut self.blocks.lists);
-        }
         self.blocks.version += 1;
         self.journal.record(Change::LostPredecessor(block));
-        self.edit_phis(block, |function, phi| function.retain_incoming(phi, |from| from != predecessor));
+        self.edit_phis(block, |function, phi| function.remove_incoming(phi, predecessor));
+        if let Some(position) = self.find_predecessor(block, predecessor) {
+            self.blocks.data[block].predecessors.swap_remove(position, &mut self.blocks.lists);
+            self.note_predecessor(block, position);
+        }
+    }
+
+    fn add_predecessor(&mut self, block: Block, predecessor: Block) {
+        let position = self.blocks.data[block].predecessors.push(predecessor, &mut self.blocks.lists);
+        self.note_predecessor(block, position);
+    }
+
+    fn find_predecessor(&mut self, block: Block, predecessor: Block) -> Option<usize> {
+        let predecessors = self.blocks.data[block].predecessors.as_slice(&self.blocks.lists);
+        self.blocks.positions.find(List::Predecessors(block), predecessors, predecessor)
+    }
+
+    fn note_predecessor(&mut self, block: Block, position: usize) {
+        let predecessors = self.blocks.data[block].predecessors.as_slice(&self.blocks.lists);
+        self.blocks.positions.note(List::Predecessors(block), predecessors, position);
     }
 
     /// Makes the generic branches of `from`, and their jump tables, go to `new` in place of `old`.
@@ -119,7 +136,7 @@ impl Function {
 
         if !self.has_edge(from, new) {
             self.blocks.data[from].successors.as_mut_slice(&mut self.blocks.lists)[position] = new;
-            self.blocks.data[new].predecessors.push(from, &mut self.blocks.lists);
+            self.add_predecessor(new, from);
         } else if let Some(moved) = self.take_successor(from, position)
             && let Some(kept) = self.successors(from).iter().position(|&block| block == new)
         {
@@ -136,8 +153,10 @@ impl Function {
         self.blocks.data[to].probabilities = take(&mut self.blocks.data[from].probabilities);
         for position in 0..self.successors(to).len() {
             let successor = self.successors(to)[position];
-            let predecessors = self.blocks.data[successor].predecessors.as_mut_slice(&mut self.blocks.lists);
-            predecessors.iter_mut().filter(|block| **block == from).for_each(|block| *block = to);
+            if let Some(place) = self.find_predecessor(successor, from) {
+                self.blocks.data[successor].predecessors.as_mut_slice(&mut self.blocks.lists)[place] = to;
+                self.note_predecessor(successor, place);
+            }
             self.rename_incoming(successor, from, to);
         }
         self.blocks.version += 1;

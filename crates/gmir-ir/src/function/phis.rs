@@ -1,5 +1,6 @@
 //! The incoming values of phis.
 
+use super::positions::{List, SHORT};
 use crate::opcodes::G_PHI;
 use crate::{Block, Change, Function, Inst, Reg};
 
@@ -36,7 +37,8 @@ impl Function {
     /// Makes `phi` take `value` when control comes from `block`.
     pub fn add_incoming(&mut self, phi: Inst, value: Reg, block: Block) {
         self.push_input(phi, value);
-        self.insts.incoming[phi].push(block, &mut self.blocks.lists);
+        let position = self.insts.incoming[phi].push(block, &mut self.blocks.lists);
+        self.note_incoming(phi, position);
     }
 
     /// Keeps only the inputs of `phi` whose blocks `keep` accepts.
@@ -54,6 +56,33 @@ impl Function {
         self.insts.incoming[phi].truncate(kept, &mut self.blocks.lists);
     }
 
+    /// Removes what comes from a predecessor. The last input of a very wide phi takes its place.
+    pub(super) fn remove_incoming(&mut self, phi: Inst, block: Block) {
+        let Some(position) = self.find_among_many(phi, block) else {
+            return self.retain_incoming(phi, |from| from != block);
+        };
+        let last = self.inputs(phi).len() - 1;
+        self.set_input(phi, position, self.inputs(phi)[last]);
+        self.truncate_inputs(phi, last);
+        self.insts.incoming[phi].swap_remove(position, &mut self.blocks.lists);
+        self.note_incoming(phi, position);
+    }
+
+    /// The position of `block`, if `phi` is very wide and names each predecessor just once.
+    fn find_among_many(&mut self, phi: Inst, block: Block) -> Option<usize> {
+        let count = self.inputs(phi).len();
+        if count <= SHORT || count != self.predecessors(self.block_of(phi)).len() {
+            return None;
+        }
+        let blocks = self.insts.incoming[phi].as_slice(&self.blocks.lists);
+        self.blocks.positions.find(List::Incoming(phi), blocks, block)
+    }
+
+    fn note_incoming(&mut self, phi: Inst, position: usize) {
+        let blocks = self.insts.incoming[phi].as_slice(&self.blocks.lists);
+        self.blocks.positions.note(List::Incoming(phi), blocks, position);
+    }
+
     /// Calls `edit` on each phi of `block`.
     pub fn edit_phis(&mut self, block: Block, mut edit: impl FnMut(&mut Self, Inst)) {
         let mut next = self.first_inst(block);
@@ -65,8 +94,14 @@ impl Function {
 
     pub(super) fn rename_incoming(&mut self, block: Block, old: Block, new: Block) {
         self.edit_phis(block, |function, phi| {
+            let position = function.find_among_many(phi, old);
             let blocks = function.insts.incoming[phi].as_mut_slice(&mut function.blocks.lists);
-            blocks.iter_mut().filter(|from| **from == old).for_each(|from| *from = new);
+            if let Some(position) = position {
+                blocks[position] = new;
+                function.note_incoming(phi, position);
+            } else {
+                blocks.iter_mut().filter(|from| **from == old).for_each(|from| *from = new);
+            }
             function.journal.record(Change::Modified(phi));
         });
     }

@@ -14,7 +14,10 @@ pub(super) fn all() -> impl Iterator<Item = Shape> {
         wide_phi,
         wide_phi_never_taken,
         wide_phi_threaded,
+        wide_phi_of_pairs,
+        wide_phi_of_one_value,
         wide_switch,
+        decided_switch,
         wide_empty_switch,
         many_phis,
         phi_cycle,
@@ -174,6 +177,35 @@ fn wide_phi_threaded(s: &mut Sketch) -> Reg {
         s.elsewhere(gmir::ir::InsertPoint::End(detour), |b| b.br(join));
         (value, detour)
     })
+}
+
+/// Each input comes from a block that is joined with the one before it.
+fn wide_phi_of_pairs(s: &mut Sketch) -> Reg {
+    let (mut last, y) = (s.x, s.y);
+    s.ladder(|s, join, count| {
+        last = s.mul(last, y);
+        s.next_block();
+        let condition = s.is_case(last, count);
+        (last, s.leave_if(condition, join))
+    })
+}
+
+/// Its inputs turn out to be equal, one at a time.
+fn wide_phi_of_one_value(s: &mut Sketch) -> Reg {
+    let (x, y) = (s.x, s.y);
+    s.ladder(|s, join, count| {
+        let (condition, sum) = (s.is_case(x, count), s.add(y, count));
+        (s.sub(sum, count), s.leave_if(condition, join))
+    })
+}
+
+fn decided_switch(s: &mut Sketch) -> Reg {
+    let entry = s.block();
+    s.x = s.constant(S64, 7);
+    let result = wide_switch(s);
+    let shares = vec![1; s.function().successors(entry).len()];
+    s.function_mut().set_probabilities(entry, &shares);
+    result
 }
 
 fn wide_switch(s: &mut Sketch) -> Reg {
