@@ -11,21 +11,26 @@ mod fold;
 mod identities;
 mod regroup;
 
-pub(crate) use fold::{extend_in_register, fold};
+pub(crate) use fold::{Artifact, extend_in_register};
 pub(crate) use regroup::{from_integer, join_lanes, regroup_bits, shift_together, split_lanes, to_integer};
 
-use crate::{LegalityTable, Operation};
+use crate::LegalityTable;
 use gmir_builder::{MachineIRBuilder, Regs, Request, Simplifier};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Function, InsertPoint, Inst, Llt, Opcode, Properties, Reg};
-use smallvec::SmallVec;
+use gmir_ir::{Function, InsertPoint, Inst, Opcode, Properties, Reg};
 
 /// Folds what an expansion builds.
 pub(crate) struct Folder<'a>(pub(crate) &'a LegalityTable);
 
 impl Simplifier for Folder<'_> {
     fn simplify(&mut self, b: &mut MachineIRBuilder<'_>, request: &Request<'_>) -> Option<Regs> {
-        fold(b, self.0, request).or_else(|| identities::simplify(b, request))
+        let Request { opcode, flags, results, inputs, .. } = *request;
+        match (results, inputs) {
+            (&[ty, ..], &[source]) if unpacks(opcode) || copies(opcode) => {
+                Artifact { opcode, flags, ty, count: results.len(), source }.fold(b, self.0)
+            }
+            _ => identities::simplify(b, request),
+        }
     }
 }
 
@@ -39,8 +44,13 @@ pub(crate) fn packs(opcode: Opcode) -> bool {
 }
 
 #[inline]
-fn unpacks(opcode: Opcode) -> bool {
+pub(crate) fn unpacks(opcode: Opcode) -> bool {
     matches!(opcode, G_ANYEXT | G_ZEXT | G_SEXT | G_TRUNC | G_UNMERGE_VALUES)
+}
+
+#[inline]
+pub(crate) fn copies(opcode: Opcode) -> bool {
+    matches!(opcode, COPY | G_ASSERT_ZEXT | G_ASSERT_SEXT)
 }
 
 /// Whether [`fold_in_place`] is worth trying.
@@ -50,7 +60,7 @@ pub(crate) fn may_fold(table: &LegalityTable, function: &Function, inst: Inst) -
     match function.opcode(inst) {
         opcode if unpacks(opcode) => packs(function.def_opcode(source())),
         // A copy would hide the packing from the users that must fold with it.
-        COPY | G_ASSERT_ZEXT | G_ASSERT_SEXT => {
+        opcode if copies(opcode) => {
             let ty = function.ty(source());
             ty.is_valid()
                 && !table.has_register_for(ty)
@@ -60,14 +70,14 @@ pub(crate) fn may_fold(table: &LegalityTable, function: &Function, inst: Inst) -
     }
 }
 
-/// Replaces `op` if it folds with the definition of its input.
-pub(crate) fn fold_in_place(table: &LegalityTable, function: &mut Function, op: &Operation) -> bool {
-    let types: SmallVec<[Llt; 4]> =
-        function.results(op.inst).iter().map(|&result| function.ty(result)).collect();
-    let (request, first_new_reg) =
-        (Request::new(op.opcode, &types, &op.inputs).flags(op.flags), function.reg_capacity());
-    let folded = fold(&mut MachineIRBuilder::before(function, op.inst), table, &request);
-    folded.map(|values| crate::expander::replace(function, op.inst, &values, first_new_reg)).is_some()
+/// Replaces `inst` if it folds with the definition of its one input.
+pub(crate) fn fold_in_place(table: &LegalityTable, function: &mut Function, inst: Inst) -> bool {
+    let (data, results) = (function[inst], function.results(inst));
+    let (ty, count, source) = (function.ty(results[0]), results.len(), function.inputs(inst)[0]);
+    let first_new_reg = function.reg_capacity();
+    let artifact = Artifact { opcode: data.opcode(), flags: data.flags(), ty, count, source };
+    let folded = artifact.fold(&mut MachineIRBuilder::before(function, inst), table);
+    folded.map(|values| crate::expander::replace(function, inst, &values, first_new_reg)).is_some()
 }
 
 /// Whether an illegal instruction may yet fold or die: it packs, or unpacks what is not packed yet.
@@ -130,12 +140,8 @@ pub(crate) fn pin_undefs(b: &mut MachineIRBuilder<'_>, inst: Inst) {
     for position in 0..b.function().inputs(inst).len() {
         let input = b.function().inputs(inst)[position];
         if b.function().def_opcode(input) == G_IMPLICIT_DEF {
-            let at = match b.function().info(inst).has(Properties::TERMINATOR) {
-                true => b.function().before_terminators(b.function().block_of(inst)),
-                false => InsertPoint::Before(inst),
-            };
             let ty = b.ty(input);
-            let zero = b.elsewhere(at, |b| b.constant(ty, 0));
+            let zero = b.elsewhere(InsertPoint::Before(inst), |b| b.constant(ty, 0));
             let function = b.function_mut();
             function.set_input(inst, position, zero);
             if let Some(undef) = function.def(input).filter(|&undef| function.is_dead(undef)) {

@@ -1,26 +1,33 @@
-//! The walk that finds illegal instructions and takes the table's steps.
+//! The walk that takes the table's steps for what the [survey](crate::survey) has marked.
 //!
 //! Blocks are visited after their dominators, so the inputs of an instruction are already in their final form.
 //! What a step builds is legalized at once, depth first. Only [artifacts](crate::artifacts) wait, since most
 //! are dead by the end of the walk.
 
 use crate::artifacts::{self, Folder};
+use crate::block_ends::is_terminator;
 use crate::expander::{Outcome, Scratch};
+use crate::shortcut::Shortcut;
+use crate::survey::{BlockOrder, Marks, Survey};
 use crate::table::{Query, Step};
 use crate::{CallingConvention, Expander, Expansion, LegalityTable, LegalizeError, Operation, Refusal};
 use crate::{bitcast, elements, libcall, lower, narrow, widen};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use gmir_ir::{Block, EntityRef, Function, Inst};
+use gmir_ir::opcodes::{G_PHI, G_VSCALE};
+use gmir_ir::{Block, EntityRef, Function, InsertPoint, Inst, Reg};
 
 /// The longest chain of steps. Sound tables stay far below it, and a cycle reaches it at once.
 const MAX_DEPTH: u32 = 100;
 /// The most instructions that one may expand to.
-const MAX_GROWTH: usize = 1 << 22;
+pub(crate) const MAX_GROWTH: usize = 1 << 21;
+/// Beyond that, the most that a function's instructions may expand to on average.
+const MAX_MEAN_GROWTH: usize = 1 << 10;
 
 /// Makes functions legal. It keeps its memory from one function to the next.
 #[derive(Clone, Debug, Default)]
 pub struct Legalizer {
+    survey: Survey,
     order: BlockOrder,
     lists: Worklists,
     scratch: Scratch,
@@ -47,8 +54,19 @@ impl Legalizer {
     ) -> Result<(), Box<LegalizeError>> {
         self.lists.clear();
         self.scratch.reset(function);
-        let blocks = self.order.of(function);
-        let mut run = Run { function, table, convention, lists: &mut self.lists, scratch: &mut self.scratch };
+        let is_watched = self.lists.trace.is_some() || log::log_enabled!(log::Level::Trace);
+        let marks = self.survey.run(function, table, !is_watched);
+        let blocks = if marks.is_empty() { &[] } else { self.order.of(function) };
+        let limit = MAX_GROWTH + MAX_MEAN_GROWTH * function.inst_capacity();
+        let mut run = Run {
+            function,
+            table,
+            convention,
+            marks,
+            limit,
+            lists: &mut self.lists,
+            scratch: &mut self.scratch,
+        };
         let outcome = run.walk(blocks).and_then(|()| run.finish_artifacts());
         run.sweep();
         function.set_legalized(outcome.is_ok());
@@ -114,6 +132,9 @@ struct Run<'a> {
     function: &'a mut Function,
     table: &'a LegalityTable,
     convention: Option<&'a dyn CallingConvention>,
+    marks: &'a mut Marks,
+    /// The most instructions that the function may ever have had.
+    limit: usize,
     lists: &'a mut Worklists,
     scratch: &'a mut Scratch,
 }
@@ -128,10 +149,10 @@ enum Urgency {
 impl Run<'_> {
     fn walk(&mut self, blocks: &[Block]) -> Result<(), Box<LegalizeError>> {
         for &block in blocks {
-            let mut next = self.function.first_inst(block);
+            let mut next = self.marks.has_block(block).then(|| self.function.first_inst(block)).flatten();
             while let Some(inst) = next {
                 next = self.function.next_inst(inst);
-                if !self.settle_quickly(inst) {
+                if self.marks.has(inst) {
                     self.legalize(Item { inst, depth: 0, origin: inst }, Urgency::CanWait)?;
                 }
             }
@@ -139,15 +160,20 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// Whether `inst` is legal, or can be made so without building anything. Nearly all are.
+    /// Takes any shortcuts, and gives the next step unless there is nothing left to do.
     #[inline(always)]
-    fn settle_quickly(&mut self, inst: Inst) -> bool {
+    fn settle(&mut self, item: &mut Item) -> Option<Step> {
         loop {
-            match self.table.step_for(self.function, inst) {
-                Step::Legal => return !artifacts::may_fold(self.table, self.function, inst),
-                Step::WidenScalar(0, wide) if widen::condition(self.table, self.function, inst, wide) => {}
-                _ => return false,
+            let step = self.table.step_for(self.function, item.inst);
+            if matches!(step, Step::Legal) {
+                return artifacts::may_fold(self.table, self.function, item.inst).then_some(step);
             }
+            let Some(shortcut) = Shortcut::find(self.table, self.function, item.inst, step) else {
+                return Some(step);
+            };
+            self.note(*item, step);
+            shortcut.take(self.function, item.inst);
+            item.depth += 1;
         }
     }
 
@@ -176,32 +202,36 @@ impl Run<'_> {
 
     /// Legalizes `root` and all that its steps build.
     #[inline(never)]
-    fn legalize(&mut self, root: Item, urgency: Urgency) -> Result<(), Box<LegalizeError>> {
-        let origin = Query::new(self.function.opcode(root.inst), self.function.types(root.inst));
-        let limit = self.function.inst_capacity() + MAX_GROWTH;
-        let mut next = Some((root, urgency));
-        while let Some((item, urgency)) = next {
-            if self.function.is_live(item.inst) && (item.depth == 0 || !self.settle_quickly(item.inst)) {
+    fn legalize(&mut self, mut root: Item, urgency: Urgency) -> Result<(), Box<LegalizeError>> {
+        let Some(step) = self.settle(&mut root) else { return Ok(()) };
+        let (opcode, types) = (self.function.opcode(root.inst), self.function.types(root.inst));
+        let limit = self.limit.min(self.function.inst_capacity() + MAX_GROWTH);
+        let blame = |run: &Self, item, refusal| run.error(item, Query::new(opcode, types), refusal);
+        self.visit(root, step, urgency).map_err(|refusal| blame(self, root, refusal))?;
+        while let Some(mut item) = self.lists.pending.pop() {
+            if let Some(step) = self.settle(&mut item) {
                 let is_too_large = self.function.inst_capacity() > limit;
-                let outcome = if is_too_large { Err(Refusal::TooLarge) } else { self.visit(item, urgency) };
-                outcome.map_err(|refusal| self.error(item, origin, refusal))?;
+                let outcome = if is_too_large {
+                    Err(Refusal::TooLarge)
+                } else {
+                    self.visit(item, step, Urgency::CanWait)
+                };
+                outcome.map_err(|refusal| blame(self, item, refusal))?;
             }
-            next = self.lists.pending.pop().map(|item| (item, Urgency::CanWait));
         }
         Ok(())
     }
 
-    fn visit(&mut self, item: Item, urgency: Urgency) -> Result<(), Refusal> {
+    fn visit(&mut self, item: Item, mut step: Step, urgency: Urgency) -> Result<(), Refusal> {
         let (table, inst) = (self.table, item.inst);
         if artifacts::may_fold(table, self.function, inst) {
-            let (first_new, op) = (self.function.inst_capacity(), Operation::of(self.function, inst));
-            if artifacts::fold_in_place(table, self.function, &op) {
+            let (first_new, source) = (self.function.inst_capacity(), self.function.inputs(inst)[0]);
+            if artifacts::fold_in_place(table, self.function, inst) {
                 // A fold only moves toward the definitions, so it is no step of a cycle.
-                self.enqueue(&op, first_new, Outcome::Replaced, item);
+                self.enqueue(item, &[source], first_new, Outcome::Replaced);
                 return Ok(());
             }
         }
-        let mut step = table.step_for(self.function, inst);
         if matches!(step, Step::Legal) {
             return Ok(());
         }
@@ -225,39 +255,68 @@ impl Run<'_> {
         if item.depth >= MAX_DEPTH { Err(Refusal::Cycle) } else { self.take_step(item, step) }
     }
 
-    fn take_step(&mut self, item: Item, step: Step) -> Result<(), Refusal> {
-        let Item { inst, depth, .. } = item;
+    #[inline]
+    fn note(&mut self, Item { inst, depth, .. }: Item, step: Step) {
         log::trace!("{step}: {}", self.function.inst_to_string(inst));
         if let Some(trace) = &mut self.lists.trace {
             trace.push(TakenStep { depth, query: Query::of(self.function, inst), step });
         }
+    }
+
+    fn take_step(&mut self, item: Item, step: Step) -> Result<(), Refusal> {
+        self.note(item, step);
+        let Item { inst, depth, .. } = item;
+        if self.function.opcode(inst) == G_PHI {
+            // What converts an input may fold once the walk has reached its definition.
+            self.function.incoming_blocks(inst).iter().for_each(|&block| self.marks.add_block(block));
+        }
         let first_new = self.function.inst_capacity();
+        let first_branch = is_terminator(self.function, inst)
+            .then(|| self.scratch.ends.of(self.function, self.function.block_of(inst)))
+            .filter(|&first| first != InsertPoint::Before(inst));
         let mut folder = Folder(self.table);
         let mut x = Expander::new(self.function, inst, &mut folder, self.convention, self.scratch, step);
         let op = x.operation(inst);
         let outcome = expand(&mut x, &op, step).and_then(|replacement| x.commit(&op, replacement));
         match outcome {
-            Ok(outcome) => self.enqueue(&op, first_new, outcome, Item { depth: depth + 1, ..item }),
+            Ok(outcome) => self.enqueue(Item { depth: depth + 1, ..item }, &op.inputs, first_new, outcome),
             Err(_) => self.discard_since(first_new),
         }
+        if let Some(at) = first_branch {
+            self.move_above_branches(first_new, at);
+        }
+        self.scratch.inputs = op.inputs;
         outcome.map(|_| ())
     }
 
-    /// Puts what was built for `op` on the pending list, with `op` itself if it was changed in place.
-    fn enqueue(&mut self, op: &Operation, first_new: usize, outcome: Outcome, like: Item) {
+    /// Only a branch may follow a branch, so what was built for a later one goes before the first.
+    #[cold]
+    fn move_above_branches(&mut self, first_new: usize, at: InsertPoint) {
+        let function = &mut *self.function;
+        for inst in (first_new..function.inst_capacity()).map(Inst::new) {
+            let is_here = function.is_live(inst) && function.block_of(inst) == function.block_at(at);
+            if is_here && !is_terminator(function, inst) {
+                function.move_inst(inst, at);
+            }
+        }
+    }
+
+    /// Puts what was built for `old` on the pending list, with `old` itself if it was changed in place.
+    #[inline]
+    fn enqueue(&mut self, old: Item, old_inputs: &[Reg], first_new: usize, outcome: Outcome) {
         let Worklists { pending, maybe_dead, .. } = self.lists;
         let new = |range: core::ops::Range<usize>| range.map(Inst::new);
-        let item = |inst| Item { inst, ..like };
+        let item = |inst| Item { inst, ..old };
         let end = self.function.inst_capacity();
         match outcome {
             Outcome::Replaced => pending.extend(new(first_new..end).rev().map(item)),
             Outcome::Updated { first_after } => {
                 pending.extend(new(first_after..end).rev().map(item));
-                pending.push(item(op.inst));
+                pending.push(old);
                 pending.extend(new(first_new..first_after).rev().map(item));
             }
         }
-        maybe_dead.extend(op.inputs.iter().filter_map(|&input| self.function.def(input)));
+        maybe_dead.extend(old_inputs.iter().filter_map(|&input| self.function.def(input)));
         maybe_dead.extend(new(first_new..end));
     }
 
@@ -305,9 +364,7 @@ fn expand(x: &mut Expander<'_>, op: &Operation, step: Step) -> Expansion {
     match step {
         _ if !step.fits(&Query::new(op.opcode, op.types)) => x.inapplicable(),
         Step::Unsupported if op.has_x87_floats() => Err(Refusal::X87),
-        Step::Unsupported if op.opcode == gmir_ir::opcodes::G_VSCALE => {
-            Err(Refusal::OutOfScope("scalable vectors"))
-        }
+        Step::Unsupported if op.opcode == G_VSCALE => Err(Refusal::OutOfScope("scalable vectors")),
         Step::WidenScalar(index, ty) => widen::widen(x, op, index, ty),
         Step::NarrowScalar(index, ty) => narrow::narrow(x, op, index, ty),
         Step::FewerElements(_, ty) => elements::fewer(x, op, ty.lanes()),
@@ -317,32 +374,5 @@ fn expand(x: &mut Expander<'_>, op: &Operation, step: Step) -> Expansion {
         Step::Libcall => libcall::libcall(x, op),
         Step::Custom(custom) => (custom.expand)(x, op),
         Step::Legal | Step::Unsupported => Err(Refusal::Unsupported),
-    }
-}
-
-/// Orders blocks so that definitions come before their uses, without the cost of a dominator tree.
-#[derive(Clone, Debug, Default)]
-struct BlockOrder {
-    blocks: Vec<Block>,
-    is_listed: Vec<bool>,
-    stack: Vec<Block>,
-}
-
-impl BlockOrder {
-    /// Every block. A reachable one follows one of its predecessors, and so all its dominators.
-    fn of(&mut self, function: &Function) -> &[Block] {
-        self.blocks.clear();
-        self.is_listed.clear();
-        self.is_listed.resize(function.block_capacity(), false);
-        for root in function.blocks() {
-            self.stack.push(root);
-            while let Some(block) = self.stack.pop() {
-                if !core::mem::replace(&mut self.is_listed[block.index()], true) {
-                    self.blocks.push(block);
-                    self.stack.extend(function.successors(block).iter().rev());
-                }
-            }
-        }
-        &self.blocks
     }
 }

@@ -7,7 +7,9 @@ mod loops;
 pub(crate) use arithmetic::Sign;
 pub(crate) use in_place::replace;
 
-use crate::artifacts::{self, Folder};
+use crate::artifacts::{self, Artifact, Folder};
+use crate::block_ends::BlockEnds;
+use crate::libcall::Sequence;
 use crate::table::{Query, Step};
 use crate::{CallingConvention, LegalityTable, Refusal};
 use alloc::string::String;
@@ -38,10 +40,12 @@ pub struct Operation {
 }
 
 impl Operation {
+    /// It keeps its inputs in the memory of `inputs`.
     #[inline]
-    pub(crate) fn of(function: &Function, inst: Inst) -> Self {
-        let (data, info) = (&function[inst], function.info(inst));
-        let (types, inputs) = (function.types(inst), Regs::from_slice(function.inputs(inst)));
+    fn of(function: &Function, inst: Inst, mut inputs: Regs) -> Self {
+        let (data, info, types) = (&function[inst], function.info(inst), function.types(inst));
+        inputs.clear();
+        function.inputs(inst).iter().for_each(|&input| inputs.push(input));
         Self { inst, opcode: data.opcode(), info, flags: data.flags(), attr: data.attr(), types, inputs }
     }
 
@@ -115,7 +119,7 @@ impl FromIterator<Reg> for Replacement {
 
 impl From<Reg> for Replacement {
     fn from(result: Reg) -> Self {
-        Regs::from_slice(&[result]).into()
+        gmir_builder::to_regs(&[result]).into()
     }
 }
 
@@ -132,8 +136,15 @@ pub(crate) struct Scratch {
     pub(crate) first_own_inst: usize,
     /// And so are blocks from this index on.
     pub(crate) first_own_block: usize,
-    pub(crate) routine_name: String,
+    /// Room for the inputs of an operation, and for what they are converted to. A phi can have very many.
+    pub(crate) inputs: Regs,
+    converted: Regs,
+    /// Room for the name of a routine or a constant, and for the text of a call.
+    pub(crate) name: String,
     pub(crate) call_text: String,
+    /// The call sequence that an instruction was last moved out of.
+    pub(crate) sequence: Option<Sequence>,
+    pub(crate) ends: BlockEnds,
     /// A place at or after the end of a block's phis.
     end_of_phis: Option<InsertPoint>,
     /// The first position in the current phi that each predecessor has.
@@ -144,11 +155,15 @@ impl Scratch {
     pub(crate) fn reset(&mut self, function: &Function) {
         self.first_own_inst = function.inst_capacity();
         self.first_own_block = function.block_capacity();
+        self.sequence = None;
+        self.ends.clear();
         self.end_of_phis = None;
     }
 }
 
 /// A [`MachineIRBuilder`] that stands just before an illegal instruction, and knows the target.
+///
+/// What it builds for a branch, other than branches, is then moved above any earlier branch of the block.
 ///
 /// What it builds need not be legal. Extensions, truncations and unmerges are folded as they are built.
 pub struct Expander<'a> {
@@ -190,12 +205,13 @@ impl<'a> Expander<'a> {
     }
 
     /// Reads `inst`, after giving each undef among its inputs one value. A phi uses each only once.
+    #[inline]
     pub(crate) fn operation(&mut self, inst: Inst) -> Operation {
         if self.function().opcode(inst) != G_PHI {
             artifacts::pin_undefs(self, inst);
         }
         self.first_new_reg = self.function().reg_capacity();
-        Operation::of(self.function(), inst)
+        Operation::of(self.builder.function(), inst, core::mem::take(&mut self.scratch.inputs))
     }
 
     /// The target's table.
@@ -228,12 +244,11 @@ impl<'a> Expander<'a> {
     /// Builds an extension or a truncation that is known to be well typed, without the builder's checks.
     #[inline]
     pub(crate) fn convert(&mut self, opcode: Opcode, flags: Flags, ty: Llt, value: Reg) -> Reg {
-        let (table, types, inputs) = (self.table, [ty], [value]);
+        let (table, artifact) = (self.table, Artifact { opcode, flags, ty, count: 1, source: value });
         let is_packed = artifacts::packs(self.function().def_opcode(value));
-        let request = Request::new(opcode, &types, &inputs).flags(flags);
-        match is_packed.then(|| artifacts::fold(self, table, &request)).flatten() {
+        match is_packed.then(|| artifact.fold(self, table)).flatten() {
             Some(folded) => folded[0],
-            None => define_unchecked(self, opcode, flags, Attr::None, ty, &inputs),
+            None => define_unchecked(self, opcode, flags, Attr::None, ty, &[value]),
         }
     }
 
@@ -243,11 +258,13 @@ impl<'a> Expander<'a> {
     }
 
     /// Refuses if the builder has been misused, as it is by a type beyond the limits.
+    #[inline]
     pub(crate) fn check(&self) -> Result<(), Refusal> {
         self.function().misuse().map_or(Ok(()), |misuse| Err(Refusal::IllTyped(misuse.into())))
     }
 
     /// Puts `replacement` in the place of `op`.
+    #[inline]
     pub(crate) fn commit(&mut self, op: &Operation, replacement: Replacement) -> Result<Outcome, Refusal> {
         if let Outcome::Replaced = replacement.outcome {
             self.check()?;

@@ -12,6 +12,7 @@ extern crate alloc;
 
 mod artifacts;
 mod bitcast;
+mod block_ends;
 mod constant_pool;
 mod driver;
 mod elements;
@@ -23,6 +24,8 @@ mod lower;
 mod memory;
 mod narrow;
 mod pieces;
+mod shortcut;
+mod survey;
 pub mod table;
 pub mod validate;
 mod widen;

@@ -11,6 +11,7 @@ mod float;
 mod sequence;
 
 pub use convention::{CallingConvention, PhysicalRegister, Place, RegistersTaken};
+pub(crate) use sequence::Sequence;
 
 use crate::{Expander, Expansion, Operation, Replacement, lower};
 use core::fmt::Arguments;

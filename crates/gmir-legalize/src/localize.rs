@@ -1,8 +1,9 @@
 //! The localizer, which shortens the lives of values that are cheaper to make again than to keep.
 
+use crate::block_ends::{BlockEnds, is_terminator};
 use alloc::vec::Vec;
 use gmir_ir::opcodes::{G_CONSTANT, G_FCONSTANT, G_FRAME_INDEX, G_GLOBAL_VALUE, G_PHI};
-use gmir_ir::{Attr, Block, EntityRef, Function, InsertPoint, Inst, Properties, SecondaryMap, Use};
+use gmir_ir::{Attr, Block, EntityRef, Function, InsertPoint, Inst, SecondaryMap, Use};
 
 /// How many machine instructions it takes to make the result of `inst`, on a machine with 16-bit immediates.
 ///
@@ -27,6 +28,7 @@ pub fn rematerialization_cost(function: &Function, inst: Inst) -> u32 {
 #[derive(Clone, Debug, Default)]
 pub struct Localizer {
     uses: Vec<Use>,
+    ends: BlockEnds,
     /// The definition last localized in each block, and its copy there.
     copies: SecondaryMap<Block, Option<(Inst, Inst)>>,
 }
@@ -43,6 +45,7 @@ impl Localizer {
     /// a reload.
     pub fn run(&mut self, function: &mut Function, cost: impl Fn(&Function, Inst) -> u32) {
         self.copies.clear();
+        self.ends.clear();
         for def in (0..function.inst_capacity()).map(Inst::new) {
             if matches!(function.opcode(def), G_CONSTANT | G_FCONSTANT | G_FRAME_INDEX | G_GLOBAL_VALUE) {
                 let is_cheap = match function.use_count(function.results(def)[0]) {
@@ -63,7 +66,7 @@ impl Localizer {
         self.uses.clear();
         self.uses.extend(function.uses(value));
         for (count, &found) in self.uses.iter().enumerate() {
-            let at = place_before(function, found);
+            let at = place_before(function, &mut self.ends, found);
             let block = function.block_at(at);
             let local = match self.copies[block] {
                 Some((original, local)) if original == def => {
@@ -91,11 +94,11 @@ impl Localizer {
 }
 
 /// The last place where the value for a use can be made.
-fn place_before(function: &Function, Use { user, position }: Use) -> InsertPoint {
+fn place_before(function: &Function, ends: &mut BlockEnds, Use { user, position }: Use) -> InsertPoint {
     if function.opcode(user) == G_PHI {
-        function.before_terminators(function.incoming_blocks(user)[position])
-    } else if function.info(user).has(Properties::TERMINATOR) {
-        function.before_terminators(function.block_of(user))
+        ends.of(function, function.incoming_blocks(user)[position])
+    } else if is_terminator(function, user) {
+        ends.of(function, function.block_of(user))
     } else {
         InsertPoint::Before(user)
     }

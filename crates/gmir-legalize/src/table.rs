@@ -24,17 +24,19 @@ mod rule;
 mod vocabulary;
 
 pub use condition::{Condition, Measure};
+pub(crate) use dense::Shape;
 pub use fallback::{Runtime, needs_atomic_library};
 pub use query::{Access, Query, TypeTuple, Types};
 pub use rule::{Action, Custom, NewType, Rule, Step};
 pub use vocabulary::RuleSet;
 
 use crate::artifacts;
+use crate::survey::Groups;
 use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
-use dense::DenseTable;
+use dense::{DenseTable, Verdict};
 use gmir_ir::opcodes::G_IMPLICIT_DEF;
 use gmir_ir::{Function, Inst};
 use gmir_ir::{Llt, Opcode, Properties};
@@ -72,8 +74,10 @@ impl TableBuilder {
         for (opcode, chain) in self.chains {
             chains[opcode.index()] = chain;
         }
+        let dense = DenseTable::new(&chains);
         LegalityTable {
-            dense: DenseTable::new(&chains),
+            groups: Groups::new(|opcode| dense.shape(opcode)),
+            dense,
             chains,
             opcodes,
             runtime: self.runtime,
@@ -87,12 +91,14 @@ impl TableBuilder {
 /// Which instructions are legal on a machine, and the step that brings each other one closer.
 ///
 /// An opcode with no rules is unsupported, unless it is structural or a user's own: those are legal.
+/// Threads can share one.
 #[derive(Clone, Debug)]
 pub struct LegalityTable {
     /// The rules of each opcode, by its index.
     chains: Vec<Vec<Rule>>,
     opcodes: Vec<Opcode>,
     dense: DenseTable,
+    pub(crate) groups: Groups,
     pub(crate) runtime: Runtime,
     pub(crate) va_list_words: Option<u32>,
     pub(crate) flat_address_spaces: u32,
@@ -108,15 +114,19 @@ impl LegalityTable {
     /// The step for an instruction that fits `query`.
     #[inline]
     pub fn step(&self, query: &Query) -> Step {
-        self.dense.step_for_query(query).unwrap_or_else(|| self.step_by_chain(query))
+        match self.dense.verdict_on_query(&self.chains, query) {
+            Verdict::Legal => Step::Legal,
+            Verdict::Rule(position) => self.rules(query.opcode)[position].action.step(query),
+            Verdict::SearchFrom(position) => self.search(query, position),
+        }
     }
 
-    fn step_by_chain(&self, query: &Query) -> Step {
+    fn search(&self, query: &Query, first: usize) -> Step {
         if query.types.iter().any(|ty| self.in_space_zero(ty) != ty) {
             return self.step_in_other_space(query);
         }
         let chain = self.rules(query.opcode);
-        match chain.iter().find(|rule| rule.condition.holds(query)) {
+        match chain[first..].iter().find(|rule| rule.condition.holds(query)) {
             Some(rule) => rule.action.step(query),
             None if chain.is_empty() && is_legal_by_default(query.opcode) => Step::Legal,
             None => Step::Unsupported,
@@ -145,32 +155,64 @@ impl LegalityTable {
     }
 
     /// The step for `inst`. At the table's common types this is one look-up.
-    #[inline(always)]
+    #[inline]
     pub fn step_for(&self, function: &Function, inst: Inst) -> Step {
-        match self.dense.step(function, inst) {
-            Some(step) => step,
-            None => self.step_for_rare(function, inst),
+        match self.dense.verdict(&self.chains, function, inst) {
+            Verdict::Legal => Step::Legal,
+            Verdict::Rule(position) => {
+                self.rules(function.opcode(inst))[position].action.step_with(|| Query::of(function, inst))
+            }
+            Verdict::SearchFrom(position) => self.search_for(function, inst, position),
         }
     }
 
     #[inline(never)]
-    fn step_for_rare(&self, function: &Function, inst: Inst) -> Step {
-        self.step_by_chain(&Query::of(function, inst))
+    fn search_for(&self, function: &Function, inst: Inst, first: usize) -> Step {
+        self.search(&Query::of(function, inst), first)
+    }
+
+    /// Calls `doubt` on each of `insts`, which all have one `shape`, unless its types are known to make it legal.
+    #[inline]
+    pub(crate) fn doubt(&self, shape: Shape, function: &Function, insts: &[Inst], doubt: impl FnMut(Inst)) {
+        self.dense.doubt(shape, function, insts, doubt);
+    }
+
+    /// Whether an opcode that has one type index and no access is legal at `ty`.
+    #[inline]
+    pub(crate) fn is_legal_at(&self, opcode: Opcode, ty: Llt) -> bool {
+        match self.dense.verdict_on_type(&self.chains, opcode, ty) {
+            Verdict::Legal => true,
+            Verdict::Rule(_) => false,
+            Verdict::SearchFrom(first) => {
+                matches!(self.search(&Query::new(opcode, [ty]), first), Step::Legal)
+            }
+        }
     }
 
     /// Whether `inst` may stand in a legalized function.
     ///
-    /// Parameters, calls and returns keep their types, so the conversions next to them are also legal where
-    /// the machine has no register of that type.
+    /// What the machine can do with any inputs, it can do with constants, even if the table has a step that does
+    /// better for those.
     #[inline]
     pub fn is_legal(&self, function: &Function, inst: Inst) -> bool {
+        let for_any_inputs = || Query { constants: Default::default(), ..Query::of(function, inst) };
+        self.needs_no_step(function, inst) || matches!(self.step(&for_any_inputs()), Step::Legal)
+    }
+
+    /// Whether the legalizer would leave `inst` as it is.
+    ///
+    /// Parameters, calls and returns keep their types, so the conversions next to them also stay where the machine
+    /// has no register of that type.
+    #[inline]
+    pub fn needs_no_step(&self, function: &Function, inst: Inst) -> bool {
         matches!(self.step_for(function, inst), Step::Legal)
             || artifacts::is_at_boundary(self, function, inst)
     }
 
     /// Whether the machine has registers of type `ty`: whether a `G_IMPLICIT_DEF` of it is legal.
+    #[inline]
     pub fn has_register_for(&self, ty: Llt) -> bool {
-        matches!(self.step(&Query::new(G_IMPLICIT_DEF, [ty])), Step::Legal)
+        self.is_legal_at(G_IMPLICIT_DEF, ty)
     }
 
     /// Makes the legalizer call `name` where it would call `default`.

@@ -7,9 +7,9 @@ mod float;
 
 use crate::expander::Sign;
 use crate::table::groups::{ATOMIC_UPDATES, COUNTS};
-use crate::{Expander, Expansion, LegalityTable, Operation, Replacement, lower};
+use crate::{Expander, Expansion, Operation, Replacement, lower};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, Flags, Function, Inst, Int, Llt, Opcode, Reg, TypeClass, Use};
+use gmir_ir::{Attr, Flags, Function, Int, Llt, Opcode, Reg, TypeClass};
 
 pub(crate) fn widen(x: &mut Expander<'_>, op: &Operation, index: usize, wide: Llt) -> Expansion {
     let extension = match (op.opcode, index) {
@@ -65,25 +65,6 @@ pub(crate) fn widen(x: &mut Expander<'_>, op: &Operation, index: usize, wide: Ll
         _ => Flags::empty(),
     };
     extend_operands(x, op, index, wide, extension, promise)
-}
-
-/// Widens the result of a comparison where it stands, if it is only used as a condition, which may have any width.
-#[inline]
-pub(crate) fn condition(table: &LegalityTable, function: &mut Function, inst: Inst, wide: Llt) -> bool {
-    let (G_ICMP | G_FCMP, &[result]) = (function.opcode(inst), function.results(inst)) else { return false };
-    let is_condition =
-        |found: Use| found.position == 0 && matches!(function.opcode(found.user), G_BRCOND | G_SELECT);
-    let ty = function.ty(result);
-    // With no register of the old type, no user can have been passed as legal already.
-    let can_change = ty.is_scalar()
-        && wide.is_scalar()
-        && wide.bits() > ty.bits()
-        && function.uses(result).all(is_condition)
-        && !table.has_register_for(ty);
-    if can_change {
-        function.set_ty(result, wide);
-    }
-    can_change
 }
 
 /// How to extend an amount, offset, index or size: an input whose own width does not matter.

@@ -48,7 +48,10 @@ impl<'a> MirFile<'a> {
                 let document = Span { start: first.start, ..piece };
                 let node = name_of(document)?;
                 let name = node.scalar()?;
-                if !names.insert(name.to_owned()) {
+                if let Some(odd) = name.chars().find(|letter| letter.is_whitespace() && !letter.is_ascii()) {
+                    let message = format!("the name holds the space U+{:04X}", u32::from(odd));
+                    return Err(node.span.error(message).with_help("replace it with a plain space"));
+                } else if !names.insert(name.to_owned()) {
                     return Err(node.span.error(format_args!("there is already a function named `{name}`")));
                 }
                 functions.push((name.to_owned(), document.range()));

@@ -157,7 +157,7 @@ impl Reader {
         parser.read_tables()?;
         parser.read_blocks()?;
         parser.settle_types()?;
-        parser.infer_signature();
+        parser.infer_signature()?;
         parser.read_sites()?;
         Ok(parser.origin)
     }
@@ -193,9 +193,9 @@ impl Parser<'_, '_> {
     }
 
     /// A function that has `G_PARAMS` or `G_RETURN` is in gmir's own form, with or without a `signature:`.
-    fn infer_signature(&mut self) {
+    fn infer_signature(&mut self) -> Result<()> {
         let function = &mut *self.function;
-        let Some(entry) = function.entry().filter(|_| function.signature().is_none()) else { return };
+        let Some(entry) = function.entry().filter(|_| function.signature().is_none()) else { return Ok(()) };
         let has_params = function.first_inst(entry).is_some_and(|first| function.opcode(first) == G_PARAMS);
         let mut ends = function.blocks().filter_map(|block| function.last_inst(block));
         let returned = ends.find(|&last| function.opcode(last) == G_RETURN).map(|last| function.inputs(last));
@@ -207,6 +207,8 @@ impl Parser<'_, '_> {
             if !has_params {
                 function.insert(function.after_phis(entry), G_PARAMS, Flags::empty(), Attr::None, &[], &[]);
             }
+            self.refuse_targets_generic_opcodes()?;
         }
+        Ok(())
     }
 }

@@ -172,8 +172,8 @@ impl<'a> Node<'a> {
 
     pub(crate) fn boolean(&self) -> Result<bool> {
         match self.scalar()? {
-            "true" | "True" | "TRUE" => Ok(true),
-            "false" | "False" | "FALSE" => Ok(false),
+            "true" | "True" | "TRUE" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" => Ok(true),
+            "false" | "False" | "FALSE" | "no" | "No" | "NO" | "off" | "Off" | "OFF" => Ok(false),
             _ => Err(self.span.error("expected `true` or `false`")),
         }
     }

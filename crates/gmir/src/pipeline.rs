@@ -199,7 +199,7 @@ struct ForCombiner<'a>(&'a dyn Target);
 
 impl CombineTarget for ForCombiner<'_> {
     fn is_legal(&self, function: &Function, inst: Inst) -> bool {
-        self.0.legality().is_legal(function, inst)
+        self.0.legality().needs_no_step(function, inst)
     }
 
     fn profitability(&self) -> &dyn Profitability {

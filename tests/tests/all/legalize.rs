@@ -53,7 +53,7 @@ fn legalize(
         let is_leftover = after.is_dead(inst) && before.all_insts().all(|original| !before.is_dead(original));
         let (text, body) =
             (|| after.inst_to_string(inst), || format!("{}\nbecame\n{}", body(before), body(&after)));
-        assert!(table.is_legal(&after, inst), "`{}` is not legal in\n{}", text(), body());
+        assert!(table.needs_no_step(&after, inst), "`{}` is not legal in\n{}", text(), body());
         assert!(!is_leftover, "`{}` is dead in\n{}", text(), body());
     }
     after

@@ -6,32 +6,49 @@ use super::pin_undefs;
 use super::regroup::{bit_field, regroup_bits, regroup_lanes, to_integer};
 use crate::LegalityTable;
 use crate::expander::define_unchecked;
-use crate::table::{Query, Step};
-use gmir_builder::{MachineIRBuilder, Regs, Request};
+use gmir_builder::{MachineIRBuilder, Regs, to_regs};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Attr, Flags, Function, Inst, Int, Llt, Opcode, Reg};
 use smallvec::smallvec;
 
 type Builder<'f> = MachineIRBuilder<'f>;
 
-/// The results of `request`, if it unpacks or copies a value that it can do without.
-pub(crate) fn fold(b: &mut Builder<'_>, table: &LegalityTable, request: &Request<'_>) -> Option<Regs> {
-    let (opcode, ty, source) = (request.opcode, *request.results.first()?, *request.inputs.first()?);
-    let is_copy = matches!(opcode, COPY | G_ASSERT_ZEXT | G_ASSERT_SEXT);
-    if !is_copy && !super::unpacks(opcode) {
-        return None;
+/// An instruction that unpacks or copies `source`, into `count` results of type `ty`.
+#[derive(Clone, Copy)]
+pub(crate) struct Artifact {
+    pub(crate) opcode: Opcode,
+    pub(crate) flags: Flags,
+    pub(crate) ty: Llt,
+    pub(crate) count: usize,
+    pub(crate) source: Reg,
+}
+
+impl Artifact {
+    /// Its results, if they can be had without its source.
+    #[inline]
+    pub(crate) fn fold(self, b: &mut Builder<'_>, table: &LegalityTable) -> Option<Regs> {
+        let Self { opcode, flags, ty, count, source } = self;
+        let def = b.function().def(source)?;
+        if b.function().opcode(def) == G_IMPLICIT_DEF {
+            return Some(smallvec![b.constant(ty, 0); count]);
+        }
+        let value = match opcode {
+            _ if super::copies(opcode) => source,
+            G_UNMERGE_VALUES => return unmerge(b, table, ty, source, def),
+            G_TRUNC => truncate(b, table, ty, flags, source, def)?,
+            _ => extend(b, table, opcode, ty, source, def)?,
+        };
+        Some(to_regs(&[value]))
     }
-    let def = b.function().def(source)?;
-    if b.function().opcode(def) == G_IMPLICIT_DEF {
-        return Some(smallvec![b.constant(ty, 0); request.results.len()]);
+}
+
+/// The input of a truncation, made safe to use again.
+#[inline]
+fn untruncated(b: &mut Builder<'_>, truncation: Inst) -> Reg {
+    if b.function().def_opcode(b.function().inputs(truncation)[0]) == G_IMPLICIT_DEF {
+        pin_undefs(b, truncation);
     }
-    let value = match opcode {
-        _ if is_copy => source,
-        G_UNMERGE_VALUES => return unmerge(b, table, ty, source, def),
-        G_TRUNC => truncate(b, table, ty, request.flags, source, def)?,
-        _ => extend(b, table, opcode, ty, source, def)?,
-    };
-    Some(smallvec![value])
+    b.function().inputs(truncation)[0]
 }
 
 /// The inputs of a packing artifact, made safe to use again.
@@ -46,6 +63,7 @@ fn scalar_contents(b: &mut Builder<'_>, merge: Inst) -> Regs {
 }
 
 /// The value of a constant, even one that has been widened.
+#[inline]
 fn constant(function: &Function, value: Reg) -> Option<Int> {
     let wide = function.def_if(value, G_TRUNC).map_or(value, |trunc| function.inputs(trunc)[0]);
     Some(function.constant(wide)?.zext_or_trunc(function.ty(value).element_bits()))
@@ -94,7 +112,7 @@ fn extend(
     }
     match b.function().opcode(def) {
         G_TRUNC => {
-            let (wide, flags) = (contents(b, def)[0], b.function()[def].flags());
+            let (wide, flags) = (untruncated(b, def), b.function()[def].flags());
             let is_extended = match opcode {
                 G_ZEXT => flags.contains(Flags::NUW),
                 G_SEXT => flags.contains(Flags::NSW),
@@ -126,13 +144,13 @@ fn truncate(
 ) -> Option<Reg> {
     match b.function().opcode(def) {
         // An illegal constant is itself widened to a truncation.
-        G_CONSTANT if table.step(&Query::new(G_CONSTANT, [ty])) == Step::Legal => {
+        G_CONSTANT if table.is_legal_at(G_CONSTANT, ty) => {
             let value = b.function().constant(source)?.zext_or_trunc(ty.bits());
             Some(build_constant(b, ty, &value))
         }
         // A machine may need several steps to truncate a vector.
         G_TRUNC if ty.is_scalar() || !table.has_register_for(b.ty(source)) => {
-            let (wide, flags) = (contents(b, def)[0], flags & b.function()[def].flags());
+            let (wide, flags) = (untruncated(b, def), flags & b.function()[def].flags());
             Some(b.flags(flags).trunc(ty, wide))
         }
         G_MERGE_VALUES => {
@@ -167,12 +185,12 @@ fn unmerge(b: &mut Builder<'_>, table: &LegalityTable, piece: Llt, source: Reg, 
         }
         G_TRUNC if table.has_register_for(whole) => None,
         G_TRUNC if keeps_lanes => {
-            let (wide, flags) = (contents(b, def)[0], b.function()[def].flags());
+            let (wide, flags) = (untruncated(b, def), b.function()[def].flags());
             let pieces = b.unmerge_values(b.ty(wide).with_lanes(piece.lanes()), wide);
             Some(pieces.into_iter().map(|wide| b.flags(flags).trunc(piece, wide)).collect())
         }
         G_TRUNC if whole.is_scalar() => {
-            let wide = contents(b, def)[0];
+            let wide = untruncated(b, def);
             let mut pieces = regroup_bits(b, &[wide], piece);
             pieces.truncate(offsets.len());
             Some(pieces)

@@ -4,6 +4,7 @@ use super::{Expander, Expansion, Operation, Outcome, Replacement};
 use gmir_builder::Regs;
 use gmir_ir::opcodes::{COPY, G_PHI};
 use gmir_ir::{Attr, Block, EntityRef, Flags, Function, InsertPoint, Inst, Llt, Reg};
+use smallvec::SmallVec;
 
 impl Expander<'_> {
     /// Keeps `op`, but gives its operands other types.
@@ -18,7 +19,9 @@ impl Expander<'_> {
         mut convert_input: impl FnMut(&mut Self, Llt, Reg, usize) -> Reg,
         mut convert_result: impl FnMut(&mut Self, Llt, Reg) -> Reg,
     ) -> Expansion {
-        let inputs = self.convert_inputs(op, |x, input, position| {
+        let mut inputs = core::mem::take(&mut self.scratch.converted);
+        inputs.clear();
+        self.convert_inputs_into(&mut inputs, op, |x, input, position| {
             let ty = op.info.input_type_index(position).and_then(&new_type);
             ty.map_or(input, |ty| convert_input(x, ty, input, position))
         });
@@ -26,6 +29,7 @@ impl Expander<'_> {
         for (position, &input) in inputs.iter().enumerate() {
             self.function_mut().set_input(op.inst, position, input);
         }
+        self.scratch.converted = inputs;
 
         let first_after = self.function().inst_capacity();
         for position in 0..self.function().results(op.inst).len() {
@@ -47,9 +51,20 @@ impl Expander<'_> {
     pub(crate) fn convert_inputs<T: Clone>(
         &mut self,
         op: &Operation,
+        convert: impl FnMut(&mut Self, Reg, usize) -> T,
+    ) -> SmallVec<[T; 4]> {
+        let mut converted = SmallVec::new();
+        self.convert_inputs_into(&mut converted, op, convert);
+        converted
+    }
+
+    #[inline]
+    fn convert_inputs_into<T: Clone>(
+        &mut self,
+        converted: &mut SmallVec<[T; 4]>,
+        op: &Operation,
         mut convert: impl FnMut(&mut Self, Reg, usize) -> T,
-    ) -> smallvec::SmallVec<[T; 4]> {
-        let mut converted = smallvec::SmallVec::<[T; 4]>::new();
+    ) {
         for (position, &input) in op.inputs.iter().enumerate() {
             if op.opcode == G_PHI {
                 let blocks = self.builder.function().incoming_blocks(op.inst);
@@ -60,13 +75,12 @@ impl Expander<'_> {
                     continue;
                 }
                 self.scratch.first_incoming[from] = position;
-                let end = self.function().before_terminators(from);
+                let end = self.scratch.ends.of(self.builder.function(), from);
                 self.set_insert_point(end);
             }
             converted.push(convert(self, input, position));
         }
         self.set_insert_point(InsertPoint::Before(op.inst));
-        converted
     }
 
     /// The first place where the results of `op` can be used.

@@ -111,7 +111,7 @@ impl<'a> Expander<'a> {
             return self.call_routine(name, &all, results);
         }
 
-        let mut default = take(&mut self.scratch.routine_name);
+        let mut default = take(&mut self.scratch.name);
         default.clear();
         _ = default.write_fmt(name);
         let callee = self.table().libcall_name(&default);
@@ -124,7 +124,7 @@ impl<'a> Expander<'a> {
         } else {
             self.call_sequence(callee, &signature, &values)
         };
-        self.scratch.routine_name = default;
+        self.scratch.name = default;
         results
     }
 

@@ -4,6 +4,7 @@
 //! return, and from the start of a function or the end of a call to the last copy out of them.
 
 use crate::{CallingConvention, Expander, Operation, Refusal};
+use alloc::collections::BTreeSet;
 use core::iter::successors;
 use gmir_ir::opcodes::{COPY_FROM_PHYSICAL, COPY_TO_PHYSICAL, TARGET};
 use gmir_ir::{Attr, EntityRef, Function, InsertPoint, Inst, Properties};
@@ -35,6 +36,15 @@ fn role(function: &Function, convention: Option<&dyn CallingConvention>, inst: I
     }
 }
 
+/// What a search backward found, so that the next need not pass over the same instructions.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sequence {
+    /// Where the search began.
+    from: Inst,
+    start: Inst,
+    has_passed_target: bool,
+}
+
 impl Expander<'_> {
     /// Rearranges the block so that no physical register is live where `op` stands.
     ///
@@ -42,6 +52,7 @@ impl Expander<'_> {
     pub fn leave_call_sequence(&mut self, op: &Operation) -> Result<(), Refusal> {
         let (convention, first_own_inst) = (self.convention, self.scratch.first_own_inst);
         let is_in_own_block = self.function().block_of(op.inst).index() >= self.scratch.first_own_block;
+        let known = self.scratch.sequence;
         let function = self.function_mut();
         if function.signature().is_some() {
             return Ok(());
@@ -49,6 +60,13 @@ impl Expander<'_> {
 
         let (mut start, mut has_passed_target, mut follows_own_work) = (None, false, is_in_own_block);
         for inst in successors(function.previous_inst(op.inst), |&inst| function.previous_inst(inst)) {
+            if let Some(known) = known.filter(|known| known.from == inst && !has_passed_target)
+                && function.block_of(known.start) == function.block_of(inst)
+                && !function.precedes(inst, known.start)
+            {
+                (start, has_passed_target) = (Some(known.start), known.has_passed_target);
+                break;
+            }
             match role(function, convention, inst) {
                 Role::Writes if !has_passed_target => start = Some(inst),
                 Role::OtherTarget => has_passed_target = true,
@@ -65,8 +83,14 @@ impl Expander<'_> {
         }
         if let Some(start) = start {
             // What was passed may be the call itself, which need not return.
-            let is_stuck = has_passed_target && op.info.has(Properties::PARTIAL);
-            return if is_stuck { Err(STUCK) } else { hoist(function, op.inst, start) };
+            if has_passed_target && op.info.has(Properties::PARTIAL) {
+                return Err(STUCK);
+            }
+            let next = function.next_inst(op.inst);
+            hoist(function, op.inst, start)?;
+            let from = next.and_then(|next| function.previous_inst(next));
+            self.scratch.sequence = from.map(|from| Sequence { from, start, has_passed_target });
+            return Ok(());
         }
 
         // The last call or loop that was built here has had the copies ahead of it fetched already.
@@ -87,18 +111,21 @@ const STUCK: Refusal = Refusal::Because("it stands inside a call sequence, and c
 
 /// Moves `inst` before `start`, with all that it needs from between them, if all of that is pure.
 fn hoist(function: &mut Function, inst: Inst, start: Inst) -> Result<(), Refusal> {
-    let mut moving: SmallVec<[Inst; 8]> = smallvec![inst];
-    let between = successors(function.previous_inst(inst), |&inst| function.previous_inst(inst));
-    for earlier in between.take_while(|&earlier| earlier != start) {
-        let is_needed =
-            |user: &Inst| function.inputs(*user).iter().any(|&input| function.def(input) == Some(earlier));
-        if moving.iter().any(is_needed) {
-            moving.push(earlier);
+    let is_between =
+        |&def: &Inst| function.block_of(def) == function.block_of(start) && !function.precedes(def, start);
+    let (mut moving, mut seen): (SmallVec<[Inst; 8]>, _) = (smallvec![inst], BTreeSet::new());
+    let mut visited = 0;
+    while let Some(&user) = moving.get(visited) {
+        if !function.info(user).is_pure() {
+            return Err(STUCK);
         }
+        let defs = function.inputs(user).iter().filter_map(|&input| function.def(input));
+        moving.extend(defs.filter(is_between).filter(|&def| seen.insert(def)));
+        visited += 1;
     }
-    if !moving.iter().all(|&inst| function.info(inst).is_pure()) {
-        return Err(STUCK);
-    }
-    moving.into_iter().rev().for_each(|inst| function.move_inst(inst, InsertPoint::Before(start)));
+    moving.sort_unstable_by(|&first, &second| {
+        function.precedes(second, first).cmp(&function.precedes(first, second))
+    });
+    moving.into_iter().for_each(|inst| function.move_inst(inst, InsertPoint::Before(start)));
     Ok(())
 }

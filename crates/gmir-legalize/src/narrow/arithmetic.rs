@@ -1,6 +1,7 @@
 //! Sums, products and comparisons, a part at a time.
 
-use crate::{Expander, Expansion, Operation};
+use crate::driver::MAX_GROWTH;
+use crate::{Expander, Expansion, Operation, Refusal};
 use gmir_builder::{Regs, Request};
 use gmir_ir::llt::S1;
 use gmir_ir::opcodes::*;
@@ -42,6 +43,10 @@ pub(super) fn carry_chain(x: &mut Expander<'_>, op: &Operation, part: Llt) -> Ex
 
 /// Long multiplication, a row for each part of the left input. A digit product plus two digits fits in two.
 pub(super) fn product(x: &mut Expander<'_>, op: &Operation, part: Llt) -> Expansion {
+    // Half of the pairs of parts take six instructions each, which are all built in this one step.
+    if (op.width() / part.bits()) as usize > (MAX_GROWTH / 3).isqrt() {
+        return Err(Refusal::TooLarge);
+    }
     let [lhs, rhs] = split_both(x, op, part);
     let zero = x.constant(part, 0);
     let mut total: Regs = smallvec![zero; lhs.len()];

@@ -3,8 +3,7 @@
 //! Conditions combine with `&`, `|` and `!`, as in `is_vector(0) & bits(0).above(128)`.
 
 use super::{Query, Types, write_list};
-use alloc::boxed::Box;
-use alloc::vec::Vec;
+use alloc::sync::Arc;
 use core::{fmt, ops};
 use gmir_ir::{FloatPredicate, IntPredicate, Llt};
 
@@ -25,9 +24,9 @@ pub enum Measure {
     /// The alignment of the memory access, in bits.
     MemoryAlign,
     /// The least power of two that is not below a number.
-    NextPowerOfTwo(Box<Measure>),
+    NextPowerOfTwo(Arc<Measure>),
     /// One number divided by another, rounded down.
-    Quotient(Box<[Measure; 2]>),
+    Quotient(Arc<[Measure; 2]>),
 }
 
 /// The width of type `index`.
@@ -84,12 +83,12 @@ impl Measure {
 
     /// The least power of two that is not below this.
     pub fn next_power_of_two(self) -> Self {
-        Self::NextPowerOfTwo(Box::new(self))
+        Self::NextPowerOfTwo(Arc::new(self))
     }
 
     /// This divided by `divisor`, rounded down.
     pub fn over(self, divisor: impl Into<Self>) -> Self {
-        Self::Quotient(Box::new([self, divisor.into()]))
+        Self::Quotient(Arc::new([self, divisor.into()]))
     }
 
     /// The number for `query`, or zero if it measures something that the query lacks.
@@ -122,18 +121,18 @@ impl fmt::Display for Measure {
     }
 }
 
-/// When a rule applies. The `usize` fields are type indices.
+/// When a rule applies. The `usize` fields are type indices. A clone shares its parts, as many chains share a rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Condition {
     /// Always.
     Always,
     /// The first types are one of the listed tuples.
-    TypesIn(Vec<Types>),
+    TypesIn(Arc<[Types]>),
     /// A type is one of those listed.
-    TypeIn(usize, Vec<Llt>),
+    TypeIn(usize, Arc<[Llt]>),
     /// A type is a vector of one of the listed elements.
-    VectorOf(usize, Vec<Llt>),
+    VectorOf(usize, Arc<[Llt]>),
     /// A type is a scalar.
     Scalar(usize),
     /// A type is a vector.
@@ -155,19 +154,19 @@ pub enum Condition {
     /// Every input of a type index is a constant that does not exceed a limit.
     ConstantUpTo(usize, u64),
     /// The instruction's immediate is one of those listed.
-    ImmediateIn(Vec<u32>),
+    ImmediateIn(Arc<[u32]>),
     /// The instruction is a `G_ICMP` with one of the listed predicates.
-    IntPredicateIn(Vec<IntPredicate>),
+    IntPredicateIn(Arc<[IntPredicate]>),
     /// The instruction is a `G_FCMP` with one of the listed predicates.
-    FloatPredicateIn(Vec<FloatPredicate>),
+    FloatPredicateIn(Arc<[FloatPredicate]>),
     /// The instruction is LLVM's intrinsic `va_copy`.
     VaCopy,
     /// The condition does not hold.
-    Not(Box<Condition>),
+    Not(Arc<Condition>),
     /// Every condition holds.
-    All(Vec<Condition>),
+    All(Arc<[Condition]>),
     /// Some condition holds.
-    Any(Vec<Condition>),
+    Any(Arc<[Condition]>),
 }
 
 /// Holds when the first types are one of `tuples`.
@@ -321,7 +320,7 @@ impl ops::Not for Condition {
     type Output = Self;
 
     fn not(self) -> Self {
-        Self::Not(Box::new(self))
+        Self::Not(Arc::new(self))
     }
 }
 
@@ -333,9 +332,9 @@ macro_rules! connective {
             fn $method(self, other: Self) -> Self {
                 let terms = |condition| match condition {
                     Self::$variant(terms) => terms,
-                    single => alloc::vec![single],
+                    single => Arc::from([single]),
                 };
-                Self::$variant([terms(self), terms(other)].concat())
+                Self::$variant(terms(self).iter().chain(&*terms(other)).cloned().collect())
             }
         }
     };

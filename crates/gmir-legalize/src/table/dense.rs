@@ -1,17 +1,54 @@
-//! A table's chains, worked out in advance for every opcode at the machine's common types.
+//! A table's chains, remembered for every opcode at the machine's common types.
+//!
+//! A cell is worked out when it is first read, since a program uses a few hundred of some 200,000. Threads that
+//! share a table may race to fill one, but always with the same value.
 
-use super::{Access, Condition, Measure, Query, Rule, Step, is_legal_by_default};
+use super::{Access, Action, Condition, Measure, Query, Rule, is_legal_by_default};
 use alloc::vec::Vec;
+use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use gmir_ir::llt::{S1, S8, S16, S32, S64};
 use gmir_ir::{Arity, Llt, Opcode, OpcodeInfo};
 use gmir_ir::{Function, Inst};
 
 /// The length of each axis: one place for each common type, after a first for all other types.
 const AXIS: usize = 16;
-/// The index in `steps` that sends a question to the chain.
-const UNDECIDED: u8 = 0;
-const LEGAL: u8 = 1;
-const LAST_OPERAND: u8 = u8::MAX;
+
+/// What an instruction's types say of its chain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Verdict {
+    Legal,
+    /// The rule at this position is the first that holds.
+    Rule(usize),
+    /// No rule before this position holds.
+    SearchFrom(usize),
+}
+
+impl Verdict {
+    const UNKNOWN: Self = Self::SearchFrom(0);
+    /// The cell that holds no verdict yet.
+    const BLANK: u8 = 0;
+    const LEGAL: u8 = 1;
+    /// The last position that a cell has room for.
+    const LAST: usize = 126;
+
+    fn pack(self) -> u8 {
+        match self {
+            Self::Legal => Self::LEGAL,
+            Self::Rule(position) if position <= Self::LAST => 2 + 2 * position as u8,
+            Self::Rule(position) | Self::SearchFrom(position) => 3 + 2 * position.min(Self::LAST) as u8,
+        }
+    }
+
+    #[inline(always)]
+    fn unpack(cell: u8) -> Option<Self> {
+        match cell {
+            Self::LEGAL => Some(Self::Legal),
+            Self::BLANK => None,
+            _ if cell.is_multiple_of(2) => Some(Self::Rule(usize::from(cell / 2 - 1))),
+            _ => Some(Self::SearchFrom(usize::from(cell / 2 - 1))),
+        }
+    }
+}
 
 /// Numbers the common types by a perfect hash.
 #[derive(Clone, Debug)]
@@ -51,10 +88,22 @@ impl TypeNumbers {
     }
 }
 
+/// The axes of a grid. Each of the common ones has a look-up of its own, with no branch that depends on the opcode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    AlwaysLegal,
+    OneType,
+    TwoTypes,
+    /// Two types, and the type in memory.
+    Access,
+    Other,
+}
+
 /// Where an opcode's cells are. They have an axis for each type index, and a last for the type in memory.
 #[derive(Clone, Copy, Debug)]
 struct Grid {
     start: u32,
+    shape: Shape,
     type_indices: u8,
     /// For each type index, the position among the results and inputs of one that has it.
     operands: [u8; OpcodeInfo::MAX_TYPE_INDICES],
@@ -64,116 +113,146 @@ struct Grid {
 }
 
 impl Grid {
-    /// A grid of one cell.
-    const fn single(start: u8) -> Self {
+    /// The grid of every opcode that needs no rules.
+    const LEGAL: Self = Self::single(0, Shape::AlwaysLegal);
+    /// The grid of every opcode that has too many axes.
+    const UNKNOWN: Self = Self::single(1, Shape::Other);
+
+    const fn single(start: u32, shape: Shape) -> Self {
+        let operands = [0; OpcodeInfo::MAX_TYPE_INDICES];
+        Self { start, shape, type_indices: 0, operands, has_access: false, needs_alignment: false }
+    }
+
+    fn new(start: usize, info: &OpcodeInfo, chain: &[Rule]) -> Self {
+        let operands = core::array::from_fn(|index| {
+            let position =
+                info.results.iter().chain(info.inputs).position(|&found| usize::from(found) == index);
+            position.unwrap_or(0) as u8
+        });
+        let has_access = info.memory_operands != 0;
+        let shape = match (info.classes.len(), has_access) {
+            _ if info.arity == Arity::ManyResults => Shape::Other,
+            (1, false) => Shape::OneType,
+            (2, false) => Shape::TwoTypes,
+            (2, true) => Shape::Access,
+            _ => Shape::Other,
+        };
         Self {
             start: start as u32,
-            type_indices: 0,
-            operands: [0; OpcodeInfo::MAX_TYPE_INDICES],
-            has_access: false,
-            needs_alignment: false,
+            shape,
+            type_indices: info.classes.len() as u8,
+            operands,
+            has_access,
+            needs_alignment: has_access && depends_on_alignment(chain),
         }
+    }
+
+    fn axes(&self) -> usize {
+        usize::from(self.type_indices) + usize::from(self.has_access)
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct DenseTable {
+    types: Vec<Llt>,
     numbers: TypeNumbers,
     grids: Vec<Grid>,
-    /// Indices in `steps`.
-    cells: Vec<u8>,
-    steps: Vec<Option<Step>>,
+    cells: Vec<AtomicU8>,
+}
+
+impl Clone for DenseTable {
+    fn clone(&self) -> Self {
+        let cells = self.cells.iter().map(|cell| cell.load(Relaxed).into()).collect();
+        Self { types: self.types.clone(), numbers: self.numbers.clone(), grids: self.grids.clone(), cells }
+    }
 }
 
 impl DenseTable {
     pub(super) fn new(chains: &[Vec<Rule>]) -> Self {
-        let types = common_types(chains);
-        let mut table = Self {
-            numbers: TypeNumbers::new(&types),
-            grids: Vec::new(),
-            cells: [UNDECIDED, LEGAL].into(),
-            steps: [None, Some(Step::Legal)].into(),
-        };
-        for info in Opcode::built_in() {
-            let grid = match chains.get(info.opcode.index()).filter(|chain| !chain.is_empty()) {
-                Some(chain) => table.add_grid(info, chain, &types),
-                None => Grid::single(if is_legal_by_default(info.opcode) { LEGAL } else { UNDECIDED }),
-            };
-            table.grids.push(grid);
-        }
-        table
-    }
-
-    fn add_grid(&mut self, info: &OpcodeInfo, chain: &[Rule], types: &[Llt]) -> Grid {
-        let has_access = info.memory_operands != 0;
-        let axes = info.classes.len() + usize::from(has_access);
-        if axes > OpcodeInfo::MAX_TYPE_INDICES {
-            return Grid::single(UNDECIDED);
-        }
-        let start = self.cells.len() as u32;
-        for cell in 0..AXIS.pow(axes as u32) {
-            let at = |axis: usize| {
-                let number = cell / AXIS.pow((axes - 1 - axis) as u32) % AXIS;
-                types.get(number.checked_sub(1)?).copied()
-            };
-            let query = || {
-                let mut query = Query::new(info.opcode, []);
-                for (index, class) in info.classes.iter().enumerate() {
-                    query.types.0[index] = at(index).filter(|&ty| class.admits(ty))?;
-                }
-                Some(if has_access { query.with_access(Access::plain(at(axes - 1)?)) } else { query })
-            };
-            let step = self.intern(query().and_then(|query| decide(chain, &query)));
-            self.cells.push(step);
-        }
-        let operands = core::array::from_fn(|index| {
-            let position =
-                info.results.iter().chain(info.inputs).position(|&found| usize::from(found) == index);
-            let follows_many = info.arity == Arity::ManyResults && position >= Some(info.results.len());
-            if follows_many { LAST_OPERAND } else { position.unwrap_or(0) as u8 }
-        });
-        Grid {
-            start,
-            type_indices: info.classes.len() as u8,
-            operands,
-            has_access,
-            needs_alignment: depends_on_alignment(chain),
-        }
-    }
-
-    fn intern(&mut self, step: Option<Step>) -> u8 {
-        let index = self.steps.iter().position(|known| *known == step).unwrap_or_else(|| {
-            self.steps.push(step);
-            self.steps.len() - 1
-        });
-        index.try_into().unwrap_or(UNDECIDED)
-    }
-
-    /// The step for `inst`, if it was worked out in advance.
-    #[inline(always)]
-    pub(super) fn step(&self, function: &Function, inst: Inst) -> Option<Step> {
-        let grid = self.grids.get(function.opcode(inst).index())?;
-        let mut cell = 0;
-        if grid.type_indices != 0 {
-            let operands = function.operands(inst);
-            let number = |index: usize| {
-                let position = grid.operands[index];
-                let reg = if position == LAST_OPERAND {
-                    operands.last()
-                } else {
-                    operands.get(usize::from(position))
-                };
-                reg.map_or(0, |&reg| self.numbers.of(function.ty(reg)))
-            };
-            cell = number(0);
-            if grid.type_indices > 1 {
-                cell = cell * AXIS + number(1);
-                if grid.type_indices > 2 {
-                    cell = cell * AXIS + number(2);
+        let mut cells = Vec::from([Verdict::Legal, Verdict::UNKNOWN].map(|verdict| verdict.pack().into()));
+        let mut end = cells.len();
+        let grid = |info: &OpcodeInfo| {
+            let chain = chains.get(info.opcode.index()).map_or(&[][..], Vec::as_slice);
+            match Grid::new(end, info, chain) {
+                _ if chain.is_empty() && is_legal_by_default(info.opcode) => Grid::LEGAL,
+                grid if chain.is_empty() || grid.axes() > OpcodeInfo::MAX_TYPE_INDICES => Grid::UNKNOWN,
+                grid => {
+                    end += AXIS.pow(grid.axes() as u32);
+                    grid
                 }
             }
+        };
+        let (grids, types) = (Opcode::built_in().map(grid).collect(), common_types(chains));
+        cells.resize_with(end, || Verdict::BLANK.into());
+        Self { numbers: TypeNumbers::new(&types), types, grids, cells }
+    }
+
+    /// The shape of the grid of `opcode`.
+    #[inline]
+    pub(super) fn shape(&self, opcode: Opcode) -> Shape {
+        self.grids.get(opcode.index()).map_or(Shape::Other, |grid| grid.shape)
+    }
+
+    /// The verdict of `chains` on `inst`.
+    #[inline(always)]
+    pub(super) fn verdict(&self, chains: &[Vec<Rule>], function: &Function, inst: Inst) -> Verdict {
+        let opcode = function.opcode(inst);
+        let cell = match self.shape(opcode) {
+            Shape::AlwaysLegal => return Verdict::Legal,
+            Shape::OneType => self.cell::<1, false>(function, inst),
+            Shape::TwoTypes => self.cell::<2, false>(function, inst),
+            Shape::Access => self.cell::<2, true>(function, inst),
+            Shape::Other => return self.verdict_on_other(chains, function, inst),
+        };
+        cell.map_or(Verdict::UNKNOWN, |cell| self.read(chains, opcode, cell))
+    }
+
+    #[inline(never)]
+    fn verdict_on_other(&self, chains: &[Vec<Rule>], function: &Function, inst: Inst) -> Verdict {
+        self.verdict_on_query(chains, &Query::of(function, inst))
+    }
+
+    /// Calls `doubt` on each of `insts`, whose grids are all of `shape`, unless it is known to be legal.
+    pub(super) fn doubt(
+        &self,
+        shape: Shape,
+        function: &Function,
+        insts: &[Inst],
+        mut doubt: impl FnMut(Inst),
+    ) {
+        match shape {
+            Shape::AlwaysLegal => {}
+            Shape::OneType => self.doubt_each::<1, false>(function, insts, doubt),
+            Shape::TwoTypes => self.doubt_each::<2, false>(function, insts, doubt),
+            Shape::Access => self.doubt_each::<2, true>(function, insts, doubt),
+            Shape::Other => insts.iter().for_each(|&inst| doubt(inst)),
         }
-        if grid.has_access {
+    }
+
+    #[inline(never)]
+    fn doubt_each<const TYPES: usize, const ACCESS: bool>(
+        &self,
+        function: &Function,
+        insts: &[Inst],
+        mut doubt: impl FnMut(Inst),
+    ) {
+        for &inst in insts {
+            let cell = self.cell::<TYPES, ACCESS>(function, inst);
+            if cell.is_none_or(|cell| self.cells[cell].load(Relaxed) != Verdict::LEGAL) {
+                doubt(inst);
+            }
+        }
+    }
+
+    /// The cell of `inst`, whose grid has so many type indices and perhaps an access.
+    #[inline(always)]
+    fn cell<const TYPES: usize, const ACCESS: bool>(&self, function: &Function, inst: Inst) -> Option<usize> {
+        let (grid, operands) = (&self.grids[function.opcode(inst).index()], function.operands(inst));
+        let mut cell = 0;
+        for &position in &grid.operands[..TYPES] {
+            cell = cell * AXIS + self.numbers.of(function.ty(*operands.get(usize::from(position))?));
+        }
+        if ACCESS {
             let access = function.memory_operands(inst).first()?;
             if access.ordering.is_some() || grid.needs_alignment && access.align() < access.ty.bytes().into()
             {
@@ -181,31 +260,59 @@ impl DenseTable {
             }
             cell = cell * AXIS + self.numbers.of(access.ty);
         }
-        self.step_in(grid, cell)
+        Some(grid.start as usize + cell)
     }
 
-    /// The step for `query`, if it was worked out in advance.
+    /// The verdict of `chains` on `query`.
     #[inline]
-    pub(super) fn step_for_query(&self, query: &Query) -> Option<Step> {
-        let grid = self.grids.get(query.opcode.index())?;
+    pub(super) fn verdict_on_query(&self, chains: &[Vec<Rule>], query: &Query) -> Verdict {
+        let Some(grid) = self.grids.get(query.opcode.index()) else { return Verdict::UNKNOWN };
         let types = query.types.0.iter().take(grid.type_indices.into());
         let mut cell = types.fold(0, |cell, &ty| cell * AXIS + self.numbers.of(ty));
         if grid.has_access {
-            let access = query.access?;
+            let Some(access) = query.access else { return Verdict::UNKNOWN };
             if access.is_atomic || grid.needs_alignment && access.align < access.ty.bytes() {
-                return None;
+                return Verdict::UNKNOWN;
             }
             cell = cell * AXIS + self.numbers.of(access.ty);
         }
-        self.step_in(grid, cell)
+        self.read(chains, query.opcode, grid.start as usize + cell)
+    }
+
+    /// The verdict of `chains` on an opcode that has one type index and no access.
+    #[inline]
+    pub(super) fn verdict_on_type(&self, chains: &[Vec<Rule>], opcode: Opcode, ty: Llt) -> Verdict {
+        match &self.grids[opcode.index()] {
+            grid if grid.shape == Shape::OneType => {
+                self.read(chains, opcode, grid.start as usize + self.numbers.of(ty))
+            }
+            _ => Verdict::UNKNOWN,
+        }
     }
 
     #[inline(always)]
-    fn step_in(&self, grid: &Grid, cell: usize) -> Option<Step> {
-        match self.cells[grid.start as usize + cell] {
-            LEGAL => Some(Step::Legal),
-            other => self.steps[usize::from(other)],
-        }
+    fn read(&self, chains: &[Vec<Rule>], opcode: Opcode, cell: usize) -> Verdict {
+        let packed = self.cells[cell].load(Relaxed);
+        Verdict::unpack(packed).unwrap_or_else(|| self.fill(chains, opcode, cell))
+    }
+
+    #[cold]
+    fn fill(&self, chains: &[Vec<Rule>], opcode: Opcode, cell: usize) -> Verdict {
+        let grid = &self.grids[opcode.index()];
+        let at = |axis: usize| {
+            let number = (cell - grid.start as usize) / AXIS.pow((grid.axes() - 1 - axis) as u32) % AXIS;
+            self.types.get(number.checked_sub(1)?).copied()
+        };
+        let query = || {
+            let mut query = Query::new(opcode, []);
+            for index in 0..grid.type_indices.into() {
+                query.types.0[index] = at(index)?;
+            }
+            Some(if grid.has_access { query.with_access(Access::plain(at(grid.axes() - 1)?)) } else { query })
+        };
+        let verdict = query().map_or(Verdict::UNKNOWN, |query| decide(&chains[opcode.index()], &query));
+        self.cells[cell].store(verdict.pack(), Relaxed);
+        verdict
     }
 }
 
@@ -231,7 +338,10 @@ fn depends_on_alignment(chain: &[Rule]) -> bool {
         }
     }
     let mut depends = false;
-    for rule in chain {
+    // No cell is for an atomic access.
+    let is_for_atomics =
+        |rule: &Rule| matches!(&rule.condition, Condition::All(all) if all.contains(&Condition::Atomic));
+    for rule in chain.iter().filter(|rule| !is_for_atomics(rule)) {
         rule.condition.for_each_test(&mut |test| match test {
             Condition::Below(lhs, rhs) | Condition::Above(lhs, rhs) | Condition::Equal(lhs, rhs) => {
                 depends |= reads(lhs) || reads(rhs);
@@ -243,12 +353,28 @@ fn depends_on_alignment(chain: &[Rule]) -> bool {
     depends
 }
 
-/// The step of `chain` for `query`, if its types and access settle it.
-fn decide(chain: &[Rule], query: &Query) -> Option<Step> {
-    for rule in chain {
-        if rule.condition.holds_by_types(query)? {
-            return Some(rule.action.step(query));
+/// What the types and access of `query` settle.
+fn decide(chain: &[Rule], query: &Query) -> Verdict {
+    for (position, rule) in chain.iter().enumerate() {
+        match rule.condition.holds_by_types(query) {
+            Some(false) => {}
+            Some(true) if rule.action == Action::Legal => return Verdict::Legal,
+            Some(true) => return Verdict::Rule(position),
+            None => return Verdict::SearchFrom(position),
         }
     }
-    Some(Step::Unsupported)
+    Verdict::SearchFrom(chain.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Verdict::{self, *};
+
+    #[test]
+    fn a_position_that_no_cell_holds_is_searched_for() {
+        let kept = |verdict: Verdict| Verdict::unpack(verdict.pack()).unwrap();
+        let exact = [Legal, Rule(0), SearchFrom(0), Rule(126), SearchFrom(126)];
+        assert_eq!(exact.map(kept), exact);
+        assert_eq!([Rule(127), SearchFrom(500)].map(kept), [SearchFrom(126); 2]);
+    }
 }

@@ -51,15 +51,19 @@ fn branch_to_entry(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     };
     let mut access = MemOperand::load(entry_type);
     access.base = Some(x.function_mut().intern_text("jump-table"));
-    let before_branches = x.function().before_terminators(x.block());
-    let target = x.elsewhere(before_branches, |b| {
-        let index = b.zext_or_trunc(word, index);
-        let offset = b.shl(index, entry_type.bytes().ilog2());
-        let place = b.ptr_add(table, offset);
-        let load = if entry_type == word { G_LOAD } else { G_SEXTLOAD };
-        let entry = b.op(load, word, &[place.into()], Attr::None, &[access])[0];
-        if is_relative { b.ptr_add(table, entry) } else { b.inttoptr(op.ty(), entry) }
-    });
+    let mut index = x.zext_or_trunc(word, index);
+    if let (Attr::JumpTable(entries), true) =
+        (op.attr, x.function().terminators_reversed(x.block()).count() > 1)
+    {
+        // The load goes above the earlier branches, which may be what keeps the index in range.
+        let (frozen, last) = (x.freeze(index), x.function().jump_targets(entries).len().saturating_sub(1));
+        index = x.umin(frozen, last as u64);
+    }
+    let offset = x.shl(index, entry_type.bytes().ilog2());
+    let place = x.ptr_add(table, offset);
+    let load = if entry_type == word { G_LOAD } else { G_SEXTLOAD };
+    let entry = x.op(load, word, &[place.into()], Attr::None, &[access])[0];
+    let target = if is_relative { x.ptr_add(table, entry) } else { x.inttoptr(op.ty(), entry) };
     x.brindirect(target);
     Ok(Replacement::nothing())
 }

@@ -63,7 +63,7 @@ impl Parser<'_, '_> {
             None => {
                 self.cursor = start;
                 self.clear_operands();
-                self.verbatim_instruction()?
+                self.verbatim_instruction(block)?
             }
         };
         let (results, inputs) = (&self.scratch.results, &self.scratch.inputs);

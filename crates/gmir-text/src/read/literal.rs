@@ -124,7 +124,7 @@ pub(crate) fn float(cursor: &mut Cursor<'_>) -> Result<Int> {
     let bits = match raw_prefix.and_then(|prefix| text.strip_prefix(prefix)) {
         Some(digits) => u128::from_str_radix(digits, 16)
             .ok()
-            .filter(|_| digits.len() == width as usize / 4)
+            .filter(|_| digits.len() == width as usize / 4 || width == 16 && digits.len() < 4)
             // An fp128 is written with its low half first.
             .map(|bits| if width == 128 { bits.rotate_left(64) } else { bits }),
         None => match text.strip_prefix("0x") {

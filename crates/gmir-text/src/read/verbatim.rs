@@ -5,7 +5,10 @@ use super::instruction::Head;
 use crate::error::{Error, Result};
 use crate::span::Span;
 use gmir_ir::opcodes::{COPY, DEBUG, TARGET, TARGET_BRANCH};
-use gmir_ir::{Attr, AttrKind, EntityRef, Flags, Opcode, VERBATIM_INPUT, VERBATIM_RESULT, split_verbatim};
+use gmir_ir::{
+    Attr, AttrKind, Block, EntityRef, Flags, Opcode, Properties, VERBATIM_INPUT, VERBATIM_RESULT,
+    split_verbatim,
+};
 
 /// How the names start of the generic opcodes that targets add before their legalizer has run.
 const EARLY_TARGET_OPCODES: [&str; 13] = [
@@ -41,7 +44,7 @@ pub(super) fn never_falls_through(text: &str) -> bool {
 
 impl<'a> Parser<'a, '_> {
     /// Reads up to the end of the operands. The text has even spacing, and no types on its inputs.
-    pub(super) fn verbatim_instruction(&mut self) -> Result<Head> {
+    pub(super) fn verbatim_instruction(&mut self, block: Block) -> Result<Head> {
         self.scratch.text.clear();
         let name = self.results_and_opcode()?;
         let known = self.opcode_named(name.text());
@@ -61,10 +64,17 @@ impl<'a> Parser<'a, '_> {
         let opcode = match known {
             Some(info) if info.opcode != COPY => info.opcode,
             _ if name.text().starts_with("DBG_") => DEBUG,
-            _ if self.scratch.named_blocks.is_empty() => TARGET,
-            _ => TARGET_BRANCH,
+            _ if !self.scratch.named_blocks.is_empty() => TARGET_BRANCH,
+            // A return may follow a conditional branch.
+            _ if self.ends_in_branch(block) && never_falls_through(&self.scratch.text) => TARGET_BRANCH,
+            _ => TARGET,
         };
         Ok((opcode, Flags::empty(), Attr::Verbatim(self.function.intern_text(&self.scratch.text))))
+    }
+
+    fn ends_in_branch(&self, block: Block) -> bool {
+        let last = self.function.last_inst(block);
+        last.is_some_and(|last| self.function.info(last).has(Properties::TERMINATOR))
     }
 
     fn results_and_opcode(&mut self) -> Result<Span<'a>> {
@@ -179,6 +189,23 @@ impl<'a> Parser<'a, '_> {
             && (self.function.is_legalized()
                 || EARLY_TARGET_OPCODES.iter().any(|start| name.starts_with(start)));
         name.starts_with("G_") && !may_be_a_targets
+    }
+
+    /// Finds what [`is_misspelt`](Self::is_misspelt) let pass before the function proved to be in gmir's own form.
+    pub(super) fn refuse_targets_generic_opcodes(&self) -> Result<()> {
+        let function = &*self.function;
+        for inst in function.all_insts() {
+            if let (TARGET | TARGET_BRANCH, Attr::Verbatim(text)) =
+                (function.opcode(inst), function[inst].attr())
+                && let Some((name, _)) =
+                    split_verbatim(&function[text]).filter(|split| self.is_misspelt(split.0))
+            {
+                return Err(self
+                    .origin
+                    .error_at(Some(inst), format_args!("there is no opcode `{name:.60}`")));
+            }
+        }
+        Ok(())
     }
 
     #[cold]

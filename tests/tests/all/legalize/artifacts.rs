@@ -194,3 +194,16 @@ fn unreachable_code_may_use_a_value_before_defining_it() {
       G_UNREACHABLE
     ");
 }
+
+#[test]
+fn what_a_later_branch_needs_is_built_before_the_first() {
+    let input = "%c:_(s1), %d:_(s1) = G_PARAMS
+                 G_BRCOND %c, %bb.1
+                 G_BRCOND %d, %bb.2
+                 G_BR %bb.1
+                 bb.1:
+                 G_RETURN %c
+                 bb.2:
+                 G_RETURN %d";
+    assert!(legalized(input).contains("%bb.1\n  G_BRCOND"));
+}

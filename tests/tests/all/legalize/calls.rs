@@ -204,3 +204,34 @@ fn llvms_conditional_move_is_never_given_a_loose_extension_of_16_bits() {
     let after = super::legalize(&before, gmir::Target::legality(&target), None);
     assert!(super::body(&after).contains("%wide:_(s32) = G_ZEXT %x(s16)"), "{after}");
 }
+
+#[test]
+fn routines_leave_a_call_sequence_with_what_they_need() {
+    let before = parse(
+        "%p:_(p0) = COPY $x0
+         %x:_(s64) = COPY $d0
+         $x0 = COPY %p
+         %a:_(s64) = G_FNEG %x
+         %b:_(s64) = G_FREM %a, %x
+         G_STORE %b, %p :: (store (s64))
+         %c:_(s64) = G_FADD %a, %b
+         %d:_(s64) = G_FMUL %c, %c
+         %e:_(s64) = G_FREM %d, %c
+         $d0 = COPY %e
+         RET_ReallyLR implicit $x0, implicit $d0",
+    );
+    let after = super::legalized_with(AARCH64.legality(), &before);
+    assert_eq!(after.split_once("$x0 = COPY").unwrap().0.matches("BL &fmod").count(), 2);
+}
+
+#[test]
+fn a_constant_makes_nothing_illegal() {
+    let function = parse(
+        "%x:_(s32) = G_PARAMS
+         %amount:_(s32) = G_CONSTANT i32 3
+         %r:_(s32) = G_SHL %x, %amount
+         G_RETURN %r",
+    );
+    let (table, shift) = (AARCH64.legality(), function.all_insts().nth(2).unwrap());
+    assert!(table.is_legal(&function, shift) && !table.needs_no_step(&function, shift));
+}

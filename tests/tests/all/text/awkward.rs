@@ -123,3 +123,21 @@ fn named_and_sparse_registers_keep_their_names() {
         assert_eq!(rewritten(&text).unwrap(), text);
     }
 }
+
+#[test]
+fn habits_of_tests_that_are_written_by_hand() {
+    let text = "name: f
+legalized: no
+body: |
+  bb.0:
+    %c:_(s32) = COPY $w0
+    %h:_(s16) = G_FCONSTANT half 0xH1
+    G_BRCOND %c, %bb.1
+    RET_ReallyLR
+  bb.1:
+    RET_ReallyLR implicit %h
+";
+    let written = rewritten(text).unwrap();
+    assert!(written.contains("half 0xH0001\n    G_BRCOND %c(s32), %bb.1\n    RET_ReallyLR\n"), "{written}");
+    assert!(!gmir_text::parse_function(text).unwrap().is_legalized());
+}

@@ -225,3 +225,15 @@ fn sizes_past_the_limits() {
     47:28: an integer has 1 to 65536 bits
     ");
 }
+
+#[test]
+fn a_no_break_space_does_not_become_part_of_a_name() {
+    let error = rewritten("name: \u{a0}f\nbody: |\n  RET_ReallyLR\n").unwrap_err();
+    assert_eq!(error.to_string(), "1:7: the name holds the space U+00A0");
+}
+
+#[test]
+fn a_targets_generic_opcode_is_refused_in_a_function_whose_signature_is_implied() {
+    let error = gmir_text::parse_function("%x:_(s32) = G_PARAMS\nG_USDOT %x\nG_RETURN").unwrap_err();
+    assert_eq!(error.to_string(), "2:1: there is no opcode `G_USDOT`");
+}
