@@ -2,6 +2,7 @@
 
 mod compare;
 mod inputs;
+mod native;
 mod proving;
 mod testing;
 

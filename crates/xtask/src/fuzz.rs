@@ -1,5 +1,7 @@
 //! `cargo xtask fuzz`: differential testing on generated functions.
 
+#[cfg(feature = "jit")]
+mod native;
 mod subject;
 mod tally;
 
@@ -29,6 +31,10 @@ pub(crate) struct Args {
     /// The seed of the first. Each seed decides a function, a target and a list of passes
     #[arg(long, value_name = "SEED", default_value_t = 0)]
     first: u64,
+    /// Test the JIT in place of the targets, and call its code too
+    #[cfg(feature = "jit")]
+    #[arg(long)]
+    jit: bool,
     /// Print each function
     #[arg(long)]
     print: bool,
@@ -41,11 +47,19 @@ impl Args {
     pub(crate) fn run(self) -> Result<()> {
         // A panic is reported with its function.
         std::panic::set_hook(Box::new(|_| {}));
-        let mut campaign = Campaign::new()?;
+        let mut campaign = Campaign::new(self.subjects()?)?;
         campaign.run(self.first..self.first.saturating_add(self.count), self.print)?;
         print!("{}", campaign.tally.report(&campaign.subjects, self.list_steps));
         ensure!(campaign.tally.failures() == 0, "some functions failed");
         Ok(())
+    }
+
+    fn subjects(&self) -> Result<Vec<Subject>> {
+        #[cfg(feature = "jit")]
+        if self.jit {
+            return native::subjects();
+        }
+        Subject::all()
     }
 }
 
@@ -58,8 +72,8 @@ struct Campaign {
 }
 
 impl Campaign {
-    fn new() -> Result<Self> {
-        let (subjects, mut names, mut rules) = (Subject::all()?, HashSet::new(), RuleSet::new());
+    fn new(subjects: Vec<Subject>) -> Result<Self> {
+        let (mut names, mut rules) = (HashSet::new(), RuleSet::new());
         for own in subjects.iter().map(Subject::rules) {
             for rule in own.iter().filter(|rule| names.insert(rule.name())) {
                 rules = rules.with(own.only(rule.name())?);
@@ -101,8 +115,8 @@ fn shrunk(subject: &mut Subject, mut failure: Failure, seed: u64) -> (Function, 
         if subject.illegal_inst(candidate).is_some() {
             return false;
         }
-        let again = subject.test(candidate, &[pass], seed, &mut Tally::default()).err();
-        again.filter(|again| again.kind == kind).map(|again| failure = again).is_some()
+        let again = subject.test(candidate, pass.as_slice(), seed, &mut Tally::default()).err();
+        again.filter(|again| (again.kind, again.pass) == (kind, pass)).map(|again| failure = again).is_some()
     });
     (input, failure)
 }
@@ -113,11 +127,20 @@ mod tests {
 
     #[test]
     fn every_pass_refines_generated_functions() {
-        let mut campaign = Campaign::new().unwrap();
+        let mut campaign = Campaign::new(Subject::all().unwrap()).unwrap();
         campaign.run(0..600, false).unwrap();
         let report = campaign.tally.report(&campaign.subjects, false);
         assert_eq!(campaign.tally.failures(), 0, "{report}");
         assert_eq!(campaign.tally.undefined_runs, 0, "{report}");
         assert!(campaign.tally.defined_share() > 0.6, "{report}");
+    }
+
+    #[cfg(feature = "jit")]
+    #[test]
+    fn native_code_refines_generated_functions() {
+        let mut campaign = Campaign::new(native::subjects().unwrap()).unwrap();
+        campaign.run(0..150, false).unwrap();
+        let report = campaign.tally.report(&campaign.subjects, false);
+        assert!(campaign.tally.failures() == 0 && campaign.tally.native_calls > 300, "{report}");
     }
 }

@@ -22,8 +22,8 @@ pub(super) struct Inputs {
     pub(super) count: u64,
     pub(super) is_exhaustive: bool,
     rng: Rng,
-    /// Whether every pointer must be a buffer, and the first overlap no other.
-    needs_buffers: bool,
+    /// Where the buffers start, if every pointer must be one, and the first overlap no other.
+    buffers: Option<u64>,
 }
 
 impl Inputs {
@@ -62,12 +62,17 @@ impl Inputs {
             count: all.unwrap_or(u64::from(effort.samples).max(edges + edges / 2)),
             is_exhaustive: all.is_some(),
             rng: Rng::with_seed(generated.unwrap_or(0)),
-            needs_buffers: generated.is_some(),
+            buffers: generated
+                .map(|_| 1 << (pair.before.function.data_model().pointer_bits.clamp(1, 64) - 1)),
             types,
             constants,
             widths,
             float_widths,
         }
+    }
+
+    pub(super) fn with_buffers_at(self, address: u64) -> Self {
+        Self { buffers: Some(address), ..self }
     }
 
     /// Makes `arguments` the input `index`. An exhaustive list starts again when it runs out.
@@ -99,11 +104,11 @@ impl Inputs {
 
     fn sample(&mut self, ty: Llt, earlier: &[Value]) -> Value {
         let width = ty.element_bits();
-        if ty.is_pointer() && self.needs_buffers {
+        if let Some(start) = self.buffers.filter(|_| ty.is_pointer()) {
             let is_first = !self.types[..earlier.len()].iter().any(|ty| ty.is_pointer());
             let offset =
                 if is_first { 0 } else { i128::from(Generator::BUFFER_SIZE) + 16 * self.rng.i128(0..2) };
-            return (Int::signed_min(width) + offset).into();
+            return (Int::from_u128(width, start.into()) + offset).into();
         } else if ty.is_pointer() {
             return self.pointer(width).into();
         }

@@ -41,6 +41,11 @@ impl Composer<'_> {
     /// A triangle or a diamond, whose outputs leave through phis.
     fn choice(&mut self, fragments: &mut Fragments, nesting: u32) {
         let (condition, [first, second, join]) = (self.condition(), [(); 3].map(|()| self.b.append_block()));
+        if self.one_in(8) {
+            // A block may have more than one conditional branch.
+            let earlier = self.condition();
+            self.b.brcond(earlier, second);
+        }
         self.b.branch(condition, first, second);
         let sides = [(first, true), (second, self.rng.bool())].map(|(block, has_statement)| {
             self.b.switch_to(block);

@@ -35,7 +35,7 @@ impl Theme {
 
     /// Some guards seldom hold. Searching long for them at every theme would cost more than the testing.
     fn patience(self) -> u32 {
-        if self.0 == 0 { 30 } else { 1 }
+        if matches!(self.0, 0 | 4) { 30 } else { 1 }
     }
 }
 

@@ -28,11 +28,15 @@ pub(super) enum Kind {
 
 pub(super) struct Failure {
     pub(super) kind: Kind,
-    pub(super) pass: Pass,
+    /// It is `None` for native code.
+    pub(super) pass: Option<Pass>,
     /// What the pass was given.
     pub(super) input: Box<Function>,
     message: String,
 }
+
+/// Compiles a function and calls it on the inputs of a seed. It gives how many calls were right.
+type NativeCheck = dyn FnMut(&Function, u64) -> Result<u32, (Kind, String)>;
 
 pub(super) struct Subject {
     /// What chooses the target on the command line.
@@ -40,13 +44,19 @@ pub(super) struct Subject {
     pub(super) pipeline: Pipeline,
     /// It stands in for the pipeline's own, to record its steps.
     legalizer: Legalizer,
+    native: Option<Box<NativeCheck>>,
 }
 
 impl Subject {
-    fn new(options: String, pipeline: Pipeline) -> Self {
+    pub(super) fn new(options: String, pipeline: Pipeline) -> Self {
         let mut legalizer = Legalizer::new();
         legalizer.record_steps(true);
-        Self { options, pipeline, legalizer }
+        Self { options, pipeline, legalizer, native: None }
+    }
+
+    #[cfg(feature = "jit")]
+    pub(super) fn with_native(self, check: Box<NativeCheck>) -> Self {
+        Self { native: Some(check), ..self }
     }
 
     /// Each target, and no target.
@@ -80,7 +90,7 @@ impl Subject {
         tally.count_function(function);
         for &pass in passes.iter().filter(|&&pass| has_target || pass != Pass::Legalize) {
             let mut after = before.clone();
-            let attempt = AssertUnwindSafe(|| {
+            let outcome = guarded(|| {
                 self.run(pass, &mut after, tally)?;
                 match Checker::for_generated(seed).check(&before, &after) {
                     Ok(Verdict::Refuted(counterexample)) => Err((Kind::Mismatch, counterexample.to_string())),
@@ -88,12 +98,19 @@ impl Subject {
                     Err(stop) => Err((Kind::Error, stop.to_string())),
                 }
             });
-            match catch_unwind(attempt).unwrap_or_else(|panic| Err((Kind::Panic, panic_message(&*panic)))) {
+            match outcome {
                 Ok(Verdict::Tested(testing)) if is_first => tally.count_runs(&testing),
                 Ok(_) => {}
-                Err((kind, message)) => return Err(Failure { kind, pass, input: before.into(), message }),
+                Err((kind, message)) => {
+                    return Err(Failure { kind, pass: Some(pass), input: before.into(), message });
+                }
             }
             (before, is_first) = (after, false);
+        }
+        if let Some(check) = &mut self.native {
+            let failure =
+                |(kind, message)| Failure { kind, pass: None, input: function.clone().into(), message };
+            tally.native_calls += u64::from(guarded(|| check(function, seed)).map_err(failure)?);
         }
         Ok(())
     }
@@ -126,11 +143,11 @@ impl Subject {
     /// A line that is the same for most failures that have one cause.
     pub(super) fn cause(&self, failure: &Failure, seed: u64) -> String {
         let detail = match (failure.kind, failure.pass) {
-            (Kind::Mismatch, Pass::Combine) => self.guilty_rule(&failure.input, seed),
+            (Kind::Mismatch, Some(Pass::Combine)) => self.guilty_rule(&failure.input, seed),
             (Kind::Mismatch, _) => format!("at seed {seed}"),
             _ => failure.message.lines().next().unwrap_or_default().replace(failure.input.name(), "…"),
         };
-        format!("{:?} in `{}`: {detail}", failure.kind, failure.pass.name())
+        format!("{:?} in `{}`: {detail}", failure.kind, failure.pass.map_or("native code", Pass::name))
     }
 
     fn guilty_rule(&self, input: &Function, seed: u64) -> String {
@@ -150,16 +167,19 @@ impl Subject {
 
     pub(super) fn describe(&self, failure: &Failure) -> String {
         format!(
-            "# gmir opt --passes {}{}\n# {}",
-            failure.pass.name(),
+            "# --passes {}{}\n# {}",
+            failure.pass.map_or("combine", Pass::name),
             self.options,
             failure.message.replace('\n', "\n# ")
         )
     }
 }
 
-fn panic_message(panic: &(dyn std::any::Any + Send)) -> String {
-    let message =
-        panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-    message.unwrap_or("it panicked").into()
+/// Makes a failure of a panic.
+fn guarded<T>(work: impl FnOnce() -> Result<T, (Kind, String)>) -> Result<T, (Kind, String)> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let message =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err((Kind::Panic, message.unwrap_or("it panicked").into()))
+    })
 }

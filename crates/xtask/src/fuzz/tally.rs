@@ -16,6 +16,7 @@ pub(super) struct Tally {
     skipped_runs: u64,
     pub(super) undefined_runs: u64,
     results: u64,
+    pub(super) native_calls: u64,
     defined_results: u64,
     failures: Vec<Kind>,
     steps: HashSet<(Opcode, &'static str)>,
@@ -62,6 +63,9 @@ impl Tally {
 
         let mut report = self.report_steps(subjects, lists_steps);
         _ = writeln!(report, "rules that never fired: {}", idle.join(", "));
+        if self.native_calls > 0 {
+            _ = writeln!(report, "{} calls of native code agreed with the interpreter", self.native_calls);
+        }
         _ = writeln!(report, "{fired} of {rules} rules fired ({:.1}%)", 100.0 * share(fired, rules));
         _ = writeln!(
             report,
