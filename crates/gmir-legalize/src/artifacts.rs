@@ -137,6 +137,13 @@ pub(crate) fn is_blocked(table: &LegalityTable, function: &Function, inst: Inst)
 /// Replaces each undef input of `inst` with zero, so that whatever now reads it sees the same value.
 #[inline]
 pub(crate) fn pin_undefs(b: &mut MachineIRBuilder<'_>, inst: Inst) {
+    if b.function().inputs(inst).iter().any(|&input| b.function().def_opcode(input) == G_IMPLICIT_DEF) {
+        replace_undefs(b, inst);
+    }
+}
+
+#[cold]
+fn replace_undefs(b: &mut MachineIRBuilder<'_>, inst: Inst) {
     for position in 0..b.function().inputs(inst).len() {
         let input = b.function().inputs(inst)[position];
         if b.function().def_opcode(input) == G_IMPLICIT_DEF {

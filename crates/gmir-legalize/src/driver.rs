@@ -15,14 +15,14 @@ use crate::{bitcast, elements, libcall, lower, narrow, widen};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use gmir_ir::opcodes::{G_PHI, G_VSCALE};
-use gmir_ir::{Block, EntityRef, Function, InsertPoint, Inst, Reg};
+use gmir_ir::{Block, EntityRef, Function, InsertPoint, Inst, Llt, Opcode, OpcodeInfo, Reg};
 
 /// The longest chain of steps. Sound tables stay far below it, and a cycle reaches it at once.
 const MAX_DEPTH: u32 = 100;
 /// The most instructions that one may expand to.
 pub(crate) const MAX_GROWTH: usize = 1 << 21;
 /// Beyond that, the most that a function's instructions may expand to on average.
-const MAX_MEAN_GROWTH: usize = 1 << 10;
+const MAX_MEAN_GROWTH: usize = 64;
 
 /// Makes functions legal. It keeps its memory from one function to the next.
 #[derive(Clone, Debug, Default)]
@@ -64,6 +64,7 @@ impl Legalizer {
             convention,
             marks,
             limit,
+            origin: None,
             lists: &mut self.lists,
             scratch: &mut self.scratch,
         };
@@ -135,6 +136,8 @@ struct Run<'a> {
     marks: &'a mut Marks,
     /// The most instructions that the function may ever have had.
     limit: usize,
+    /// The opcode and types of the instruction that the pending steps began with.
+    origin: Option<(Opcode, [Llt; OpcodeInfo::MAX_TYPE_INDICES])>,
     lists: &'a mut Worklists,
     scratch: &'a mut Scratch,
 }
@@ -204,10 +207,9 @@ impl Run<'_> {
     #[inline(never)]
     fn legalize(&mut self, mut root: Item, urgency: Urgency) -> Result<(), Box<LegalizeError>> {
         let Some(step) = self.settle(&mut root) else { return Ok(()) };
-        let (opcode, types) = (self.function.opcode(root.inst), self.function.types(root.inst));
         let limit = self.limit.min(self.function.inst_capacity() + MAX_GROWTH);
-        let blame = |run: &Self, item, refusal| run.error(item, Query::new(opcode, types), refusal);
-        self.visit(root, step, urgency).map_err(|refusal| blame(self, root, refusal))?;
+        self.origin = None;
+        self.visit(root, step, urgency).map_err(|refusal| self.error(root, refusal))?;
         while let Some(mut item) = self.lists.pending.pop() {
             if let Some(step) = self.settle(&mut item) {
                 let is_too_large = self.function.inst_capacity() > limit;
@@ -216,12 +218,13 @@ impl Run<'_> {
                 } else {
                     self.visit(item, step, Urgency::CanWait)
                 };
-                outcome.map_err(|refusal| blame(self, item, refusal))?;
+                outcome.map_err(|refusal| self.error(item, refusal))?;
             }
         }
         Ok(())
     }
 
+    #[inline(always)]
     fn visit(&mut self, item: Item, mut step: Step, urgency: Urgency) -> Result<(), Refusal> {
         let (table, inst) = (self.table, item.inst);
         if artifacts::may_fold(table, self.function, inst) {
@@ -263,6 +266,7 @@ impl Run<'_> {
         }
     }
 
+    #[inline(never)]
     fn take_step(&mut self, item: Item, step: Step) -> Result<(), Refusal> {
         self.note(item, step);
         let Item { inst, depth, .. } = item;
@@ -277,6 +281,7 @@ impl Run<'_> {
         let mut folder = Folder(self.table);
         let mut x = Expander::new(self.function, inst, &mut folder, self.convention, self.scratch, step);
         let op = x.operation(inst);
+        self.origin.get_or_insert((op.opcode, op.types));
         let outcome = expand(&mut x, &op, step).and_then(|replacement| x.commit(&op, replacement));
         match outcome {
             Ok(outcome) => self.enqueue(Item { depth: depth + 1, ..item }, &op.inputs, first_new, outcome),
@@ -305,19 +310,22 @@ impl Run<'_> {
     #[inline]
     fn enqueue(&mut self, old: Item, old_inputs: &[Reg], first_new: usize, outcome: Outcome) {
         let Worklists { pending, maybe_dead, .. } = self.lists;
-        let new = |range: core::ops::Range<usize>| range.map(Inst::new);
-        let item = |inst| Item { inst, ..old };
         let end = self.function.inst_capacity();
-        match outcome {
-            Outcome::Replaced => pending.extend(new(first_new..end).rev().map(item)),
-            Outcome::Updated { first_after } => {
-                pending.extend(new(first_after..end).rev().map(item));
+        let position_of_old = match outcome {
+            Outcome::Replaced => None,
+            Outcome::Updated { first_after } => Some(first_after),
+        };
+        if position_of_old == Some(end) {
+            pending.push(old);
+        }
+        for index in (first_new..end).rev() {
+            pending.push(Item { inst: Inst::new(index), ..old });
+            if position_of_old == Some(index) {
                 pending.push(old);
-                pending.extend(new(first_new..first_after).rev().map(item));
             }
         }
         maybe_dead.extend(old_inputs.iter().filter_map(|&input| self.function.def(input)));
-        maybe_dead.extend(new(first_new..end));
+        (first_new..end).for_each(|index| maybe_dead.push(Inst::new(index)));
     }
 
     /// Erases what a step built before it was refused.
@@ -342,20 +350,23 @@ impl Run<'_> {
     }
 
     #[cold]
-    fn error(
-        &self,
-        Item { inst, origin: origin_inst, .. }: Item,
-        origin: Query,
-        refusal: Refusal,
-    ) -> Box<LegalizeError> {
-        let (function, instruction) = (self.function.name().into(), self.function.inst_to_string(inst));
+    fn error(&self, item: Item, refusal: Refusal) -> Box<LegalizeError> {
+        let query = Query::of(self.function, item.inst);
+        let (opcode, types) = self.origin.unwrap_or((query.opcode, query.types.0));
+        // No expansion more than quadruples a width.
+        let is_near_limit = types.iter().any(|ty| ty.element_bits() > Llt::MAX_SCALAR_BITS / 4);
         Box::new(LegalizeError {
-            function,
-            instruction,
-            query: Query::of(self.function, inst),
-            origin,
-            origin_inst,
-            refusal,
+            function: self.function.name().into(),
+            instruction: self.function.inst_to_string(item.inst),
+            query,
+            origin: Query::new(opcode, types),
+            origin_inst: item.origin,
+            refusal: match refusal {
+                Refusal::IllTyped(_) if is_near_limit => {
+                    Refusal::Because("it needs a scalar beyond the widest")
+                }
+                refusal => refusal,
+            },
         })
     }
 }

@@ -182,11 +182,14 @@ impl BlockOrder {
         self.is_listed.clear();
         self.is_listed.resize(function.block_capacity(), false);
         for root in function.blocks() {
+            if self.is_listed[root.index()] {
+                continue;
+            }
             self.stack.push(root);
             while let Some(block) = self.stack.pop() {
                 if !core::mem::replace(&mut self.is_listed[block.index()], true) {
                     self.blocks.push(block);
-                    self.stack.extend(function.successors(block).iter().rev());
+                    function.successors(block).iter().rev().for_each(|&successor| self.stack.push(successor));
                 }
             }
         }

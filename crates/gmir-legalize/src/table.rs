@@ -155,13 +155,14 @@ impl LegalityTable {
     }
 
     /// The step for `inst`. At the table's common types this is one look-up.
-    #[inline]
+    #[inline(always)]
     pub fn step_for(&self, function: &Function, inst: Inst) -> Step {
         match self.dense.verdict(&self.chains, function, inst) {
             Verdict::Legal => Step::Legal,
-            Verdict::Rule(position) => {
-                self.rules(function.opcode(inst))[position].action.step_with(|| Query::of(function, inst))
-            }
+            Verdict::Rule(position) => match &self.rules(function.opcode(inst))[position].action {
+                &Action::WidenScalar(index, NewType::Exactly(ty)) => Step::WidenScalar(index, ty),
+                action => step_of(action, function, inst),
+            },
             Verdict::SearchFrom(position) => self.search_for(function, inst, position),
         }
     }
@@ -224,6 +225,11 @@ impl LegalityTable {
     pub fn libcall_name<'a>(&'a self, default: &'a str) -> &'a str {
         self.libcall_names.get(default).map_or(default, String::as_str)
     }
+}
+
+#[inline(never)]
+fn step_of(action: &Action, function: &Function, inst: Inst) -> Step {
+    action.step(&Query::of(function, inst))
 }
 
 fn is_legal_by_default(opcode: Opcode) -> bool {

@@ -45,9 +45,7 @@ impl Artifact {
 /// The input of a truncation, made safe to use again.
 #[inline]
 fn untruncated(b: &mut Builder<'_>, truncation: Inst) -> Reg {
-    if b.function().def_opcode(b.function().inputs(truncation)[0]) == G_IMPLICIT_DEF {
-        pin_undefs(b, truncation);
-    }
+    pin_undefs(b, truncation);
     b.function().inputs(truncation)[0]
 }
 

@@ -24,7 +24,7 @@ enum Role {
 fn role(function: &Function, convention: Option<&dyn CallingConvention>, inst: Inst) -> Role {
     let (Attr::Operand(text) | Attr::Verbatim(text)) = function[inst].attr() else { return Role::None };
     let text = &function[text];
-    let is_like = |model: &str| model.split(' ').next() == text.split(' ').next();
+    let is_like = |model: &str| first_word(model).eq(first_word(text));
     match (function.opcode(inst), convention) {
         (_, Some(convention)) if text == convention.stack_pointer() => Role::None,
         (COPY_FROM_PHYSICAL, _) => Role::Reads,
@@ -34,6 +34,10 @@ fn role(function: &Function, convention: Option<&dyn CallingConvention>, inst: I
         (TARGET, _) => Role::OtherTarget,
         _ => Role::None,
     }
+}
+
+fn first_word(text: &str) -> impl Iterator<Item = u8> {
+    text.bytes().take_while(|&byte| byte != b' ')
 }
 
 /// What a search backward found, so that the next need not pass over the same instructions.

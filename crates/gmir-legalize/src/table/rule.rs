@@ -125,23 +125,13 @@ pub type Step = Action<Llt>;
 impl Action {
     /// The step for an instruction that fits `query`.
     pub fn step(&self, query: &Query) -> Step {
-        self.step_with(|| *query)
-    }
-
-    /// As [`step`](Self::step), but it asks for the query only if its type depends on that.
-    #[inline]
-    pub(super) fn step_with(&self, query: impl Fn() -> Query) -> Step {
-        let resolve = |new: &NewType, index| match *new {
-            NewType::Exactly(ty) => ty,
-            _ => new.of(&query(), index),
-        };
         match *self {
             Self::Legal => Step::Legal,
-            Self::WidenScalar(index, ref ty) => Step::WidenScalar(index, resolve(ty, index)),
-            Self::NarrowScalar(index, ref ty) => Step::NarrowScalar(index, resolve(ty, index)),
-            Self::FewerElements(index, ref ty) => Step::FewerElements(index, resolve(ty, index)),
-            Self::MoreElements(index, ref ty) => Step::MoreElements(index, resolve(ty, index)),
-            Self::Bitcast(index, ref ty) => Step::Bitcast(index, resolve(ty, index)),
+            Self::WidenScalar(index, ref ty) => Step::WidenScalar(index, ty.of(query, index)),
+            Self::NarrowScalar(index, ref ty) => Step::NarrowScalar(index, ty.of(query, index)),
+            Self::FewerElements(index, ref ty) => Step::FewerElements(index, ty.of(query, index)),
+            Self::MoreElements(index, ref ty) => Step::MoreElements(index, ty.of(query, index)),
+            Self::Bitcast(index, ref ty) => Step::Bitcast(index, ty.of(query, index)),
             Self::Lower => Step::Lower,
             Self::Libcall => Step::Libcall,
             Self::Custom(custom) => Step::Custom(custom),
@@ -152,6 +142,7 @@ impl Action {
 
 impl Step {
     /// Whether the step changes its type in the way that its name says. One that does not cannot be taken.
+    #[inline]
     pub fn fits(self, query: &Query) -> bool {
         let same_shape = |old: Llt, new: Llt| {
             old.lanes() == new.lanes() && old.element().is_scalar() && new.element().is_scalar()

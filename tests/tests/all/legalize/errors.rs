@@ -115,3 +115,16 @@ fn a_special_address_space_is_not_taken_for_ordinary_memory() {
       %q:_(p256) = G_PTR_ADD %p, %x(s64)
     ");
 }
+
+#[test]
+fn an_expansion_past_the_limits_is_refused() {
+    let refusal = |opcode: &str| {
+        let mut function =
+            parse(&format!("%x:_(s65536) = G_PARAMS\n%r:_(s65536) = {opcode} %x, %x\nG_RETURN %r"));
+        let error = Legalizer::new().run(&mut function, super::AARCH64.legality(), None).unwrap_err();
+        assert_eq!(function.verify(), Ok(()));
+        error.refusal.to_string()
+    };
+    assert_eq!(refusal("G_MUL"), "its expansion is too large");
+    assert_eq!(refusal("G_SMULH"), "it needs a scalar beyond the widest");
+}
