@@ -5,8 +5,13 @@ use anyhow::{Context, Result, bail};
 use gmir_ir::{DataModel, Function, Verifier};
 use gmir_text::{Document, MirFile, Origin, Reader};
 use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
-use std::{fmt, fs, io};
+use std::{fmt, io, thread};
+
+/// The fewest bytes that are worth a thread of their own.
+const BYTES_PER_THREAD: usize = 1 << 22;
 
 /// An error that has been rendered with its file, line and caret.
 #[derive(Debug)]
@@ -29,12 +34,17 @@ pub(crate) struct Input {
 impl Input {
     /// Reads the file at `path`, or standard input for `-`.
     pub(crate) fn load(path: &Path) -> Result<Self> {
+        Self::load_with(path, 1)
+    }
+
+    /// As [`load`](Self::load), on up to so many threads.
+    pub(crate) fn load_with(path: &Path, threads: usize) -> Result<Self> {
         let is_stdin = path == Path::new("-");
         let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
         let mut bytes = Vec::new();
         let read = match is_stdin {
-            true => io::Read::read_to_end(&mut io::stdin(), &mut bytes).map(|_| bytes),
-            false => fs::read(path),
+            true => io::stdin().read_to_end(&mut bytes).map(|_| bytes),
+            false => read(path, threads),
         };
         let bytes = read.with_context(|| format!("cannot read {name}"))?;
         if bytes.starts_with(b"BC\xC0\xDE") {
@@ -68,6 +78,30 @@ impl Input {
     }
 }
 
+/// Filling fresh memory with a large file is most of the work that the functions' threads could not share.
+fn read(path: &Path, threads: usize) -> io::Result<Vec<u8>> {
+    let size = usize::try_from(fs::metadata(path)?.len()).unwrap_or(0);
+    let threads = threads.min(size / BYTES_PER_THREAD);
+    // Reserving the memory first turns a lack of it into an error, where `vec!` would abort.
+    if threads <= 1 || Vec::<u8>::new().try_reserve_exact(size).is_err() {
+        return fs::read(path);
+    }
+    let (mut bytes, share) = (vec![0; size], size.div_ceil(threads));
+    let fill = |index: usize, part: &mut [u8]| {
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start((index * share) as u64))?;
+        file.read_exact(part)
+    };
+    thread::scope(|scope| {
+        let start = |(index, part)| thread::Builder::new().spawn_scoped(scope, move || fill(index, part));
+        let readers = bytes.chunks_mut(share).enumerate().map(start).collect::<io::Result<Vec<_>>>()?;
+        readers
+            .into_iter()
+            .try_for_each(|reader| reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })?;
+    Ok(bytes)
+}
+
 /// Reads and verifies one function after another, into the same storage.
 pub(crate) struct Loader<'a> {
     input: &'a Input,
@@ -94,5 +128,18 @@ impl<'a> Loader<'a> {
         let verdict = self.timers.time("verify", || self.verifier.verify(&self.function));
         verdict.map_err(|error| self.input.report(&origin.locate(&error)))?;
         Ok(Some(origin))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_parts_of_a_large_file_are_read_in_order() {
+        let bytes: Vec<u8> = (0..=250).collect::<Vec<u8>>().repeat(3 * BYTES_PER_THREAD / 250);
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, &bytes).unwrap();
+        assert!([1, 2, 7].iter().all(|&threads| read(file.path(), threads).unwrap() == bytes));
     }
 }

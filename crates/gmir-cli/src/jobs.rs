@@ -20,6 +20,12 @@ pub(crate) struct Jobs {
 }
 
 impl Jobs {
+    /// How many threads may work at once.
+    pub(crate) fn threads(&self) -> usize {
+        let processors = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        self.jobs.unwrap_or(processors).min(processors).get()
+    }
+
     /// Does `work` on each function, and passes the results to `deliver` in the file's order.
     ///
     /// Each thread has its own state from `new_state`. The error, if any, is the first in the file's order.
@@ -52,8 +58,7 @@ impl Jobs {
             deliver(result?)
         };
 
-        let processors = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-        let threads = self.jobs.unwrap_or(processors).min(processors).get().min(tasks.len());
+        let threads = self.threads().min(tasks.len());
         if threads <= 1 {
             let mut state = new_state();
             return tasks.try_for_each(|task| deliver(work(&mut state, task)));

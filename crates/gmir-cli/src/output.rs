@@ -6,6 +6,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
+/// The second may be a file that the shell is appending to, which must not be replaced.
+const STANDARD_OUTPUT: [&str; 2] = ["-", "/dev/stdout"];
 const BUFFER_SIZE: usize = 1 << 18;
 
 /// Where a command's text goes. Dropping it without [`commit`](Self::commit) leaves the destination as it was.
@@ -24,7 +26,7 @@ enum Sink {
 impl Output {
     /// Prepares to write to `path`, or to standard output if there is none or it is `-`.
     pub(crate) fn open(path: Option<&Path>) -> Result<Self> {
-        let Some(path) = path.filter(|&path| path != Path::new("-")) else {
+        let Some(path) = path.filter(|&path| !STANDARD_OUTPUT.map(Path::new).contains(&path)) else {
             return Ok(Self { name: "standard output".into(), sink: Sink::stream(io::stdout()) });
         };
         let name = path.display().to_string();

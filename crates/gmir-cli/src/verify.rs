@@ -20,7 +20,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let (input, timers) = (Input::load(&self.file)?, Timers::default());
+        let (input, timers) = (Input::load_with(&self.file, self.jobs.threads())?, Timers::default());
         let file = input.split()?;
         let data_model = self.target.data_model(file.triple());
         self.jobs.for_each(

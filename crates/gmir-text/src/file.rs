@@ -12,6 +12,10 @@ use std::ops::Range;
 pub const HOW_TO_CONVERT: &str =
     "convert it with `llc -global-isel -stop-after=irtranslator input.ll -o input.mir`";
 
+const MARKER_LENGTH: usize = "---".len();
+/// How many bytes are searched for markers at a time.
+const WINDOW: usize = 1 << 16;
+
 /// A `.mir` file, cut into an optional LLVM IR module and one [`Document`] a function.
 ///
 /// Cutting looks only at the `---` and `...` lines and the names. A [`Reader`](crate::Reader) does the rest, one
@@ -132,18 +136,35 @@ fn is_directive(line: Span<'_>) -> bool {
 
 /// The text between each `---` or `...` marker and the next.
 fn pieces(source: &str) -> impl Iterator<Item = Span<'_>> {
-    const MARKER_LENGTH: usize = 3;
     let bytes = source.as_bytes();
     let is_marker = |&start: &usize| {
         matches!(bytes[start..], [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..])
             && bytes.get(start + MARKER_LENGTH).is_none_or(u8::is_ascii_whitespace)
     };
-    let line_starts =
-        ["\n---", "\n..."].into_iter().flat_map(|marker| memchr::memmem::find_iter(bytes, marker));
-    let mut markers: Vec<usize> =
-        line_starts.map(|newline| newline + 1).chain([0]).filter(is_marker).collect();
+    let finders = ["\n---", "\n..."].map(memchr::memmem::Finder::new);
+    let mut markers = Vec::from_iter(Some(0).filter(is_marker));
+    // Both searches take one window at a time, so that the second finds it in the cache.
+    for start in (0..bytes.len()).step_by(WINDOW) {
+        let window = &bytes[start..bytes.len().min(start + WINDOW + MARKER_LENGTH)];
+        let newlines = finders.iter().flat_map(|finder| finder.find_iter(window));
+        markers.extend(newlines.map(|newline| start + newline + 1).filter(is_marker));
+    }
     markers.sort_unstable();
     markers.into_iter().chain([source.len()]).scan(0, move |start, end| {
         Some(Span::new(source, std::mem::replace(start, end + MARKER_LENGTH)..end))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_marker_is_found_once_wherever_a_window_ends() {
+        for length in WINDOW - 6..WINDOW + 3 {
+            let text = format!("{}\n---\nb", "a".repeat(length));
+            let lengths: Vec<usize> = pieces(&text).map(|piece| piece.text().len()).collect();
+            assert_eq!(lengths, [length + 1, 2]);
+        }
+    }
 }

@@ -112,6 +112,25 @@ fn a_failure_writes_nothing_and_loses_nothing() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_an_error_and_loses_nothing() {
+    let text = many_functions();
+    let sandbox = Sandbox::with_input(&text);
+    let outcome = sandbox.run("opt input.mir --passes none -o /dev/full");
+    assert_eq!(outcome.status, 1);
+    assert!(outcome.stderr.starts_with("error: cannot write /dev/full: No space left"), "{outcome:?}");
+
+    // A limit on the size of files makes a write fail halfway, as a full disk does.
+    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" opt input.mir --passes none -o input.mir";
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_gmir-under-test")]).current_dir(sandbox.0.path());
+    let output = shell.output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(output.stderr.starts_with(b"error: cannot write input.mir: "), "{output:?}");
+    assert_eq!((sandbox.read("input.mir"), sandbox.file_count()), (text, 1));
+}
+
 #[test]
 fn the_output_may_be_the_input() {
     let sandbox = Sandbox::with_input(replaced(LLVM_FORM, "\n", "\r\n"));
