@@ -6,6 +6,8 @@ mod undef;
 mod unreachable;
 mod worklist;
 
+pub(crate) use undef::MATCH_DEPTH;
+
 use crate::analysis::Analyses;
 use crate::helper::Edit;
 use crate::index::RuleIndex;

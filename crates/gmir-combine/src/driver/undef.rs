@@ -10,7 +10,7 @@ use gmir_ir::{Attr, Flags, Function, InsertPoint, Inst, Reg};
 use smallvec::SmallVec;
 
 /// How far below its root a rule is taken to have matched.
-const MATCH_DEPTH: u32 = 4;
+pub(crate) const MATCH_DEPTH: u32 = 4;
 
 #[inline]
 fn is_undef(function: &Function, reg: Reg) -> bool {

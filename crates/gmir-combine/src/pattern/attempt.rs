@@ -135,9 +135,10 @@ impl<'h> Attempt<'_, 'h> {
         false
     }
 
-    /// Whether a routine may be given the match whose nodes have these registers.
-    pub fn may_call(&self, matched: &[Reg]) -> bool {
-        self.has_sound_booleans(matched, None)
+    /// Whether a routine may be given the match whose nodes have these registers. It prepares for that.
+    pub fn may_call(&mut self, matched: &[Reg]) -> bool {
+        self.settle_zero_signs(matched);
+        self.has_sound_booleans(matched, None) && self.has_guarded_undefs(matched)
     }
 
     /// Makes the rewrite that a routine has returned, if any.

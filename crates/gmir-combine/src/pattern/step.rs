@@ -7,7 +7,10 @@ use super::Literal;
 use super::attempt::Attempt;
 use super::constant::lane_bits;
 use super::typing::Typing;
+use super::{Node, Op};
+use crate::driver::MATCH_DEPTH;
 use gmir_builder::{Operand, Regs, Request, to_regs};
+use gmir_ir::opcodes::G_IMPLICIT_DEF;
 use gmir_ir::{Attr, Flags, Int, Llt, Opcode, OpcodeInfo, Reg};
 use smallvec::SmallVec;
 
@@ -100,7 +103,7 @@ impl Attempt<'_, '_> {
         if let Err(reason) = typing.infer(self, matched) {
             return self.decline(reason);
         }
-        if !self.has_sound_booleans(matched, Some(&typing)) {
+        if !self.has_sound_booleans(matched, Some(&typing)) || !self.has_guarded_undefs(matched) {
             return false;
         }
 
@@ -127,9 +130,22 @@ impl Attempt<'_, '_> {
         old.iter().zip(&results).all(|(&old, &new)| self.helper.replace(old, new))
     }
 
+    /// The driver looks only so far for an undef that a rewrite would pick anew, so a deeper pattern avoids them.
+    #[inline]
+    pub(super) fn has_guarded_undefs(&self, matched: &[Reg]) -> bool {
+        fn levels(nodes: &[Node], index: u8) -> u32 {
+            let below = |op: &Op| op.inputs.iter().map(|&input| 1 + levels(nodes, input)).max();
+            nodes[usize::from(index)].op().and_then(below).unwrap_or(0)
+        }
+        matched.len() <= MATCH_DEPTH as usize + 2
+            || matched.iter().all(|&reg| self.function().def_opcode(reg) != G_IMPLICIT_DEF)
+            || levels(self.rule.nodes, 0) <= MATCH_DEPTH + 1
+            || self.decline("the pattern is too deep to match an undef")
+    }
+
     /// A rule looks through an inner operation as if it gave a zero its usual sign. Its other users must see the
     /// same sign, so it loses `nsz`, unless the rule asked for that.
-    fn settle_zero_signs(&mut self, matched: &[Reg]) {
+    pub(super) fn settle_zero_signs(&mut self, matched: &[Reg]) {
         for (node, &reg) in self.rule.nodes.iter().zip(matched).skip(1) {
             if node.op().is_some_and(|op| !op.required.contains(Flags::NSZ))
                 && let Some(def) = self.function().def(reg)
