@@ -59,7 +59,7 @@ pub(crate) fn query(graph: &Graph, formula: Term, bound: &[Term]) -> String {
                 let function = format!("|{op:?} {}|", term.width());
                 let sorts: String = operands.iter().map(|operand| sort(operand.width())).collect();
                 declarations.insert(format!("(declare-fun {function} ({sorts}) {})\n", sort(term.width())));
-                call(&function, operands.into_iter().map(name))
+                with_known_nans(op, &operands, call(&function, operands.iter().copied().map(name)))
             }
             Node::Apply(primitive, operands) => expression(primitive, term.width(), &operands),
         };
@@ -67,6 +67,17 @@ pub(crate) fn query(graph: &Graph, formula: Term, bound: &[Term]) -> String {
         open += 1;
     }
     format!("{}{body}(= {} #b1){}\n", String::from_iter(declarations), name(formula), ")".repeat(open))
+}
+
+/// All that the solver is told of a remainder is that it is a NaN if an input is.
+fn with_known_nans(op: FloatOp, operands: &[Term], result: String) -> String {
+    let (FloatOp::Rem, Some(format)) = (op, FloatFormat::of_width(operands[0].width())) else {
+        return result;
+    };
+    let magnitude = literal(&Int::signed_max(operands[0].width()));
+    let is_nan =
+        |&bits: &Term| format!("(bvugt (bvand {} {magnitude}) {})", name(bits), literal(&format.infinity()));
+    format!("(ite {} {} {result})", call("or", operands.iter().map(is_nan)), literal(&format.default_nan()))
 }
 
 fn call(function: &str, arguments: impl Iterator<Item = String>) -> String {
