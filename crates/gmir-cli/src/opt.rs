@@ -36,7 +36,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let timers = Timers::new(self.time_passes);
-        let input = timers.time("read", || Input::load(&self.file))?;
+        let input = timers.time("read", || Input::load_with(&self.file, self.jobs.threads()))?;
         let file = timers.time("read", || input.split())?;
         let data_model = self.target.data_model(file.triple());
         let plan = Plan::new(&self.passes, &self.target, file.triple())?;

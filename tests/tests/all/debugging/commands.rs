@@ -84,7 +84,19 @@ fn reducing_keeps_only_what_makes_the_command_fail() {
     let sandbox = Sandbox::with_input(format!("{other}{}", divides.replace("average", "f")));
     let outcome =
         sandbox.run(&format!("reduce input.mir --matching G_SDIV -- {GMIR} run {{}} --fn f --args 1,2"));
-    assert_snapshot!(outcome.stdout, @"");
+    assert_snapshot!(outcome.stdout, @"
+    ---
+    name:            f
+    signature:       (s32, s32) -> (s32)
+    body:             |
+      bb.0:
+        %x:_(s32), %y:_(s32) = G_PARAMS
+        %zero:_(s32) = G_CONSTANT i32 0
+        %12:_(s32) = G_CONSTANT i32 0
+        %half:_(s32) = G_SDIV %12, %zero
+        G_RETURN %half(s32)
+    ...
+    ");
 }
 
 #[test]
