@@ -15,6 +15,7 @@
 //! assert_eq!(table.step(&Query::new(G_SUB, [S8])), Step::WidenScalar(0, S32));
 //! ```
 
+mod address_spaces;
 pub mod condition;
 mod dense;
 mod fallback;
@@ -130,27 +131,6 @@ impl LegalityTable {
             Some(rule) => rule.action.step(query),
             None if chain.is_empty() && is_legal_by_default(query.opcode) => Step::Legal,
             None => Step::Unsupported,
-        }
-    }
-
-    /// The type whose rules serve `ty`.
-    fn in_space_zero(&self, ty: Llt) -> Llt {
-        match ty.address_space() {
-            Some(space) if space < self.flat_address_spaces => {
-                ty.with_element(Llt::pointer(0, ty.element_bits()))
-            }
-            _ => ty,
-        }
-    }
-
-    #[cold]
-    fn step_in_other_space(&self, query: &Query) -> Step {
-        let types = Types(query.types.0.map(|ty| self.in_space_zero(ty)));
-        let same_lanes = |index, like: Llt| query.ty(index).with_lanes(like.lanes());
-        match self.step(&Query { types, ..*query }) {
-            Step::FewerElements(index, ty) => Step::FewerElements(index, same_lanes(index, ty)),
-            Step::MoreElements(index, ty) => Step::MoreElements(index, same_lanes(index, ty)),
-            step => step,
         }
     }
 

@@ -31,7 +31,7 @@ impl Expander<'_> {
         }
         self.scratch.converted = inputs;
 
-        let first_after = self.function().inst_capacity();
+        let replacement = self.changed_in_place();
         for position in 0..self.function().results(op.inst).len() {
             let Some(ty) = op.info.result_type_index(position).and_then(&new_type) else { continue };
             let function = self.builder.function_mut();
@@ -43,7 +43,13 @@ impl Expander<'_> {
             let is_spare = converted.index() > new.index();
             substitute(self.function_mut(), at, old, converted, is_spare);
         }
-        Ok(Replacement { results: Regs::new(), outcome: Outcome::Updated { first_after } })
+        Ok(replacement)
+    }
+
+    /// The replacement of an instruction that stays, and is to be looked up again.
+    pub(crate) fn changed_in_place(&self) -> Replacement {
+        let first_after = self.function().inst_capacity();
+        Replacement { results: Regs::new(), outcome: Outcome::Updated { first_after } }
     }
 
     /// Calls `convert` on each input and its position, at a place where the input is available.

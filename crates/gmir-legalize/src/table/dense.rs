@@ -1,17 +1,25 @@
 //! A table's chains, remembered for every opcode at the machine's common types.
 //!
-//! A cell is worked out when it is first read, since a program uses a few hundred of some 200,000. Threads that
+//! Most cells are worked out when first read, since a program uses a few hundred of some 200,000. Threads that
 //! share a table may race to fill one, but always with the same value.
 
 use super::{Access, Action, Condition, Measure, Query, Rule, is_legal_by_default};
 use alloc::vec::Vec;
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use gmir_ir::llt::{S1, S8, S16, S32, S64};
+use gmir_ir::opcodes::*;
 use gmir_ir::{Arity, Llt, Opcode, OpcodeInfo};
 use gmir_ir::{Function, Inst};
 
 /// The length of each axis: one place for each common type, after a first for all other types.
 const AXIS: usize = 16;
+
+#[rustfmt::skip]
+const COMMONEST: &[Opcode] = &[
+    G_CONSTANT, G_IMPLICIT_DEF, G_FREEZE, G_PHI, G_BRCOND, G_SELECT, G_ICMP, G_ADD, G_SUB, G_MUL, G_AND, G_OR, G_XOR,
+    G_SHL, G_LSHR, G_ASHR, G_SEXT_INREG, G_ANYEXT, G_ZEXT, G_SEXT, G_TRUNC, G_FRAME_INDEX, G_GLOBAL_VALUE, G_PTR_ADD,
+    G_PTRTOINT, G_INTTOPTR, G_LOAD, G_ZEXTLOAD, G_SEXTLOAD, G_STORE,
+];
 
 /// What an instruction's types say of its chain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -184,7 +192,30 @@ impl DenseTable {
         };
         let (grids, types) = (Opcode::built_in().map(grid).collect(), common_types(chains));
         cells.resize_with(end, || Verdict::BLANK.into());
-        Self { numbers: TypeNumbers::new(&types), types, grids, cells }
+        let table = Self { numbers: TypeNumbers::new(&types), types, grids, cells };
+        table.fill_commonest(chains);
+        table
+    }
+
+    /// Fills the cells of integer arithmetic, addresses and accesses, which nearly every program reads. That is far
+    /// quicker now than once the rules have left the processor's caches.
+    fn fill_commonest(&self, chains: &[Vec<Rule>]) {
+        for &opcode in COMMONEST {
+            let (grid, Some(info)) = (&self.grids[opcode.index()], opcode.info()) else { continue };
+            let numbers = |axis: usize| {
+                let admits = move |ty: Llt| info.classes.get(axis).is_none_or(|class| class.admits(ty));
+                let words = self.types.iter().zip(1..).filter(|(ty, _)| !ty.is_vector() && ty.bits() <= 64);
+                words.filter(move |&(&ty, _)| admits(ty)).map(|(_, number)| number)
+            };
+            let mut cells = alloc::vec![0];
+            for axis in 0..grid.axes() {
+                cells = cells
+                    .iter()
+                    .flat_map(|cell| numbers(axis).map(move |number| cell * AXIS + number))
+                    .collect();
+            }
+            cells.into_iter().for_each(|cell| _ = self.read(chains, opcode, grid.start as usize + cell));
+        }
     }
 
     /// The shape of the grid of `opcode`.

@@ -235,3 +235,22 @@ fn a_constant_makes_nothing_illegal() {
     let (table, shift) = (AARCH64.legality(), function.all_insts().nth(2).unwrap());
     assert!(table.is_legal(&function, shift) && !table.needs_no_step(&function, shift));
 }
+
+#[test]
+fn llvms_selectors_are_given_pointers_into_address_space_zero() {
+    let before = parse(
+        "%p:_(p1) = COPY $x0
+         %q:_(p1) = G_LOAD %p :: (load (p1), addrspace 1)
+         %r:_(p0) = G_ADDRSPACE_CAST %q
+         $x0 = COPY %r
+         RET_ReallyLR implicit $x0",
+    );
+    assert_snapshot!(body(&legalize(&before, AARCH64.legality(), None)), @"
+    bb.0:
+      %p:_(p0) = COPY $x0
+      %q:_(p0) = G_LOAD %p(p0) :: (load (p1), addrspace 1)
+      %r:_(p0) = COPY %q(p0)
+      $x0 = COPY %r(p0)
+      RET_ReallyLR implicit $x0
+    ");
+}
