@@ -1,6 +1,6 @@
-//! What can go wrong between a valid function and a call to it.
+//! What can go wrong between a function and a call to it.
 
-use gmir_ir::{Function, Inst, Signature};
+use gmir_ir::{Function, Inst, Signature, VerifyError};
 use gmir_legalize::LegalizeError;
 
 /// Why there is no code to call.
@@ -10,6 +10,12 @@ pub enum Error {
     /// There is no JIT for this machine.
     #[error("there is no JIT for this machine: {0}")]
     Host(String),
+    /// A function is not valid.
+    #[error(transparent)]
+    Invalid(#[from] VerifyError),
+    /// The rules that ran before the back end are at fault.
+    #[error("{0}")]
+    Rules(String),
     /// The table has no way to do something in a function.
     #[error(transparent)]
     Legalize(#[from] Box<LegalizeError>),

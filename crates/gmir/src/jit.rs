@@ -17,25 +17,24 @@
 //! ```
 
 use crate::{Function, Pass, Pipeline};
+use alloc::string::ToString;
 use alloc::sync::Arc;
 use gmir_combine::Rules;
 use gmir_jit::Backend;
 
 pub use gmir_jit::{
-    Callable, Code, CompiledFunction, Cranelift, Data, DynamicCallable, Error as BackendError, Features,
-    FunctionPointer, NativeResult, NativeValue, Symbols, adopt_llvm_form, exit_on_fault,
+    Callable, Code, CompiledFunction, Cranelift, Data, DynamicCallable, Error, Features, FunctionPointer,
+    NativeResult, NativeValue, Symbols, adopt_llvm_form, exit_on_fault,
 };
 
-/// Why a [`Jit`] gave no code.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// A function was not valid, or a pass failed.
-    #[error(transparent)]
-    Pipeline(#[from] crate::Error),
-    /// Making, linking or looking up the machine code failed.
-    #[error(transparent)]
-    Backend(#[from] BackendError),
+impl From<crate::Error> for Error {
+    fn from(error: crate::Error) -> Self {
+        match error {
+            crate::Error::Invalid(error) => error.into(),
+            crate::Error::Legalize(error) => error.into(),
+            error => Self::Rules(error.to_string()),
+        }
+    }
 }
 
 /// Combines functions, and compiles them for this machine.
@@ -94,15 +93,15 @@ impl Jit {
     /// Compiles functions that can name one another and `data`. One in LLVM's form is [adopted](adopt_llvm_form).
     pub fn compile_module(&mut self, functions: &mut [Function], data: &[Data]) -> Result<Code, Error> {
         for function in functions.iter().filter(|function| function.signature().is_none()) {
-            function.verify().map_err(crate::Error::from)?;
+            function.verify()?;
         }
         adopt_llvm_form(functions)?;
         functions.iter_mut().try_for_each(|function| self.pipeline.run(function))?;
-        Ok(self.backend.compile(functions, data)?)
+        self.backend.compile(functions, data)
     }
 
     /// Makes the function `name` of `code` callable, whatever its signature is.
     pub fn dynamic_callable(&mut self, code: &Code, name: &str) -> Result<DynamicCallable, Error> {
-        Ok(self.backend.dynamic_callable(code, name)?)
+        self.backend.dynamic_callable(code, name)
     }
 }
