@@ -5,7 +5,7 @@ use crate::jobs::Jobs;
 use crate::passes::TargetOption;
 use crate::run::{quoted, replay_options};
 use crate::timers::Timers;
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use gmir_check::{Checker, Effort, Solver, Verdict, World};
 use gmir_text::Document;
 use std::collections::HashMap;
@@ -88,8 +88,10 @@ impl Args {
                 let Some(Report { text, has_passed }) = report else { return Ok(()) };
                 (checked, failed) = (checked + 1, failed + usize::from(!has_passed));
                 // A closed pipe must not hide a failed check from the exit status.
-                let _ = writeln!(io::stdout(), "{text}");
-                Ok(())
+                match writeln!(io::stdout(), "{text}") {
+                    Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+                    written => written.context("cannot write standard output"),
+                }
             },
         )?;
         ensure!(checked > 0, "{} has no function of generic machine IR", self.before.display());
