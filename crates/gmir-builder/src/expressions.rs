@@ -26,7 +26,13 @@ struct Key<'a> {
     inputs: &'a [Reg],
 }
 
-impl Key<'_> {
+impl<'a> Key<'a> {
+    #[inline(always)]
+    fn of(function: &'a Function, inst: Inst) -> Self {
+        let ty = function.results(inst).first().map_or(Llt::INVALID, |&result| function.ty(result));
+        Self { opcode: function.opcode(inst), attr: function[inst].attr(), ty, inputs: function.inputs(inst) }
+    }
+
     #[inline]
     fn constant_slot(&self) -> Option<usize> {
         match (self.opcode, self.attr) {
@@ -112,14 +118,7 @@ impl Expressions {
     /// The record for what `inst` computes, which the caller may overwrite. A new record holds `inst`.
     #[inline(always)]
     pub fn record(&mut self, function: &Function, inst: Inst) -> &mut Inst {
-        let (data, results) = (&function[inst], function.results(inst));
-        let ty = |result: Option<&Reg>| result.map_or(Llt::INVALID, |&result| function.ty(result));
-        let key = Key {
-            opcode: data.opcode(),
-            attr: data.attr(),
-            ty: ty(results.first()),
-            inputs: function.inputs(inst),
-        };
+        let key = Key::of(function, inst);
         if let Some(slot) = key.constant_slot() {
             if self.constants.len() <= slot {
                 self.constants.resize(2 * slot + 32, None);
@@ -128,12 +127,24 @@ impl Expressions {
             record.take_if(|&mut known| !key.is_constant(function, known));
             return record.get_or_insert(inst);
         }
-        let hash = key.hash();
-        let is_equal =
-            |entry: &(u32, Inst)| entry.0 == hash && key.describes(function, entry.1, ty(results.last()));
-        match self.entries.entry(widen(hash), is_equal, |entry| widen(entry.0)) {
+        let (hash, mut is_stale) = (key.hash(), false);
+        let last = function.results(inst).last().map_or(Llt::INVALID, |&result| function.ty(result));
+        // What has changed or gone gives up its entry. Else a computation that rules remove again and again would
+        // leave an ever longer row of entries with one hash.
+        let fits = |&(known_hash, known): &(u32, Inst)| {
+            known_hash == hash
+                && (key.describes(function, known, last) || {
+                    is_stale = !function.is_live(known) || Key::of(function, known).hash() != hash;
+                    is_stale
+                })
+        };
+        let record = match self.entries.entry(widen(hash), fits, |entry| widen(entry.0)) {
             Entry::Occupied(entry) => &mut entry.into_mut().1,
             Entry::Vacant(entry) => &mut entry.insert((hash, inst)).into_mut().1,
+        };
+        if is_stale {
+            *record = inst;
         }
+        record
     }
 }

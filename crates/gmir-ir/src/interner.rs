@@ -71,8 +71,15 @@ store_runs!(Vec<i32>, [i32], extend_from_slice);
 #[derive(Clone)]
 pub(crate) struct Interner<Handle, S> {
     store: S,
-    handles: HashTable<Handle>,
+    /// Each with part of its hash, so that growing the table need not visit the items.
+    handles: HashTable<(u32, Handle)>,
     hasher: DefaultHashBuilder,
+}
+
+/// Spreads a stored hash over both ends of the word, since the table reads both.
+#[inline]
+fn widen(hash: u32) -> u64 {
+    u64::from(hash).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
 impl<Handle, S: Store> Default for Interner<Handle, S> {
@@ -84,13 +91,14 @@ impl<Handle, S: Store> Default for Interner<Handle, S> {
 impl<Handle: EntityRef, S: Store> Interner<Handle, S> {
     pub(crate) fn intern(&mut self, item: &S::Item) -> Handle {
         let Self { store, handles, hasher } = self;
-        let hash = hasher.hash_one(item);
-        if let Some(&known) = handles.find(hash, |known| store.get(known.index()) == item) {
+        let hash = hasher.hash_one(item) as u32;
+        let is_equal = |known: &(u32, Handle)| known.0 == hash && store.get(known.1.index()) == item;
+        if let Some(&(_, known)) = handles.find(widen(hash), is_equal) {
             return known;
         }
         let handle = Handle::new(handles.len());
         store.push(item);
-        handles.insert_unique(hash, handle, |known| hasher.hash_one(store.get(known.index())));
+        handles.insert_unique(widen(hash), (hash, handle), |known| widen(known.0));
         handle
     }
 
@@ -102,8 +110,8 @@ impl<Handle: EntityRef, S: Store> Interner<Handle, S> {
         // Clearing a table costs its capacity, which every small function would pay after one large one.
         if self.len() < self.handles.capacity() / SPARSE {
             for handle in (0..self.len()).map(Handle::new) {
-                let hash = self.hasher.hash_one(self.store.get(handle.index()));
-                _ = self.handles.find_entry(hash, |&known| known == handle).map(|entry| entry.remove());
+                let hash = widen(self.hasher.hash_one(self.store.get(handle.index())) as u32);
+                _ = self.handles.find_entry(hash, |known| known.1 == handle).map(|entry| entry.remove());
             }
         } else {
             self.handles.clear();
