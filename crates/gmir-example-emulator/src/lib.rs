@@ -57,7 +57,8 @@ impl Emulator {
     /// An emulator that has compiled nothing yet.
     pub fn new() -> Result<Self, Error> {
         let blocks = vec![None; MEMORY_BYTES as usize / 4];
-        Ok(Self { jit: Jit::new()?.with_rules(RiscVRules), function: Function::default(), blocks })
+        let jit = Jit::new()?.with_rules(RiscVRules).with_verification(cfg!(debug_assertions));
+        Ok(Self { jit, function: Function::default(), blocks })
     }
 
     /// Runs `guest` until it reaches [`EXIT`].

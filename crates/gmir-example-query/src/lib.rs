@@ -63,7 +63,8 @@ pub struct Engine {
 impl Engine {
     /// An engine for this machine.
     pub fn new() -> Result<Self, Error> {
-        Ok(Self { jit: Jit::new()?.with_rules(SqlRules), function: Function::default() })
+        let jit = Jit::new()?.with_rules(SqlRules).with_verification(cfg!(debug_assertions));
+        Ok(Self { jit, function: Function::default() })
     }
 
     /// Compiles `query` for tables with the fields of `schema`.

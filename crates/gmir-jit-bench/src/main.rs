@@ -11,8 +11,9 @@ mod emulator;
 mod query;
 
 use compilers::{Compiler, FrontEnd};
-use gmir::combine::Rules;
-use gmir::jit::Jit;
+use gmir::combine::{RuleSet, Rules};
+use gmir::jit::RegisterAllocator::{Backtracking, SinglePass};
+use gmir::jit::{Cranelift, Jit};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
@@ -21,16 +22,30 @@ trait Workload: FrontEnd {
     fn run(&self, addresses: &[usize]) -> Duration;
 }
 
+/// The compilers, of which the first is the baseline.
+const COLUMNS: [&str; 5] = ["`speed`", "gmir", "No own rule", "Single pass", "`none`"];
+
 /// The seconds that each compiler takes to compile, and then those that its code takes to run.
-type Times = [[f64; 4]; 2];
+type Times = [[f64; COLUMNS.len()]; 2];
 
-/// The first compiler is the baseline.
-const HEADER: &str = "\
-| Workload | Compile: `speed` | gmir | gmir, no own rule | `none` | Run: `speed` | gmir | gmir, no own rule | `none` |
-|---|--:|--:|--:|--:|--:|--:|--:|--:|";
+fn compilers(rules: impl Rules) -> [Compiler; COLUMNS.len()] {
+    let rules = RuleSet::new().with(rules);
+    // Neither side runs its verifier.
+    let jit = |allocator| {
+        Jit::for_target(Cranelift::host().unwrap().with_register_allocator(allocator).unwrap())
+            .with_verification(false)
+    };
+    [
+        Compiler::cranelift("speed"),
+        Compiler::gmir(jit(Backtracking).with_rules(rules.clone())),
+        Compiler::gmir(jit(Backtracking)),
+        Compiler::gmir(jit(SinglePass).with_rules(rules)),
+        Compiler::cranelift("none"),
+    ]
+}
 
-fn measure(workload: &impl Workload, compilers: &mut [Compiler; 4], rounds: u32) -> Times {
-    let mut best = [[f64::INFINITY; 4]; 2];
+fn measure(workload: &impl Workload, compilers: &mut [Compiler], rounds: u32) -> Times {
+    let mut best: Times = [[f64::INFINITY; _]; _];
     for _ in 0..rounds {
         for (column, compiler) in compilers.iter_mut().enumerate() {
             // A JIT that compiles much is warm.
@@ -45,28 +60,26 @@ fn measure(workload: &impl Workload, compilers: &mut [Compiler; 4], rounds: u32)
     best
 }
 
-fn print_row(name: &str, times: Times, emphasis: &str) {
-    print!("| {emphasis}{name}{emphasis} |");
-    for [baseline, gmir, plain, none] in times {
-        let [gmir, plain, none] = [gmir, plain, none].map(|time| time / baseline);
-        print!(" {:.0} µs | {emphasis}{gmir:.2}{emphasis} | {plain:.2} | {none:.2} |", baseline * 1e6);
+fn print_row(name: &str, times: Times) {
+    print!("| {name} |");
+    for [baseline, others @ ..] in times {
+        print!(" {:.0} µs |", baseline * 1e6);
+        others.iter().for_each(|time| print!(" {:.2} |", time / baseline));
     }
     println!();
 }
 
 fn report(example: &str, workloads: &[(String, impl Workload)], rules: impl Rules, rounds: u32) {
-    let jit = Jit::new().unwrap();
-    let (own, plain) = (Compiler::gmir(jit.clone().with_rules(rules)), Compiler::gmir(jit));
-    let mut compilers = [Compiler::cranelift("speed"), own, plain, Compiler::cranelift("none")];
-    let mut mean: Times = [[1.0; 4]; 2];
+    let mut compilers = compilers(rules);
+    let mut mean: Times = [[1.0; _]; _];
     for (name, workload) in workloads {
         let times = measure(workload, &mut compilers, rounds);
-        print_row(name, times, "");
+        print_row(name, times);
         for (mean, time) in mean.as_flattened_mut().iter_mut().zip(times.as_flattened()) {
             *mean *= time.powf(1.0 / workloads.len() as f64);
         }
     }
-    print_row(&format!("{example}, geometric mean"), mean, "**");
+    print_row(&format!("**{example}, geometric mean**"), mean);
 }
 
 fn main() -> ExitCode {
@@ -74,7 +87,8 @@ fn main() -> ExitCode {
         eprintln!("usage: gmir-jit-bench [ROUNDS], with 1 to 1000 rounds");
         return ExitCode::from(2);
     };
-    println!("{HEADER}");
+    let columns = COLUMNS.join(" | ");
+    println!("| Workload | Compile: {columns} | Run: {columns} |\n|---|{}", "--:|".repeat(2 * COLUMNS.len()));
     report("Emulator", &emulator::workloads(), gmir_example_emulator::RiscVRules, rounds);
     report("Query", &query::workloads(), gmir_example_query::SqlRules, rounds);
     ExitCode::SUCCESS

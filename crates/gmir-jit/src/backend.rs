@@ -1,6 +1,6 @@
 //! The way from functions to code.
 
-use crate::link::Linker;
+use crate::link::{Linker, MemorySource};
 use crate::translate::{self, Scratch};
 use crate::{Code, CompiledFunction, Cranelift, Data, Error, Symbols, abi};
 use cranelift_codegen::{CompiledCode, Context};
@@ -20,6 +20,7 @@ pub struct Backend {
     legalizer: Legalizer,
     scratch: Scratch,
     context: Context,
+    memory: MemorySource,
 }
 
 impl Clone for Backend {
@@ -39,6 +40,7 @@ impl Backend {
             legalizer: Legalizer::new(),
             scratch: Scratch::default(),
             context: Context::new(),
+            memory: MemorySource::default(),
         }
     }
 
@@ -54,7 +56,7 @@ impl Backend {
 
     /// Compiles a module. Its `functions` must be valid and in gmir's own form, and may be legalized in place.
     pub fn compile(&mut self, functions: &mut [Function], data: &[Data]) -> Result<Code, Error> {
-        let mut linker = Linker::new(self.target.isa.clone(), &self.symbols);
+        let mut linker = Linker::new(self.memory.new_module(self.target.isa.clone()), &self.symbols);
         let declare = |function: &Function| {
             let signature = own_signature(function, &self.target)?;
             Ok((linker.declare_function(function.name(), signature)?, signature.clone()))

@@ -15,6 +15,8 @@ mod fault;
 mod link;
 mod llvm_form;
 mod native;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod pages;
 mod stack;
 mod symbols;
 mod target;
@@ -29,4 +31,4 @@ pub use link::Data;
 pub use llvm_form::adopt_llvm_form;
 pub use native::{FunctionPointer, NativeResult, NativeValue};
 pub use symbols::Symbols;
-pub use target::{Cranelift, Features};
+pub use target::{Cranelift, Features, RegisterAllocator};

@@ -72,6 +72,22 @@ impl Place {
     }
 }
 
+/// Makes Cranelift's modules, one after another.
+#[derive(Default)]
+pub(crate) struct MemorySource {
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    reserve: crate::pages::Reserve,
+}
+
+impl MemorySource {
+    pub(crate) fn new_module(&self, isa: OwnedTargetIsa) -> Memory {
+        let mut builder = JITBuilder::with_isa(isa, cranelift_module::default_libcall_names());
+        #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+        builder.memory_provider(self.reserve.provider());
+        Memory(ManuallyDrop::new(JITModule::new(builder)))
+    }
+}
+
 /// A module that is being compiled.
 pub(crate) struct Linker<'a> {
     pub(crate) memory: Memory,
@@ -81,9 +97,8 @@ pub(crate) struct Linker<'a> {
 }
 
 impl<'a> Linker<'a> {
-    pub(crate) fn new(isa: OwnedTargetIsa, symbols: &'a Symbols) -> Self {
-        let module = JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names()));
-        Self { memory: Memory(ManuallyDrop::new(module)), symbols, own: HashMap::new() }
+    pub(crate) fn new(memory: Memory, symbols: &'a Symbols) -> Self {
+        Self { memory, symbols, own: HashMap::new() }
     }
 
     fn check_new(&self, name: &str) -> Result<(), Error> {

@@ -78,12 +78,23 @@ impl Features {
 
 impl Default for Features {
     fn default() -> Self {
-        host_isa(Self::all()).map_or(Self::empty(), |isa| Self::of(&isa))
+        host_isa(Self::all(), RegisterAllocator::default()).map_or(Self::empty(), |isa| Self::of(&isa))
     }
 }
 
+/// How Cranelift gives values their registers, which is most of its work.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RegisterAllocator {
+    /// It makes the faster code.
+    #[default]
+    Backtracking,
+    /// It compiles sooner, and keeps in memory whatever lives from one block to the next.
+    SinglePass,
+}
+
 /// The host's code generator, with no features beyond `allowed`.
-fn host_isa(allowed: Features) -> Result<OwnedTargetIsa, Error> {
+fn host_isa(allowed: Features, allocator: RegisterAllocator) -> Result<OwnedTargetIsa, Error> {
     fn refusal(reason: impl ToString) -> Error {
         Error::Host(reason.to_string())
     }
@@ -95,6 +106,10 @@ fn host_isa(allowed: Features) -> Result<OwnedTargetIsa, Error> {
         ("opt_level", "none"),
         ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
         ("unwind_info", "false"),
+        (
+            "regalloc_algorithm",
+            if allocator == RegisterAllocator::SinglePass { "single_pass" } else { "backtracking" },
+        ),
         // A 128-bit integer is passed as in C, and results that find no register go through memory.
         ("enable_llvm_abi_extensions", "true"),
         ("enable_multi_ret_implicit_sret", "true"),
@@ -127,9 +142,14 @@ impl Cranelift {
 
     /// The target with those of `features` that the host has.
     pub fn new(features: Features) -> Result<Self, Error> {
-        let isa = host_isa(features)?;
+        let isa = host_isa(features, RegisterAllocator::default())?;
         let features = Features::of(&isa);
         Ok(Self { features, table: table::build(features).finish(), isa })
+    }
+
+    /// The same target, with another register allocator.
+    pub fn with_register_allocator(self, allocator: RegisterAllocator) -> Result<Self, Error> {
+        Ok(Self { isa: host_isa(self.features, allocator)?, ..self })
     }
 
     /// The same target, with rules for opcodes of the embedder's own.

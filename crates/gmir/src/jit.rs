@@ -24,7 +24,7 @@ use gmir_jit::Backend;
 
 pub use gmir_jit::{
     Callable, Code, CompiledFunction, Cranelift, Data, DynamicCallable, Error, Features, FunctionPointer,
-    NativeResult, NativeValue, Symbols, adopt_llvm_form, exit_on_fault,
+    NativeResult, NativeValue, RegisterAllocator, Symbols, adopt_llvm_form, exit_on_fault,
 };
 
 impl From<crate::Error> for Error {
@@ -44,6 +44,7 @@ impl From<crate::Error> for Error {
 pub struct Jit {
     pipeline: Pipeline,
     backend: Backend,
+    verifies: bool,
 }
 
 impl Jit {
@@ -56,7 +57,7 @@ impl Jit {
     pub fn for_target(target: Cranelift) -> Self {
         let target = Arc::new(target);
         let pipeline = Pipeline::for_shared_target(target.clone()).with_passes([Pass::Combine]);
-        Self { pipeline, backend: Backend::new(target) }
+        Self { pipeline, backend: Backend::new(target), verifies: true }
     }
 
     /// Tries `rules` before those that it has already.
@@ -67,6 +68,14 @@ impl Jit {
     /// Changes the rules or the passes. Whatever those leave illegal is still legalized.
     pub fn with_pipeline(self, change: impl FnOnce(Pipeline) -> Pipeline) -> Self {
         Self { pipeline: change(self.pipeline), ..self }
+    }
+
+    /// Says whether functions are verified first, as they are by default.
+    ///
+    /// Without that, a misuse of the builder is still an error. A fault that only the verifier finds, such as a
+    /// use that its definition does not dominate, may then cause a panic or wrong code.
+    pub fn with_verification(self, verifies: bool) -> Self {
+        Self { verifies, ..self }
     }
 
     /// Makes the code keep its [disassembly](CompiledFunction::disassembly).
@@ -96,8 +105,16 @@ impl Jit {
             function.verify()?;
         }
         adopt_llvm_form(functions)?;
-        functions.iter_mut().try_for_each(|function| self.pipeline.run(function))?;
+        functions.iter_mut().try_for_each(|function| self.run_passes(function))?;
         self.backend.compile(functions, data)
+    }
+
+    fn run_passes(&mut self, function: &mut Function) -> Result<(), crate::Error> {
+        if self.verifies || function.misuse().is_some() {
+            return self.pipeline.run(function);
+        }
+        let mut indices = 0..self.pipeline.passes().len();
+        indices.try_for_each(|index| self.pipeline.run_pass(self.pipeline.passes()[index], function))
     }
 
     /// Makes the function `name` of `code` callable, whatever its signature is.

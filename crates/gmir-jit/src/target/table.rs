@@ -13,6 +13,8 @@ use gmir_legalize::table::{RuleSet, Runtime, TableBuilder, needs_atomic_library}
 pub(super) const INTEGERS: [Llt; 4] = [S8, S16, S32, S64];
 /// With the pair of registers that Cranelift treats as one value. Only there can it add with a carry.
 const WIDE_INTEGERS: [Llt; 5] = [S8, S16, S32, S64, S128];
+/// A boolean is a byte that holds zero or one. Listing `s1` spares widening it, and masking it afterwards.
+const BOOLEANS: [Llt; 2] = [S1, S8];
 const VECTORS: [Llt; 4] = [V16S8, V8S16, V4S32, V2S64];
 const FLOAT_VECTORS: [Llt; 2] = [V4S32, V2S64];
 
@@ -63,25 +65,22 @@ fn with_masks<const N: usize>(vectors: [Llt; N], values: usize, mask: usize) -> 
 
 fn add_values(table: &mut TableBuilder) {
     let holders = [G_IMPLICIT_DEF, G_FREEZE, G_PHI, G_CONSTANT_FOLD_BARRIER];
-    table.rules(holders.into_iter().chain([G_CONSTANT])).legal_for(WIDE_INTEGERS).legal_for([P0]);
+    table.rules(holders.into_iter().chain([G_CONSTANT])).legal_for(WIDE_INTEGERS).legal_for([S1, P0]);
     table.rules(holders).then(in_vectors(VECTORS));
     table.rules([G_FRAME_INDEX, G_GLOBAL_VALUE, G_CONSTANT_POOL, G_BLOCK_ADDR, G_JUMP_TABLE]).legal_for([P0]);
     table.rules([G_PTR_ADD, G_INTTOPTR]).legal_for([(P0, S64)]);
     table.rules([G_PTRTOINT]).legal_for([(S64, P0)]);
 
-    let is_register = type_in(0, WIDE_INTEGERS.into_iter().chain(VECTORS).chain([P0]));
-    table
-        .rules([G_SELECT])
-        .legal_if(is_register & type_in(1, INTEGERS))
-        .min_scalar(1, S8)
-        .then(with_masks(VECTORS, 0, 1));
-    table.rules([G_BRCOND]).legal_for(INTEGERS);
+    let is_register = type_in(0, WIDE_INTEGERS.into_iter().chain(VECTORS).chain([S1, P0]));
+    let is_word_or_bit = |index| type_in(index, INTEGERS.into_iter().chain([S1]));
+    table.rules([G_SELECT]).legal_if(is_register & is_word_or_bit(1)).then(with_masks(VECTORS, 0, 1));
+    table.rules([G_BRCOND]).legal_if(is_word_or_bit(0));
     table.rules([G_BRINDIRECT]).legal_for([P0]);
     table.rules([G_BRJT]).legal_for([(P0, S32), (P0, S64)]);
     table.rules([G_TRAP, G_DEBUGTRAP]).legal();
 
-    table.rules(EXTENSIONS).legal_if(type_in(0, WIDE_INTEGERS) & type_in(1, INTEGERS));
-    table.rules([G_TRUNC]).legal_if(type_in(0, INTEGERS) & type_in(1, WIDE_INTEGERS));
+    table.rules(EXTENSIONS).legal_if(type_in(0, WIDE_INTEGERS) & is_word_or_bit(1));
+    table.rules([G_TRUNC]).legal_if(is_word_or_bit(0) & type_in(1, WIDE_INTEGERS));
     table.rules([G_MERGE_VALUES]).legal_for([(S128, S64)]);
     table.rules([G_UNMERGE_VALUES]).legal_for([(S64, S128)]);
 }
@@ -102,6 +101,7 @@ fn add_lanes(table: &mut TableBuilder, features: Features) {
 }
 
 fn add_arithmetic(table: &mut TableBuilder) {
+    table.rules([G_AND, G_OR, G_XOR]).legal_for([S1]);
     table.rules([G_ADD, G_SUB, G_AND, G_OR, G_XOR]).legal_for(WIDE_INTEGERS).then(in_vectors(VECTORS));
     table.rules([G_MUL]).legal_for(WIDE_INTEGERS).then(in_vectors([V8S16, V4S32, V2S64]));
     table.rules([G_SDIV, G_UDIV, G_SREM, G_UREM]).legal_for([S32, S64]).min_scalar(0, S32);
@@ -109,19 +109,14 @@ fn add_arithmetic(table: &mut TableBuilder) {
     table.rules(MIN_MAX.into_iter().chain([G_ABS])).legal_for(INTEGERS).then(in_vectors(VECTORS));
     table.rules(SATURATING_SUMS).then(in_vectors([V16S8, V8S16]));
 
-    for (opcodes, types) in
-        [(&[G_UADDO, G_SADDO, G_USUBO, G_SSUBO][..], &WIDE_INTEGERS[..]), (&[G_UMULO, G_SMULO], &INTEGERS)]
-    {
-        table.rules(opcodes.iter().copied()).legal_for(types.iter().map(|&ty| (ty, S8))).widen_scalar_if(
-            types_in(types.iter().map(|&ty| (ty, S1))),
-            1,
-            S8,
-        );
-    }
+    table
+        .rules([G_UADDO, G_SADDO, G_USUBO, G_SSUBO])
+        .legal_if(type_in(0, WIDE_INTEGERS) & type_in(1, BOOLEANS));
+    table.rules([G_UMULO, G_SMULO]).legal_if(type_in(0, INTEGERS) & type_in(1, BOOLEANS));
     table
         .rules([G_ICMP])
-        .legal_for([S8, S16, S32, S64, S128, P0].map(|ty| (S8, ty)))
-        .clamp_scalar(0, S8, S8)
+        .legal_if(type_in(0, BOOLEANS) & type_in(1, WIDE_INTEGERS.into_iter().chain([P0])))
+        .max_scalar(0, S8)
         .then(with_masks(VECTORS, 1, 0));
 }
 
@@ -156,7 +151,8 @@ fn add_floats(table: &mut TableBuilder, features: Features) {
     let masks = || types_in(FLOAT_VECTORS.map(|vector| (vector, vector)));
     table
         .rules([G_FCMP])
-        .legal_if(types_in([(S8, S32), (S8, S64)]) & !float_predicate_in([False, True]))
+        .legal_if(type_in(0, BOOLEANS) & type_in(1, [S32, S64]) & !float_predicate_in([False, True]))
+        .lower_if(type_in(0, BOOLEANS) & type_in(1, [S32, S64]))
         .lower_if(masks() & float_predicate_in([False, True, One, Ueq]))
         .clamp_scalar(0, S8, S8)
         .then(with_masks(FLOAT_VECTORS, 1, 0));

@@ -9,7 +9,7 @@ use crate::Error;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{InstBuilder, Opcode as Native, Type, Value, types};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, FloatPredicate, Inst, IntPredicate, Opcode};
+use gmir_ir::{Attr, FloatPredicate, Inst, IntPredicate, Opcode, llt::S1};
 
 /// The kind of register that an instruction reads.
 #[derive(Clone, Copy)]
@@ -126,6 +126,11 @@ impl Translator<'_, '_> {
         let ty = self.integer_type(inst, result)?;
         match counterpart(opcode) {
             _ if ty.is_vector() && matches!(opcode, G_SHL | G_LSHR | G_ASHR) => self.shift_lanes(inst, ty),
+            _ if matches!(opcode, G_ZEXT | G_ANYEXT | G_SEXT | G_TRUNC)
+                && self.function.types(inst).contains(&S1) =>
+            {
+                self.convert_boolean(inst, ty).map(|value| self.define(result, value))
+            }
             Some((native, reads)) => self.apply(inst, native, reads, ty),
             None if opcode == G_UNMERGE_VALUES => self.unmerge(inst),
             None => self.compute_otherwise(inst, ty).map(|value| self.define(result, value)),
@@ -198,6 +203,21 @@ impl Translator<'_, '_> {
                 }
             }
             _ => self.move_lanes(inst, ty)?,
+        })
+    }
+
+    /// An extension from an `s1`, or a truncation to one.
+    fn convert_boolean(&mut self, inst: Inst, ty: Type) -> Result<Value, Error> {
+        let (value, opcode) = (self.integer(inst, 0)?, self.function.opcode(inst));
+        let resized = match opcode {
+            _ if self.type_of(value) == ty => value,
+            G_TRUNC => self.ins().ireduce(ty, value),
+            _ => self.ins().uextend(ty, value),
+        };
+        Ok(match opcode {
+            G_TRUNC => self.ins().band_imm_u(resized, 1),
+            G_SEXT => self.ins().ineg(resized),
+            _ => resized,
         })
     }
 

@@ -1,13 +1,15 @@
 //! Registers as Cranelift's values.
 //!
 //! A register is held as an integer or as a float, as its definition gives it, and is reinterpreted for a use that
-//! needs the other. Constants are made in each block that uses them, so they occupy no register between blocks.
+//! needs the other. An `s1` is a byte that holds zero or one, even if it is poison.
+//!
+//! Constants are made in each block that uses them, so they occupy no register between blocks.
 
 use super::Translator;
 use crate::{Error, abi};
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::{Endianness, InstBuilder, MemFlagsData, Type, Value, types};
-use gmir_ir::{Attr, Block, EntityRef, Inst, Reg};
+use gmir_ir::{Attr, Block, EntityRef, Inst, Reg, llt::S1};
 
 /// The value that holds a register.
 #[derive(Clone, Copy)]
@@ -39,7 +41,10 @@ impl Translator<'_, '_> {
     /// The integer type of `reg`, which is an operand of `inst`.
     #[inline]
     pub(super) fn integer_type(&self, inst: Inst, reg: Reg) -> Result<Type, Error> {
-        abi::register_type(self.function.ty(reg)).map_or_else(|| self.refuse(inst), Ok)
+        match self.function.ty(reg) {
+            S1 => Ok(types::I8),
+            ty => abi::register_type(ty).map_or_else(|| self.refuse(inst), Ok),
+        }
     }
 
     /// The type in which to hold `reg`, for an instruction that can give either kind.

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use gmir_check::{Interpreter, Program, Reason, Value, World};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Function, Int, Llt, Opcode, Properties, TypeClass};
-use gmir_jit::{Backend, Cranelift, Features};
+use gmir_jit::{Backend, Cranelift, Features, RegisterAllocator};
 use gmir_legalize::table::groups::MATHS;
 use gmir_legalize::table::{Query, Step};
 use gmir_targets::Target;
@@ -196,11 +196,11 @@ fn compare(
     Ok(agreed)
 }
 
-/// Tries the instructions that are legal with `features`, and unless `is_only_legal`, the others too.
-fn check(features: Features, is_only_legal: bool) {
-    let (target, thorough) = (Cranelift::new(features).unwrap(), std::env::var("GMIR_THOROUGH").ok());
-    let (host, validator, mut backend) =
-        (Cranelift::host().unwrap(), target.validator(), super::backend_with(features));
+/// Tries the instructions that are legal on the host, and unless `is_only_legal`, the others too.
+fn check(target: Cranelift, is_only_legal: bool) {
+    let (host, features, thorough) =
+        (Cranelift::host().unwrap(), target.features(), std::env::var("GMIR_THOROUGH").ok());
+    let (validator, mut backend) = (target.validator(), Backend::new(target.clone().into()));
     backend.symbols_mut().bind_address("global", &raw const host);
     let chosen: Vec<_> =
         thorough.iter().flat_map(|list| list.split(',')).filter_map(Opcode::from_name).collect();
@@ -234,22 +234,33 @@ fn check(features: Features, is_only_legal: bool) {
 
 #[test]
 fn with_the_features_of_the_host() {
-    check(Features::all(), false);
+    check(Cranelift::new(Features::all()).unwrap(), false);
 }
 
 #[test]
 fn with_no_features() {
-    check(Features::empty(), true);
+    check(Cranelift::new(Features::empty()).unwrap(), true);
 }
 
 #[test]
 fn with_sse4_and_no_avx() {
-    check(Features::SSSE3 | Features::SSE4_1 | Features::SSE4_2 | Features::POPCNT | Features::FMA, true);
+    check(
+        Cranelift::new(
+            Features::SSSE3 | Features::SSE4_1 | Features::SSE4_2 | Features::POPCNT | Features::FMA,
+        )
+        .unwrap(),
+        true,
+    );
 }
 
 #[test]
 fn with_avx2_and_no_avx512() {
-    check(Features::all() - Features::AVX512, true);
+    check(Cranelift::new(Features::all() - Features::AVX512).unwrap(), true);
+}
+
+#[test]
+fn with_the_single_pass_allocator() {
+    check(Cranelift::host().unwrap().with_register_allocator(RegisterAllocator::SinglePass).unwrap(), true);
 }
 
 #[test]

@@ -161,3 +161,20 @@ fn threads_compile_at_once_and_share_the_code() {
         assert_eq!(call(&codes[19], &[20]), [20 + n]);
     }
 }
+
+#[test]
+fn freeing_code_leaves_its_neighbours_whole() {
+    // Functions of up to two pages, in modules of up to four, outgrow the pages that are taken at once.
+    let adder = |name: &str, count: usize| {
+        let sums: String = (0..count).map(|n| format!("%{}:_(s128) = G_ADD %{n}, %0\n", n + 1)).collect();
+        function(name, &format!("%0:_(s128) = G_PARAMS\n{sums}G_RETURN %{count}"))
+    };
+    let mut backend = backend();
+    let mut compile =
+        |count| (count, backend.compile(&mut [adder("g", 600), adder("f", count)], &[]).unwrap());
+    let codes: Vec<_> = (0..700).step_by(35).map(&mut compile).collect();
+    drop(backend);
+    for (count, code) in codes.into_iter().step_by(2) {
+        assert_eq!(call(&code, &[3]), [3 * (count as u128 + 1)]);
+    }
+}

@@ -8,15 +8,11 @@ mod linking;
 mod llvm_form;
 
 use gmir_ir::{Function, Int};
-use gmir_jit::{Backend, Code, Cranelift, Error, Features};
+use gmir_jit::{Backend, Code, Cranelift, Error};
 use std::sync::Arc;
 
-fn backend_with(features: Features) -> Backend {
-    Backend::new(Arc::new(Cranelift::new(features).unwrap()))
-}
-
 fn backend() -> Backend {
-    backend_with(Features::all())
+    Backend::new(Arc::new(Cranelift::host().unwrap()))
 }
 
 /// Reads the body of a function called `name`.
