@@ -290,7 +290,7 @@ impl<'f> MachineIRBuilder<'f> {
         if is_well_typed
             && !(is_plain && attr.kind() == info.attr)
             && attr != Attr::Incoming
-            && let Err(reason) = self.function.check_inst(inst)
+            && let Err(reason) = self.function.check_attachments(inst)
         {
             self.misuse(request, &reason);
         }

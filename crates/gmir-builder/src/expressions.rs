@@ -69,7 +69,7 @@ impl<'a> Key<'a> {
             && match (self.inputs, function.inputs(inst)) {
                 (ours, theirs) if ours.iter().eq(theirs) => true,
                 ([a, b, ours @ ..], [c, d, theirs @ ..]) => {
-                    (a, b, ours) == (d, c, theirs) && function.info(inst).has(Properties::COMMUTES)
+                    (a, b, ours) == (d, c, theirs) && function.has(inst, Properties::COMMUTES)
                 }
                 _ => false,
             }
@@ -91,7 +91,7 @@ impl Expressions {
     /// Whether an equal instruction may stand in for `inst`.
     #[inline]
     pub fn can_share(function: &Function, inst: Inst) -> bool {
-        function.info(inst).is_pure()
+        !function.has(inst, Properties::IMPURE)
             && !function[inst].flags().intersects(Flags::NO_MERGE | Flags::UNSHARED)
             && !function.results(inst).is_empty()
     }

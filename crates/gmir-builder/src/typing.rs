@@ -4,9 +4,9 @@ use crate::{MachineIRBuilder, Operand, Regs, Request};
 use alloc::format;
 use alloc::string::String;
 use core::mem::take;
-use gmir_ir::llt::{S1, S8, S32, S64};
-use gmir_ir::meaning::{Folder, Instruction};
-use gmir_ir::opcodes::{G_BUILD_VECTOR, G_CONSTANT, G_FCONSTANT, G_FPEXT, G_FPTRUNC, G_MEMSET};
+use gmir_ir::domain::{FloatOp, Rounding};
+use gmir_ir::llt::{S1, S8, S32};
+use gmir_ir::opcodes::{G_BUILD_VECTOR, G_CONSTANT, G_FCONSTANT, G_MEMSET};
 use gmir_ir::{Attr, Inst, Int, Llt, MemOperand, Opcode, OpcodeInfo, Reg, TypeClass};
 use smallvec::{SmallVec, smallvec};
 
@@ -133,7 +133,7 @@ impl MachineIRBuilder<'_> {
             Operand::Reg(reg) => return reg,
             _ if !ty.is_valid() => Err("the other operands do not give a number its type".into()),
             Operand::Number(number) => {
-                fit(number, width).ok_or_else(|| format!("{number} does not fit in {ty}"))
+                Int::fitting(width, number).ok_or_else(|| format!("{number} does not fit in {ty}"))
             }
             Operand::Bits(ref bits) if bits.width() == width => return self.splat_bits(G_CONSTANT, ty, bits),
             Operand::Bits(ref bits) => Err(format!("a constant of {} bits cannot be a {ty}", bits.width())),
@@ -169,25 +169,13 @@ impl MachineIRBuilder<'_> {
     }
 }
 
-fn fit(number: i128, width: u32) -> Option<Int> {
-    let needed = if number < 0 { 129 - number.leading_ones() } else { 128 - number.leading_zeros() };
-    (needed <= width).then(|| Int::new(width, number))
-}
-
 fn float_bits(value: f64, width: u32) -> Result<Int, String> {
     let double = Int::from_u128(64, value.to_bits().into());
-    let conversion = match width {
-        64 => return Ok(double),
-        32 if !value.is_nan() => return Ok(Int::from_u128(32, (value as f32).to_bits().into())),
-        16 | 32 => G_FPTRUNC.info(),
-        128 => G_FPEXT.info(),
-        _ => None,
-    };
-    let convert = |info| {
-        Folder::default()
-            .fold(info, &Instruction::new(&[Llt::scalar(width)]), [(S64, [&double])])
-            .scalar()
-            .cloned()
-    };
-    conversion.and_then(convert).ok_or_else(|| format!("there is no IEEE float of {width} bits"))
+    let convert = || FloatOp::Convert(Rounding::NearestEven).evaluate(width, &|_| &double);
+    match width {
+        64 => Ok(double),
+        32 if !value.is_nan() => Ok(Int::from_u128(32, (value as f32).to_bits().into())),
+        16 | 32 | 128 if let Some(converted) = convert() => Ok(converted.bits),
+        _ => Err(format!("there is no IEEE float of {width} bits")),
+    }
 }

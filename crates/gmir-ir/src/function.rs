@@ -39,7 +39,6 @@ pub struct Function {
     custom_opcodes: Vec<Option<&'static OpcodeInfo>>,
     insts: insts::Insts,
     regs: regs::Regs,
-    layout: layout::Layout,
     blocks: blocks::Blocks,
     pools: pools::Pools,
     journal: edit::Journal,
@@ -73,7 +72,6 @@ impl Function {
         self.misuse = None;
         self.insts.clear();
         self.regs.clear();
-        self.layout.clear();
         self.blocks.clear();
         self.pools.clear();
         self.record_changes(false);
@@ -163,7 +161,10 @@ impl Function {
         if self.custom_opcodes.len() <= number {
             self.custom_opcodes.resize(number + 1, None);
         }
-        self.custom_opcodes[number] = Some(info);
+        if !self.custom_opcodes[number].replace(info).is_some_and(|known| core::ptr::eq(known, info)) {
+            let users = self.insts.records.values_mut().filter(|record| record.data.opcode == info.opcode);
+            users.for_each(|record| record.node.properties = info.properties);
+        }
     }
 
     /// The user's opcodes that have been declared.

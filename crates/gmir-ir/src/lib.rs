@@ -28,6 +28,6 @@ pub use dominators::Dominators;
 pub use entities::{Block, Call, Constant, Inst, JumpTable, Numbers, Reg, StackSlot, Symbol, Text};
 pub use function::{BlockLabel, Change, Function, InsertPoint, InstData, Use};
 pub use gmir_ops::*;
-pub use memory::{AtomicOrdering, MemFlags, MemOperand, StackSlotData, StackSlotKind};
+pub use memory::{AtomicOrdering, MemFlags, MemOperand, Partitions, StackSlotData, StackSlotKind};
 pub use signature::{AbiClass, AbiParam, Signature};
 pub use verify::{Verifier, VerifyError};

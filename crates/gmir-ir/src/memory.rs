@@ -164,6 +164,26 @@ impl MemOperand {
     }
 }
 
+/// The region and the class of types that an access keeps to, where it names them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Partitions(pub(crate) [Option<u16>; 2]);
+
+impl Partitions {
+    /// Whether no byte may be accessed under both.
+    #[inline]
+    pub fn excludes(self, other: Self) -> bool {
+        self.0
+            .into_iter()
+            .zip(other.0)
+            .any(|pair| matches!(pair, (Some(first), Some(second)) if first != second))
+    }
+
+    /// These, with what they leave open taken from `other`.
+    pub fn or(self, other: Self) -> Self {
+        Self([0, 1].map(|index| self.0[index].or(other.0[index])))
+    }
+}
+
 /// Who lays a stack object out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

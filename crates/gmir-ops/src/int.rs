@@ -94,6 +94,23 @@ impl Int {
         Self(Repr::Inline { width, low: value as u64, high: (value >> 64) as u64 })
     }
 
+    /// `value`, if `width` bits hold it as signed or as unsigned.
+    #[inline]
+    pub fn fitting(width: u32, value: i128) -> Option<Self> {
+        Self::fits(width, value).then(|| Self::new(width, value))
+    }
+
+    /// Whether `width` bits hold `value`, as signed or as unsigned.
+    #[inline]
+    pub fn fits(width: u32, value: i128) -> bool {
+        let needed = if value < 0 {
+            i128::BITS + 1 - value.leading_ones()
+        } else {
+            i128::BITS - value.leading_zeros()
+        };
+        needed <= width
+    }
+
     /// The low `width` bits of a little-endian number.
     pub fn from_le_bytes(width: u32, bytes: &[u8]) -> Self {
         let mut inline = [0; 16];

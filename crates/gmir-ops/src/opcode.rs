@@ -79,6 +79,13 @@ bitflags::bitflags! {
     }
 }
 
+impl Properties {
+    /// Those that make an instruction stay even when nothing uses its results.
+    pub const ANY_EFFECT: Self = Self::STORES.union(Self::EFFECTS).union(Self::TERMINATOR);
+    /// Those that an instruction lacks if its results depend on its operands alone, and it does nothing else.
+    pub const IMPURE: Self = Self::ANY_EFFECT.union(Self::LOADS).union(Self::PINNED);
+}
+
 /// The types that may stand at one type index of an opcode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -289,13 +296,13 @@ impl OpcodeInfo {
     /// Whether the results depend on the operands alone, and computing them does nothing else.
     #[inline]
     pub const fn is_pure(&self) -> bool {
-        !self.has(Properties::LOADS.union(Properties::PINNED)) && !self.has_effects()
+        !self.has(Properties::IMPURE)
     }
 
     /// Whether an instruction must stay even when nothing uses its results.
     #[inline]
     pub const fn has_effects(&self) -> bool {
-        self.has(Properties::STORES.union(Properties::EFFECTS).union(Properties::TERMINATOR))
+        self.has(Properties::ANY_EFFECT)
     }
 
     /// The type index of result `position`, unless its type is free.

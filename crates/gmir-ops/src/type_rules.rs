@@ -72,20 +72,33 @@ impl OpcodeInfo {
 
         let mut found =
             OperandTypes { results: results.len(), inputs: inputs.len(), imm, ..Default::default() };
-        let mut bind = |index: Option<usize>, ty: Llt| {
-            let slot = index.and_then(|index| found.types.get_mut(index).zip(self.classes.get(index)));
-            match slot.ok_or(TypeError::Rule("the opcode has a type index without a class"))? {
-                (bound, _) if bound.is_valid() && *bound != ty => Err(TypeError::Mismatch(*bound, ty)),
-                (_, &class) if !class.admits(ty) => Err(TypeError::Class(ty, class)),
-                (bound, _) => {
-                    *bound = ty;
-                    Ok(())
-                }
-            }
-        };
-        inputs.enumerate().try_for_each(|(position, ty)| bind(self.input_type_index(position), ty))?;
-        results.enumerate().try_for_each(|(position, ty)| bind(self.result_type_index(position), ty))?;
+        self.bind(&mut found, self.inputs, inputs)?;
+        self.bind(&mut found, self.results, results)?;
         (self.type_rule)(&found).map_err(TypeError::Rule)
+    }
+
+    /// Gives each of `types` its place in `found`. The last of the `indices` repeats.
+    #[inline(always)]
+    fn bind(
+        &self,
+        found: &mut OperandTypes,
+        indices: &[u8],
+        types: impl Iterator<Item = Llt>,
+    ) -> Result<(), TypeError> {
+        let (mut indices, mut index) = (indices.iter(), usize::MAX);
+        for ty in types {
+            index = indices.next().map_or(index, |&next| next.into());
+            let (Some(bound), Some(&class)) = (found.types.get_mut(index), self.classes.get(index)) else {
+                return Err(TypeError::Rule("the opcode has a type index without a class"));
+            };
+            match *bound {
+                Llt::INVALID if class.admits(ty) => *bound = ty,
+                Llt::INVALID => return Err(TypeError::Class(ty, class)),
+                earlier if earlier != ty => return Err(TypeError::Mismatch(earlier, ty)),
+                _ => {}
+            }
+        }
+        Ok(())
     }
 }
 

@@ -1,9 +1,12 @@
 //! Creating, changing and erasing instructions. These methods keep the use lists and the journal.
 
-use super::regs::UseLink;
+use super::insts::Record;
+use super::layout::Node;
+use super::regs::{Definition, UseLink};
 use crate::opcodes::ERASED;
 use crate::{
-    Attr, Block, Flags, Function, InsertPoint, Inst, InstData, Location, MemOperand, Opcode, Reg, Text,
+    Attr, Block, Flags, Function, InsertPoint, Inst, InstData, Location, MemOperand, Opcode, Properties, Reg,
+    Text,
 };
 use alloc::format;
 use alloc::vec::Vec;
@@ -76,20 +79,20 @@ impl Function {
         inputs: &[Reg],
     ) -> Inst {
         let (block, next) = self.resolve(at);
-        let inst = self.insts.data.next_key();
+        let inst = self.insts.records.next_key();
         let result_count = u16::try_from(results.len()).unwrap_or_else(|_| {
             self.report_misuse(format!("{opcode}: an instruction has at most {} results", u16::MAX));
             0
         });
+        let first_input = self.insts.operands.len() as u32 + u32::from(result_count);
+        let data =
+            InstData { opcode, result_count, flags, first_input, input_count: inputs.len() as u32, attr };
         for &result in &results[..result_count.into()] {
-            self.regs.data[result].def = inst.into();
+            self.regs.data[result].definition = Definition::by(inst, &data);
             self.push_operand(inst, result);
         }
-        let first_input = self.insts.operands.len() as u32;
-        let input_count = inputs.len() as u32;
-        let data = InstData { opcode, result_count, flags, first_input, input_count, attr };
         self.push_inputs(inst, inputs, data.counts_as_use());
-        self.insts.data.push(data);
+        self.insts.records.push(Record { data, node: Node::new(block, self.opcode_info(opcode).properties) });
         self.link_inst(inst, block, next);
         self.journal.record(Change::Created(inst));
         inst
@@ -132,14 +135,28 @@ impl Function {
             self.release_input(slot, data.counts_as_use());
         }
         self.unlink_inst(inst);
-        self.insts.data[inst] = InstData { opcode: ERASED, result_count: 0, input_count: 0, ..data };
+        let record = &mut self.insts.records[inst];
+        (record.data.opcode, record.data.result_count, record.data.input_count) = (ERASED, 0, 0);
+        record.node.properties = ERASED.info().map_or(Properties::empty(), |info| info.properties);
     }
 
     #[inline]
     fn release_result(&mut self, inst: Inst, result: Reg) {
-        let def = &mut self.regs.data[result].def;
-        if *def == inst.into() {
-            *def = None.into();
+        let definition = &mut self.regs.data[result].definition;
+        if definition.inst == inst.into() {
+            *definition = Definition::none();
+        }
+    }
+
+    /// Brings up to date what the results of `inst` know of it.
+    #[inline]
+    fn refresh_results(&mut self, inst: Inst) {
+        let data = self[inst];
+        for &result in &self.insts.operands[data.result_slots()] {
+            let definition = &mut self.regs.data[result].definition;
+            if definition.inst == inst.into() {
+                *definition = Definition::by(inst, &data);
+            }
         }
     }
 
@@ -222,7 +239,7 @@ impl Function {
         for slot in data.result_slots() {
             self.push_operand(inst, self.insts.operands[slot]);
         }
-        self.insts.data[inst].first_input = self.insts.operands.len() as u32;
+        self.insts.records[inst].data.first_input = self.insts.operands.len() as u32;
         for slot in data.input_slots() {
             let input = self.insts.operands[slot];
             self.regs.unlink(input, slot, data.counts_as_use());
@@ -238,20 +255,22 @@ impl Function {
         self.release_result(inst, self.results(inst)[position]);
         let slot = self[inst].result_slots().start + position;
         self.insts.operands[slot] = reg;
-        self.regs.data[reg].def = inst.into();
+        self.regs.data[reg].definition = Definition::by(inst, &self[inst]);
         self.journal.record(Change::Modified(inst));
     }
 
     #[inline]
     fn modify(&mut self, inst: Inst) -> &mut InstData {
         self.journal.record(Change::Modified(inst));
-        &mut self.insts.data[inst]
+        &mut self.insts.records[inst].data
     }
 
     /// Changes the opcode of `inst`. Neither opcode may be `DEBUG` or `ERASED`.
     #[inline]
     pub fn set_opcode(&mut self, inst: Inst, opcode: Opcode) {
         self.modify(inst).opcode = opcode;
+        self.insts.records[inst].node.properties = self.opcode_info(opcode).properties;
+        self.refresh_results(inst);
     }
 
     /// Changes the flags of `inst`.
@@ -266,6 +285,7 @@ impl Function {
     #[inline]
     pub fn set_attr(&mut self, inst: Inst, attr: Attr) {
         self.modify(inst).attr = attr;
+        self.refresh_results(inst);
     }
 
     /// Replaces the memory accesses of `inst`.

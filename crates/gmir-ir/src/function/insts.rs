@@ -1,5 +1,6 @@
 //! Instruction records, and the questions that can be asked of them.
 
+use super::layout::Node;
 use crate::opcodes::{DEBUG, ERASED};
 use crate::{
     Attr, Block, Flags, Function, Inst, Llt, Location, MemOperand, Opcode, OpcodeInfo, Properties, Reg, Text,
@@ -56,10 +57,17 @@ impl InstData {
     }
 }
 
+/// An instruction and its place. A walk reads both, so they share a look-up.
+#[derive(Clone, Copy)]
+pub(super) struct Record {
+    pub(super) data: InstData,
+    pub(super) node: Node,
+}
+
 /// What few instructions have is in side tables, which cost the others nothing.
 #[derive(Clone, Default)]
 pub(super) struct Insts {
-    pub(super) data: PrimaryMap<Inst, InstData>,
+    pub(super) records: PrimaryMap<Inst, Record>,
     pub(super) operands: Vec<Reg>,
     pub(super) incoming: SecondaryMap<Inst, EntityList<Block>>,
     pub(super) memory_spans: SecondaryMap<Inst, Range<u32>>,
@@ -70,7 +78,7 @@ pub(super) struct Insts {
 
 impl Insts {
     pub(super) fn clear(&mut self) {
-        self.data.clear();
+        self.records.clear();
         self.operands.clear();
         self.incoming.clear();
         self.memory_spans.clear();
@@ -85,7 +93,7 @@ impl Index<Inst> for Function {
 
     #[inline]
     fn index(&self, inst: Inst) -> &InstData {
-        &self.insts.data[inst]
+        &self.insts.records[inst].data
     }
 }
 
@@ -93,7 +101,7 @@ impl Function {
     /// How many instructions were ever created. Every [`Inst`]'s index is below this.
     #[inline]
     pub fn inst_capacity(&self) -> usize {
-        self.insts.data.len()
+        self.insts.records.len()
     }
 
     /// The operation of `inst`.
@@ -106,6 +114,12 @@ impl Function {
     #[inline]
     pub fn info(&self, inst: Inst) -> &'static OpcodeInfo {
         self.opcode_info(self[inst].opcode)
+    }
+
+    /// Whether the opcode of `inst` has any of `properties`. It is quicker than asking its [`info`](Self::info).
+    #[inline]
+    pub fn has(&self, inst: Inst, properties: Properties) -> bool {
+        self.insts.records[inst].node.properties.intersects(properties)
     }
 
     /// Whether `inst` is still in the function.
@@ -169,10 +183,10 @@ impl Function {
     /// Whether `inst` must stay even when nothing uses its results.
     #[inline]
     pub fn has_effects(&self, inst: Inst) -> bool {
-        let info = self.info(inst);
-        info.has_effects()
-            || info.has(Properties::LOADS) && !self.memory_operands(inst).iter().all(MemOperand::is_simple)
-            || info.opcode == DEBUG
+        self.has(inst, Properties::ANY_EFFECT)
+            || self.has(inst, Properties::LOADS)
+                && !self.memory_operands(inst).iter().all(MemOperand::is_simple)
+            || self.opcode(inst) == DEBUG
     }
 
     /// Whether erasing `inst` would change nothing.

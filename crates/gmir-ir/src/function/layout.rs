@@ -3,7 +3,6 @@
 use crate::opcodes::{DEBUG, G_PARAMS, G_PHI};
 use crate::{Block, Function, Inst, Properties};
 use core::iter::successors;
-use cranelift_entity::PrimaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
 /// The gap in rank after an appended instruction.
@@ -26,17 +25,25 @@ pub(super) struct Node {
     previous: PackedOption<Inst>,
     next: PackedOption<Inst>,
     block: Block,
+    /// Those of the opcode, kept here because searches ask for them at every step.
+    pub(super) properties: Properties,
     /// Grows along the block, so that order is one comparison.
     rank: u64,
 }
 
-pub(super) type Layout = PrimaryMap<Inst, Node>;
+impl Node {
+    /// A node that is yet to be linked into `block`.
+    #[inline]
+    pub(super) fn new(block: Block, properties: Properties) -> Self {
+        Self { previous: None.into(), next: None.into(), block, properties, rank: 0 }
+    }
+}
 
 impl Function {
     /// The block that holds `inst`.
     #[inline]
     pub fn block_of(&self, inst: Inst) -> Block {
-        self.layout[inst].block
+        self.insts.records[inst].node.block
     }
 
     /// The block that holds `at`.
@@ -63,9 +70,9 @@ impl Function {
     /// The next instruction in the block. For an erased `inst`, the first survivor of those that followed it.
     #[inline]
     pub fn next_inst(&self, inst: Inst) -> Option<Inst> {
-        let mut next = self.layout[inst].next.expand()?;
+        let mut next = self.insts.records[inst].node.next.expand()?;
         while !self.is_live(next) {
-            next = self.layout[next].next.expand()?;
+            next = self.insts.records[next].node.next.expand()?;
         }
         Some(next)
     }
@@ -73,13 +80,13 @@ impl Function {
     /// The instruction before `inst` in its block. `inst` must be live.
     #[inline]
     pub fn previous_inst(&self, inst: Inst) -> Option<Inst> {
-        self.layout[inst].previous.expand()
+        self.insts.records[inst].node.previous.expand()
     }
 
     /// The instructions of `block`, in order.
     #[inline]
     pub fn insts(&self, block: Block) -> impl Iterator<Item = Inst> {
-        successors(self.first_inst(block), |&inst| self.layout[inst].next.expand())
+        successors(self.first_inst(block), |&inst| self.insts.records[inst].node.next.expand())
     }
 
     /// The instructions of `block`, last first.
@@ -96,7 +103,7 @@ impl Function {
     /// Whether `first` comes before `second`, which must be in the same block.
     #[inline]
     pub fn precedes(&self, first: Inst, second: Inst) -> bool {
-        self.layout[first].rank < self.layout[second].rank
+        self.insts.records[first].node.rank < self.insts.records[second].node.rank
     }
 
     /// The first place after `inst` where an ordinary instruction may stand.
@@ -123,10 +130,11 @@ impl Function {
     }
 
     /// The run of branches that ends `block`, last first.
+    #[inline]
     pub fn terminators_reversed(&self, block: Block) -> impl Iterator<Item = Inst> {
         self.insts_reversed(block)
             .filter(|&inst| self.opcode(inst) != DEBUG)
-            .take_while(|&inst| self.info(inst).has(Properties::TERMINATOR))
+            .take_while(|&inst| self.has(inst, Properties::TERMINATOR))
     }
 
     /// The block of `at`, and the live instruction that follows it.
@@ -140,30 +148,28 @@ impl Function {
         (next.map_or_else(|| self.block_at(at), |next| self.block_of(next)), next)
     }
 
-    /// Puts `inst`, which is new or unlinked, before `next` in `block`.
+    /// Puts `inst`, which is unlinked, before `next` in `block`.
     #[inline]
     pub(super) fn link_inst(&mut self, inst: Inst, block: Block, next: Option<Inst>) {
         let ends = &mut self.blocks.data[block];
         let previous = match next {
-            Some(next) => core::mem::replace(&mut self.layout[next].previous, inst.into()),
+            Some(next) => core::mem::replace(&mut self.insts.records[next].node.previous, inst.into()),
             None => core::mem::replace(&mut ends.last, inst.into()),
         };
         let floor = match previous.expand() {
             Some(previous) => {
-                self.layout[previous].next = inst.into();
-                self.layout[previous].rank
+                self.insts.records[previous].node.next = inst.into();
+                self.insts.records[previous].node.rank
             }
             None => {
                 ends.first = inst.into();
                 0
             }
         };
-        let gap = next.map_or(APPEND_GAP, |next| INSERT_GAP.min((self.layout[next].rank - floor) / 2));
-        let node = Node { previous, next: next.into(), block, rank: floor + gap };
-        match self.layout.get_mut(inst) {
-            Some(old) => *old = node,
-            None => _ = self.layout.push(node),
-        }
+        let gap =
+            next.map_or(APPEND_GAP, |next| INSERT_GAP.min((self.insts.records[next].node.rank - floor) / 2));
+        let node = &mut self.insts.records[inst].node;
+        *node = Node { previous, next: next.into(), block, rank: floor + gap, ..*node };
         if gap == 0 {
             self.spread_ranks(inst, floor);
         }
@@ -174,32 +180,32 @@ impl Function {
     #[cold]
     fn spread_ranks(&mut self, first: Inst, floor: u64) {
         let mut count = 1;
-        let mut end = self.layout[first].next;
+        let mut end = self.insts.records[first].node.next;
         let gap = loop {
             let Some(inst) = end.expand() else { break APPEND_GAP };
-            let span = self.layout[inst].rank - floor;
+            let span = self.insts.records[inst].node.rank - floor;
             if span > (count + 1) * (count + 1) {
                 break span / (count + 1);
             }
-            (count, end) = (count + 1, self.layout[inst].next);
+            (count, end) = (count + 1, self.insts.records[inst].node.next);
         };
-        let mut node = &mut self.layout[first];
+        let mut node = &mut self.insts.records[first].node;
         for step in 1..=count {
             node.rank = floor + step * gap;
             let Some(next) = node.next.expand() else { break };
-            node = &mut self.layout[next];
+            node = &mut self.insts.records[next].node;
         }
     }
 
     #[inline]
     pub(super) fn unlink_inst(&mut self, inst: Inst) {
-        let Node { previous, next, block, .. } = self.layout[inst];
+        let Node { previous, next, block, .. } = self.insts.records[inst].node;
         match previous.expand() {
-            Some(previous) => self.layout[previous].next = next,
+            Some(previous) => self.insts.records[previous].node.next = next,
             None => self.blocks.data[block].first = next,
         }
         match next.expand() {
-            Some(next) => self.layout[next].previous = previous,
+            Some(next) => self.insts.records[next].node.previous = previous,
             None => self.blocks.data[block].last = previous,
         }
     }

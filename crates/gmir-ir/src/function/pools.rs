@@ -3,8 +3,8 @@
 use crate::interner::{Interner, Runs};
 use crate::meaning::Attribute;
 use crate::{
-    Attr, Block, Call, CallData, Constant, Function, Int, JumpTable, Numbers, StackSlot, StackSlotData,
-    StackSlotKind, Symbol, SymbolData, SymbolKind, Text,
+    Attr, Block, Call, CallData, Constant, Function, Int, JumpTable, MemOperand, Numbers, Partitions,
+    StackSlot, StackSlotData, StackSlotKind, Symbol, SymbolData, SymbolKind, Text,
 };
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -27,6 +27,7 @@ pub(super) struct Pools {
     /// The number of the entry that holds each constant.
     pool_numbers: SecondaryMap<Constant, Option<u32>>,
     next_pool_number: u32,
+    type_classes: SecondaryMap<Text, Option<u16>>,
 }
 
 impl Pools {
@@ -43,6 +44,7 @@ impl Pools {
         self.constant_pool.clear();
         self.pool_numbers.clear();
         self.next_pool_number = 0;
+        self.type_classes.clear();
     }
 
     fn next_slot_number(&mut self, kind: StackSlotKind) -> &mut u32 {
@@ -84,6 +86,20 @@ impl Function {
     pub fn symbol(&mut self, name: &str, kind: SymbolKind) -> Symbol {
         let name = self.intern_text(name);
         self.intern_symbol(&SymbolData::new(name, kind))
+    }
+
+    /// Says that accesses with this [`alias_metadata`](MemOperand::alias_metadata) are to types of one class.
+    pub fn set_type_class(&mut self, metadata: Text, class: Option<u16>) {
+        self.pools.type_classes[metadata] = class;
+    }
+
+    /// The parts of memory that `access` promises to stay within.
+    #[inline]
+    pub fn partitions(&self, access: &MemOperand) -> Partitions {
+        Partitions([
+            access.region,
+            access.alias_metadata.and_then(|metadata| self.pools.type_classes[metadata]),
+        ])
     }
 
     /// Adds an object of `size` bytes to the frame.

@@ -1,7 +1,7 @@
 //! Virtual registers, their definitions and their use lists.
 
 use crate::opcodes::{ERASED, G_BUILD_VECTOR, G_CONSTANT, G_FCONSTANT, G_SPLAT_VECTOR};
-use crate::{Attr, Function, Inst, Int, Llt, Opcode, Reg, Text};
+use crate::{Attr, Constant, Function, Inst, InstData, Int, Llt, Opcode, Reg, Text};
 use alloc::vec::Vec;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
@@ -12,9 +12,30 @@ const NO_SLOT: u32 = u32::MAX;
 #[derive(Clone, Copy)]
 pub(super) struct RegData {
     ty: Llt,
-    pub(super) def: PackedOption<Inst>,
     use_count: u32,
     first_use: u32,
+    pub(super) definition: Definition,
+}
+
+/// What defines a register, with a copy of what most matches ask of that.
+#[derive(Clone, Copy)]
+pub(super) struct Definition {
+    pub(super) inst: PackedOption<Inst>,
+    opcode: Opcode,
+    value: PackedOption<Constant>,
+}
+
+impl Definition {
+    #[inline]
+    pub(super) fn none() -> Self {
+        Self { inst: None.into(), opcode: ERASED, value: None.into() }
+    }
+
+    #[inline]
+    pub(super) fn by(inst: Inst, data: &InstData) -> Self {
+        let value = if let Attr::Int(value) | Attr::Float(value) = data.attr { Some(value) } else { None };
+        Self { inst: inst.into(), opcode: data.opcode, value: value.into() }
+    }
 }
 
 /// A node of a doubly linked use list. It has the index of its operand in the operand array.
@@ -99,7 +120,7 @@ impl Function {
     /// Makes a register with no definition yet. Only verbatim instructions may use an [`Llt::INVALID`] one.
     #[inline]
     pub fn new_reg(&mut self, ty: Llt) -> Reg {
-        self.regs.data.push(RegData { ty, def: None.into(), use_count: 0, first_use: NO_SLOT })
+        self.regs.data.push(RegData { ty, use_count: 0, first_use: NO_SLOT, definition: Definition::none() })
     }
 
     /// How many registers were ever created. Every [`Reg`]'s index is below this.
@@ -122,19 +143,19 @@ impl Function {
     /// The instruction that defines `reg`.
     #[inline]
     pub fn def(&self, reg: Reg) -> Option<Inst> {
-        self.regs.data[reg].def.expand()
+        self.regs.data[reg].definition.inst.expand()
     }
 
     /// The opcode that defines `reg`, or `ERASED` if none does.
     #[inline]
     pub fn def_opcode(&self, reg: Reg) -> Opcode {
-        self.def(reg).map_or(ERASED, |def| self[def].opcode)
+        self.regs.data[reg].definition.opcode
     }
 
     /// The instruction that defines `reg`, if it has this opcode.
     #[inline]
     pub fn def_if(&self, reg: Reg, opcode: Opcode) -> Option<Inst> {
-        self.def(reg).filter(|&def| self[def].opcode == opcode)
+        self.def(reg).filter(|_| self.def_opcode(reg) == opcode)
     }
 
     /// The value of `reg`, if it is an integer constant or a vector of one repeated.
@@ -151,22 +172,22 @@ impl Function {
 
     #[inline]
     fn splat_of(&self, reg: Reg, opcode: Opcode) -> Option<&Int> {
-        let def = self.def(reg)?;
-        let attr = match self[def].opcode {
-            found if found == opcode => self[def].attr,
-            G_BUILD_VECTOR | G_SPLAT_VECTOR => self.repeated_lane(reg, def, opcode)?,
-            _ => return None,
+        let definition = &self.regs.data[reg].definition;
+        let value = match definition.opcode {
+            found if found == opcode => definition.value.expand(),
+            G_BUILD_VECTOR | G_SPLAT_VECTOR => self.repeated_lane(reg, opcode),
+            _ => None,
         };
-        let (Attr::Int(value) | Attr::Float(value)) = attr else { return None };
-        Some(&self[value])
+        Some(&self[value?])
     }
 
-    /// The attribute that all the inputs of `def` share, if `opcode` defines them at the lane type.
-    fn repeated_lane(&self, vector: Reg, def: Inst, opcode: Opcode) -> Option<Attr> {
-        let attr = |lane: Reg| self.def_if(lane, opcode).map(|lane| self[lane].attr);
-        let (&first, rest) = self.inputs(def).split_first()?;
-        let shared = attr(first).filter(|_| self.ty(first) == self.ty(vector).element())?;
-        rest.iter().all(|&lane| lane == first || attr(lane) == Some(shared)).then_some(shared)
+    /// The value that all the lanes of `vector` share, if `opcode` defines them at the lane type.
+    #[cold]
+    fn repeated_lane(&self, vector: Reg, opcode: Opcode) -> Option<Constant> {
+        let value = |lane: Reg| self.def_if(lane, opcode).and(self.regs.data[lane].definition.value.expand());
+        let (&first, rest) = self.inputs(self.def(vector)?).split_first()?;
+        let shared = value(first).filter(|_| self.ty(first) == self.ty(vector).element())?;
+        rest.iter().all(|&lane| lane == first || value(lane) == Some(shared)).then_some(shared)
     }
 
     /// How many inputs are `reg`. Debug instructions do not count.

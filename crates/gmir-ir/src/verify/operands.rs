@@ -15,6 +15,14 @@ fn require(holds: bool, need: &str) -> Result<(), String> {
 impl Function {
     /// Checks the operands, attribute and memory accesses of `inst` against its opcode.
     pub fn check_inst(&self, inst: Inst) -> Result<(), String> {
+        let (info, types) = (self.info(inst), |regs| <[Reg]>::iter(regs).map(|&reg| self.ty(reg)));
+        info.check_types(types(self.results(inst)), types(self.inputs(inst)), self[inst].attr().imm())
+            .map_err(|error| error.to_string())?;
+        self.check_attachments(inst)
+    }
+
+    /// As [`check_inst`](Self::check_inst), for an instruction whose registers are known to have fitting types.
+    pub fn check_attachments(&self, inst: Inst) -> Result<(), String> {
         let (info, attr) = (self.info(inst), self[inst].attr());
         if info.opcode != self.opcode(inst) {
             return Err(format!("{} has not been declared", self.opcode(inst)));
@@ -23,9 +31,6 @@ impl Function {
             return Err(format!("expected an attribute of kind {:?}, found {:?}", info.attr, attr.kind()));
         }
         require(self.owns(attr), "the attribute belongs to another function")?;
-        let types = |regs| <[Reg]>::iter(regs).map(|&reg| self.ty(reg));
-        info.check_types(types(self.results(inst)), types(self.inputs(inst)), attr.imm())
-            .map_err(|error| error.to_string())?;
         self.check_attr(inst)?;
         if info.memory_operands != 0 {
             self.check_accesses(inst)?;

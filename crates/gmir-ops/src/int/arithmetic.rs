@@ -14,11 +14,20 @@ impl Int {
     ) -> Self {
         debug_assert_eq!(self.width(), other.width(), "operands differ in width");
         match (self.inline(), other.inline()) {
-            (Some(lhs), Some(rhs)) => {
-                Self::from_inline(self.width(), inline(lhs, rhs) & inline_mask(self.width()))
-            }
+            (Some(lhs), Some(rhs)) => Self::from_inline(self.width(), inline(lhs, rhs)),
             _ => self.zip_wide(other, wide),
         }
+    }
+
+    /// As `zip`, for an operation that may carry beyond the width.
+    #[inline]
+    fn zip_wrapping(
+        &self,
+        other: &Self,
+        inline: impl FnOnce(u128, u128) -> u128,
+        wide: fn(BigUint, BigUint) -> BigUint,
+    ) -> Self {
+        self.zip(other, |lhs, rhs| inline(lhs, rhs) & inline_mask(self.width()), wide)
     }
 
     #[cold]
@@ -205,12 +214,12 @@ macro_rules! operator {
     };
 }
 
-operator!(Add add |lhs, rhs| lhs.zip(rhs, u128::wrapping_add, BigUint::add));
-operator!(Mul mul |lhs, rhs| lhs.zip(rhs, u128::wrapping_mul, BigUint::mul));
+operator!(Add add |lhs, rhs| lhs.zip_wrapping(rhs, u128::wrapping_add, BigUint::add));
+operator!(Mul mul |lhs, rhs| lhs.zip_wrapping(rhs, u128::wrapping_mul, BigUint::mul));
 operator!(BitAnd bitand |lhs, rhs| lhs.zip(rhs, u128::bitand, BigUint::bitand));
 operator!(BitOr bitor |lhs, rhs| lhs.zip(rhs, u128::bitor, BigUint::bitor));
 operator!(BitXor bitxor |lhs, rhs| lhs.zip(rhs, u128::bitxor, BigUint::bitxor));
 operator!(Sub sub |lhs, rhs| match lhs.inline() {
-    Some(_) => lhs.zip(rhs, u128::wrapping_sub, BigUint::sub),
+    Some(_) => lhs.zip_wrapping(rhs, u128::wrapping_sub, BigUint::sub),
     None => rarely(|| lhs.add(rhs.neg())),
 });
