@@ -19,7 +19,7 @@ pub(crate) struct Access {
     pub(crate) address: Term,
     pub(crate) size: u64,
     pub(crate) flags: MemFlags,
-    pub(crate) region: Option<u16>,
+    pub(crate) partitions: gmir_ir::Partitions,
 }
 
 /// A call to a function of which nothing is known.

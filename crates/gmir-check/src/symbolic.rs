@@ -189,9 +189,8 @@ impl Engine for Symbolic<'_> {
             store.flags.contains(MemFlags::STORE) && load.flags.contains(MemFlags::INVARIANT)
         };
         let conflicting = accesses.iter().filter(|(_, earlier)| {
-            let mixes_regions =
-                earlier.region.zip(access.region).is_some_and(|(earlier, this)| earlier != this);
-            mixes_regions || overwrites(earlier, &access) || overwrites(&access, earlier)
+            let is_mixed = earlier.partitions.excludes(access.partitions);
+            is_mixed || overwrites(earlier, &access) || overwrites(&access, earlier)
         });
         let address = self.bits(access.address);
         let conflicts = self.any(conflicting.map(|&earlier| self.overlaps(earlier, address, access.size)));

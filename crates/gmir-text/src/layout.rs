@@ -1,6 +1,7 @@
 //! What the embedded module says about the machine: its triple, byte order, pointer widths and how globals are reached.
 
 use crate::span::Span;
+use crate::type_classes::TypeClasses;
 use gmir_ir::{ByteOrder, DataModel};
 use hashbrown::HashSet;
 use target_lexicon::{Endianness, Triple};
@@ -14,11 +15,13 @@ pub(crate) struct Layout {
     pointer_bits: Vec<(u32, u32)>,
     /// The names, as written, of the variables whose addresses are computed directly.
     pub(crate) direct_globals: HashSet<String>,
+    pub(crate) type_classes: TypeClasses,
 }
 
 impl Layout {
     pub(crate) fn of_module(module: Span<'_>) -> Self {
         let mut layout = Self { triple: target_line(module, "triple").map(str::to_owned), ..Self::default() };
+        layout.type_classes = TypeClasses::of_module(module);
         layout
             .direct_globals
             .extend(module.lines().filter_map(|line| direct_global(line.text())).map(str::to_owned));

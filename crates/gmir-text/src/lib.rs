@@ -45,6 +45,7 @@ mod layout;
 mod origin;
 mod read;
 mod span;
+mod type_classes;
 mod write;
 mod yaml;
 

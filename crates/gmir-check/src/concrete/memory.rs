@@ -37,7 +37,7 @@ pub(crate) struct Byte {
 struct History {
     is_stored: bool,
     is_invariant: bool,
-    region: Option<u16>,
+    partitions: gmir_ir::Partitions,
 }
 
 pub(crate) struct Memory {
@@ -183,9 +183,9 @@ impl Memory {
             let history = self.history.entry(address).or_default();
             history.is_stored |= has(MemFlags::STORE);
             history.is_invariant |= has(MemFlags::INVARIANT);
-            history.region = history.region.or(access.region);
+            history.partitions = history.partitions.or(access.partitions);
             conflicts |= history.is_stored && history.is_invariant;
-            conflicts |= access.region.is_some() && access.region != history.region;
+            conflicts |= access.partitions.excludes(history.partitions);
         }
         conflicts
     }

@@ -61,7 +61,12 @@ impl<'a> Machine<'a> {
     fn address_of_part(&self, part: Part) -> Bits<'a> {
         let address = self.address(self.map.code().end.wrapping_sub(u64::from(PART_SIZE) * part as u64));
         let flags = MemFlags::DEREFERENCEABLE;
-        self.engine.touch(Access { address: address.term(), size: PART_SIZE.into(), flags, region: None });
+        self.engine.touch(Access {
+            address: address.term(),
+            size: PART_SIZE.into(),
+            flags,
+            partitions: Default::default(),
+        });
         address
     }
 

@@ -96,10 +96,15 @@ impl<'a> Machine<'a> {
             // A loop or a call may stand in for an atomic instruction, so its accesses are not counted.
             let flags =
                 if access.ordering.is_some() { access.flags - MemFlags::VOLATILE } else { access.flags };
-            let access = Access { address: address.term(), size, flags, region: access.region };
+            let access = Access {
+                address: address.term(),
+                size,
+                flags,
+                partitions: self.frame.code.function.partitions(access),
+            };
             self.forbid(
                 self.bits(self.engine.touch(access)),
-                "writes invariant memory, or mixes two regions",
+                "writes invariant memory, or mixes two regions or classes of types",
             )?;
         }
         Ok(address)

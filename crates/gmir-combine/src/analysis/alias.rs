@@ -1,13 +1,14 @@
 //! Which accesses may touch the same bytes.
 //!
-//! Two do not if they lie at different offsets from one base, in different regions, or in different objects of
-//! which one is on the stack. Two globals may be one object under two names.
+//! Two do not if they lie at different offsets from one base, in different regions or classes of types, or in
+//! different objects of which one is on the stack. Two globals may be one object under two names.
 
 use super::escape::{StackObject, stack_object};
 use crate::CombinerHelper;
 use gmir_ir::opcodes::*;
 use gmir_ir::{
-    Attr, Function, Inst, MemFlags, MemOperand, Properties, Reg, StackSlot, SymbolKind, Text, split_verbatim,
+    Attr, Function, Inst, MemFlags, MemOperand, Partitions, Properties, Reg, StackSlot, SymbolKind, Text,
+    split_verbatim,
 };
 
 /// How many additions are looked through. The standard rules leave at most two that are constant.
@@ -114,7 +115,7 @@ pub struct Access {
     pub address: Address,
     /// How many bytes, or [`UNKNOWN_SIZE`](Self::UNKNOWN_SIZE).
     pub size: u32,
-    region: Option<u16>,
+    partitions: Partitions,
     is_invariant: bool,
 }
 
@@ -127,7 +128,7 @@ impl Access {
         operand.is_simple().then(|| Self {
             address: Address::of(function, pointer),
             size,
-            region: operand.region,
+            partitions: function.partitions(operand),
             is_invariant: operand.flags.contains(MemFlags::INVARIANT),
         })
     }
@@ -192,7 +193,7 @@ impl CombinerHelper<'_> {
         if let Some(distance) = second.address.distance_from(&first.address) {
             return first.reaches(distance) || second.reaches(distance.wrapping_neg());
         }
-        if first.region.zip(second.region).is_some_and(|(first, second)| first != second) {
+        if first.partitions.excludes(second.partitions) {
             return false;
         }
         let function = self.function();
@@ -223,10 +224,10 @@ impl CombinerHelper<'_> {
     #[inline]
     pub fn may_write(&self, inst: Inst, access: &Access) -> bool {
         let function = self.function();
-        let info = function.info(inst);
-        if !info.has(Properties::STORES) {
+        if !function.has(inst, Properties::STORES) {
             // An ordered load may let another thread's stores through.
-            let is_ordered = info.has(Properties::LOADS) && Access::read_by(function, inst).is_none();
+            let is_ordered =
+                function.has(inst, Properties::LOADS) && Access::read_by(function, inst).is_none();
             return (is_ordered || has_unnamed_effects(function, inst)) && self.is_exposed(access);
         }
         match Access::written_by(function, inst) {
@@ -239,9 +240,9 @@ impl CombinerHelper<'_> {
     #[inline]
     pub fn may_read(&self, inst: Inst, access: &Access) -> bool {
         let function = self.function();
-        let info = function.info(inst);
-        if !info.has(Properties::LOADS) {
-            let is_ordered = info.has(Properties::STORES) && Access::written_by(function, inst).is_none();
+        if !function.has(inst, Properties::LOADS) {
+            let is_ordered =
+                function.has(inst, Properties::STORES) && Access::written_by(function, inst).is_none();
             return (is_ordered || has_unnamed_effects(function, inst)) && self.is_exposed(access);
         }
         match Access::read_by(function, inst) {
@@ -266,8 +267,7 @@ impl CombinerHelper<'_> {
 /// Whether `inst` has an effect that is not known to leave memory alone, as freeing part of the stack does not.
 #[inline]
 fn has_unnamed_effects(function: &Function, inst: Inst) -> bool {
-    function.info(inst).has(Properties::EFFECTS)
-        && !matches!(function.opcode(inst), COPY_TO_PHYSICAL | G_PREFETCH)
+    function.has(inst, Properties::EFFECTS) && !matches!(function.opcode(inst), COPY_TO_PHYSICAL | G_PREFETCH)
 }
 
 /// Whether `inst` only marks where the life of a stack object starts or ends, which leaves its bytes undefined.

@@ -117,6 +117,10 @@ impl Parser<'_, '_> {
         }
         access.base_align = base_align.or(align).unwrap_or(access.base_align);
         access.alias_metadata = self.intern_scratch_text();
+        if let Some(metadata) = access.alias_metadata {
+            self.function
+                .set_type_class(metadata, self.types.layout.type_classes.of(&self.function[metadata]));
+        }
         Ok(())
     }
 

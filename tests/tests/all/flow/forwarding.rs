@@ -266,3 +266,34 @@ fn a_select_of_loads_loads_from_a_frozen_choice() {
     ");
     stays("select_of_loads", &text("G_STORE 0(s8), %z(p0) :: (store (s8))"));
 }
+
+#[test]
+fn accesses_to_unrelated_c_types_are_apart() {
+    let forwards = |between: &str| {
+        let text = format!(
+            r#"--- |
+  !0 = !{{!"root"}}
+  !1 = !{{!"byte", !0, i64 0}}
+  !2 = !{{!"int", !1, i64 0}}
+  !3 = !{{!"float", !1, i64 0}}
+  !11 = !{{!1, !1, i64 0}}
+  !12 = !{{!2, !2, i64 0}}
+  !13 = !{{!3, !3, i64 0}}
+...
+---
+name: f
+body: |
+  bb.0:
+    %p:_(p0), %q:_(p0), %x:_(s32) = G_PARAMS
+    %first:_(s32) = G_LOAD %p :: (load (s32), !tbaa !12)
+    G_STORE %x, %q :: (store (s32){between})
+    %second:_(s32) = G_LOAD %p :: (load (s32), !tbaa !12)
+    G_RETURN %first, %second
+"#
+        );
+        let output = gmir::check::snapshot::combined(super::named("known_load"), &text);
+        output.matches("G_LOAD").count() == 1
+    };
+    assert!(forwards(", !tbaa !13"));
+    assert!(!forwards(", !tbaa !12") && !forwards(", !tbaa !11") && !forwards(""));
+}
