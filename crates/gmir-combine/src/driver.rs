@@ -12,6 +12,7 @@ use crate::analysis::Analyses;
 use crate::helper::Edit;
 use crate::index::RuleIndex;
 use crate::{CombineTarget, CombinerHelper, Observer, RuleSet, Rules, Step};
+use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -57,7 +58,13 @@ pub enum CombineError {
 /// Why a run ends before its worklist is empty.
 enum Halt {
     Asked,
-    Failed(CombineError),
+    Failed(Box<CombineError>),
+}
+
+impl From<CombineError> for Halt {
+    fn from(error: CombineError) -> Self {
+        Self::Failed(Box::new(error))
+    }
 }
 
 /// Applies rules to functions. It keeps its memory from one to the next, and a clone shares its rules.
@@ -70,7 +77,6 @@ pub struct Combiner {
     analyses: Analyses,
     /// One for what rules build, and one for what they ask to fold.
     folders: [ConstantFolder; 2],
-    candidates: Vec<u32>,
     edits: Vec<Edit>,
     counts: Vec<u64>,
     is_sweep_over: bool,
@@ -105,7 +111,6 @@ impl Combiner {
             rivals: sharing::Rivals::default(),
             analyses: Analyses::default(),
             folders: Default::default(),
-            candidates: Vec::new(),
             edits: Vec::new(),
             counts,
             is_sweep_over: false,
@@ -161,7 +166,7 @@ impl Combiner {
         log::info!("{}: {} rewrites", function.name(), fuel - self.fuel);
         match outcome {
             Ok(()) | Err(Halt::Asked) => Ok(fuel - self.fuel),
-            Err(Halt::Failed(error)) => Err(error),
+            Err(Halt::Failed(error)) => Err(*error),
         }
     }
 
@@ -206,14 +211,8 @@ impl Combiner {
                 continue;
             }
             let first_built = function.inst_capacity();
-            let mut fired = None;
-            if !self.tidy(function, inst) {
-                self.candidates.clear();
-                self.index.candidates(function, inst, &mut self.candidates);
-                if !self.candidates.is_empty() {
-                    fired = self.try_rules(function, target, inst).map_err(Halt::Failed)?;
-                }
-            }
+            let fired =
+                if self.tidy(function, inst) { None } else { self.try_rules(function, target, inst)? };
             if !function.changes().is_empty() {
                 if function.cfg_version() != version {
                     self.has_lost_edges |= unreachable::follow_lost_edges(function, &mut self.dominators);
@@ -259,12 +258,14 @@ impl Combiner {
     }
 
     /// Gives the number of the rule that fired, if one did.
+    #[inline]
     fn try_rules(
         &mut self,
         function: &mut Function,
         target: &dyn CombineTarget,
         root: Inst,
-    ) -> Result<Option<u32>, CombineError> {
+    ) -> Result<Option<u32>, Halt> {
+        let Some(candidates) = self.index.candidates(function, root) else { return Ok(None) };
         let [building_folder, folder] = &mut self.folders;
         let mut reuse = sharing::Reuse::new(&self.expressions, &self.dominators, building_folder);
         let mut transaction = Transaction::begin(function, root, self.has_undef);
@@ -280,7 +281,7 @@ impl Combiner {
             is_sweep_over: self.is_sweep_over,
             retry: Cell::default(),
         };
-        for &number in &self.candidates {
+        for number in candidates {
             let rule = self.index.rules.get(number as usize);
             let has_matched = rule.combine(&mut helper, root);
             if !has_matched && helper.edits.is_empty() && transaction.is_empty(helper.function()) {
@@ -290,13 +291,7 @@ impl Combiner {
                 Ok(()) => return self.count_rewrite(function, number).map(|()| Some(number)),
                 Err(Refusal::Declined) => {}
                 Err(Refusal::Invalid(reason)) => {
-                    let (function, inst) = (function.name().into(), function.inst_to_string(root));
-                    return Err(CombineError::BadRewrite {
-                        function,
-                        inst,
-                        rule: rule.name().into(),
-                        reason,
-                    });
+                    return Err(bad_rewrite(function, root, rule.name(), reason));
                 }
             }
             transaction = Transaction::begin(helper.function(), root, self.has_undef);
@@ -308,7 +303,7 @@ impl Combiner {
         Ok(None)
     }
 
-    fn count_rewrite(&mut self, function: &Function, number: u32) -> Result<(), CombineError> {
+    fn count_rewrite(&mut self, function: &Function, number: u32) -> Result<(), Halt> {
         let name = |number: u32| self.index.rules.get(number as usize).name();
         log::debug!("{}: {} fired", function.name(), name(number));
         self.counts[number as usize] += 1;
@@ -321,6 +316,12 @@ impl Combiner {
         }
         self.blamed.sort_unstable();
         let rules = self.blamed.iter().map(|&number| name(number).into()).collect();
-        Err(CombineError::OutOfFuel { function: function.name().into(), rules })
+        Err(CombineError::OutOfFuel { function: function.name().into(), rules }.into())
     }
+}
+
+#[cold]
+fn bad_rewrite(function: &Function, root: Inst, rule: &str, reason: String) -> Halt {
+    let (function, inst) = (function.name().into(), function.inst_to_string(root));
+    CombineError::BadRewrite { function, inst, rule: rule.into(), reason }.into()
 }

@@ -25,6 +25,6 @@ pub use driver::{CombineError, Combiner};
 pub use helper::CombinerHelper;
 pub use instances::{Instances, Sampler};
 pub use observer::{Observer, Step};
-pub use rule::{Filter, Rule, Shape};
+pub use rule::{Filter, Hints, Rule, Shape};
 pub use rule_set::{RuleSet, Rules, UnknownRule};
 pub use target::{CombineTarget, NoTarget, Profitability};

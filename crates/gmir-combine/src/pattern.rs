@@ -8,7 +8,7 @@ pub(crate) mod constant;
 pub(crate) mod step;
 mod typing;
 
-use crate::{CombinerHelper, Filter, Instances, Rule, Shape};
+use crate::{CombinerHelper, Filter, Hints, Instances, Rule, Shape};
 use alloc::vec::Vec;
 use attempt::Attempt;
 use gmir_ir::{Attr, AttrKind, Flags, Inst, Int, Llt, Opcode, OpcodeInfo, Properties, TypeClass};
@@ -230,6 +230,28 @@ impl PatternRule {
         opcode.info().or_else(|| self.custom_opcodes.iter().copied().find(|info| info.opcode == opcode))
     }
 
+    /// Adds the hints that the pattern implies in either operand order.
+    fn with_hints(&self, root: &Op, mut shape: Shape) -> Shape {
+        if matches!(root.inputs, [first, second, ..] if first == second) {
+            shape = shape.when(Hints::SAME_INPUTS);
+        }
+        if let Some(TypePattern::Bits(bits)) =
+            root.inputs.first().map(|&first| self.nodes[usize::from(first)].ty)
+        {
+            for (hint, holds) in [(Hints::ONE_BIT_INPUT, bits == 1), (Hints::NARROW_INPUT, bits < 32)] {
+                shape = if holds { shape.when(hint) } else { shape.unless(hint) };
+            }
+        }
+        let predicates = root.attributes.iter().filter_map(|attr| match *attr {
+            Attr::IntPredicate(predicate) => Some(Hints::of_predicate(predicate)),
+            _ => None,
+        });
+        match predicates.clone().reduce(Hints::intersection).zip(predicates.reduce(Hints::union)) {
+            Some((always, ever)) => shape.when(always).unless((Hints::EQUALITY | Hints::SIGNED) - ever),
+            None => shape,
+        }
+    }
+
     /// As [`Rule::combine`], telling `observer` how far each match comes.
     pub fn combine_observed(
         &self,
@@ -252,8 +274,8 @@ impl Rule for PatternRule {
         for &opcode in root.opcodes {
             let filters =
                 root.inputs.iter().map(|&input| self.nodes[usize::from(input)].filter()).enumerate();
-            let shape =
-                filters.fold(Shape::new(opcode), |shape, (position, filter)| shape.input(position, filter));
+            let hinted = self.with_hints(root, Shape::new(opcode));
+            let shape = filters.fold(hinted, |shape, (position, filter)| shape.input(position, filter));
             shapes.push(shape);
             let [first, second, _] = shape.inputs;
             if root.tries_both_orders && first != second && self.opcode_info(opcode).is_some_and(can_swap) {

@@ -2,7 +2,7 @@
 
 use crate::{CombinerHelper, Instances};
 use alloc::vec::Vec;
-use gmir_ir::{Inst, Opcode};
+use gmir_ir::{Inst, IntPredicate, Opcode};
 
 /// A rewrite. `rules!` implements this for rules that have the shape of a tree.
 pub trait Rule: Send + Sync {
@@ -30,6 +30,8 @@ pub trait Rule: Send + Sync {
 pub struct Shape {
     pub(crate) root: Opcode,
     pub(crate) inputs: [Filter; Self::INPUTS],
+    pub(crate) required: Hints,
+    pub(crate) forbidden: Hints,
 }
 
 impl Shape {
@@ -38,7 +40,12 @@ impl Shape {
 
     /// Every instruction with this opcode.
     pub const fn new(root: Opcode) -> Self {
-        Self { root, inputs: [Filter::Any; Self::INPUTS] }
+        Self {
+            root,
+            inputs: [Filter::Any; Self::INPUTS],
+            required: Hints::empty(),
+            forbidden: Hints::empty(),
+        }
     }
 
     /// Only those whose input at `position` passes `filter`.
@@ -47,6 +54,16 @@ impl Shape {
             self.inputs[position] = filter;
         }
         self
+    }
+
+    /// Only those of which all `hints` hold.
+    pub const fn when(self, hints: Hints) -> Self {
+        Self { required: self.required.union(hints), ..self }
+    }
+
+    /// Only those of which none of `hints` holds.
+    pub const fn unless(self, hints: Hints) -> Self {
+        Self { forbidden: self.forbidden.union(hints), ..self }
     }
 
     /// The opcode.
@@ -76,4 +93,38 @@ pub enum Filter {
     Literal(i128),
     /// A float constant, or a vector of them.
     FloatConstant,
+}
+
+bitflags::bitflags! {
+    /// Facts about an instruction that a [`Shape`] can test for nothing.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Hints: u8 {
+        /// Its first input has other uses too.
+        const SHARED_FIRST = 1 << 0;
+        /// Its second input has other uses too.
+        const SHARED_SECOND = 1 << 1;
+        /// Its first two inputs are one register.
+        const SAME_INPUTS = 1 << 2;
+        /// The lanes of its first input have one bit.
+        const ONE_BIT_INPUT = 1 << 3;
+        /// The lanes of its first input have fewer than 32 bits.
+        const NARROW_INPUT = 1 << 4;
+        /// It tests integers for being equal or unequal.
+        const EQUALITY = 1 << 5;
+        /// It compares integers as signed.
+        const SIGNED = 1 << 6;
+        /// It is a branch, and its block has one successor.
+        const ONE_SUCCESSOR = 1 << 7;
+    }
+}
+
+impl Hints {
+    #[inline]
+    pub(crate) fn of_predicate(predicate: IntPredicate) -> Self {
+        match (predicate.is_equality(), predicate.is_signed()) {
+            (true, _) => Self::EQUALITY,
+            (_, true) => Self::SIGNED,
+            _ => Self::empty(),
+        }
+    }
 }

@@ -21,6 +21,14 @@ pub trait Profitability {
         true
     }
 
+    /// The wider type in which to do the arithmetic or logic `opcode`, if it is slow at the scalar type `ty`.
+    ///
+    /// Only types of fewer than 32 bits are promoted.
+    fn promotion(&self, opcode: Opcode, ty: Llt) -> Option<Llt> {
+        _ = (opcode, ty);
+        None
+    }
+
     /// Whether `value` costs nothing as the last input of `opcode`.
     fn is_cheap_immediate(&self, opcode: Opcode, value: &Int) -> bool {
         _ = (opcode, value);
@@ -63,6 +71,12 @@ pub trait Profitability {
     fn prefers_mask_to_select(&self, ty: Llt) -> bool {
         _ = ty;
         true
+    }
+
+    /// Whether selecting between two constants of type `ty` beats computing them from the sign-extended condition.
+    fn prefers_select_to_sext(&self, ty: Llt) -> bool {
+        _ = ty;
+        false
     }
 
     /// Whether a `G_FCOPYSIGN` of a `magnitude` can take its sign straight from a float of the other type `sign`.

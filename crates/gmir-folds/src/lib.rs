@@ -26,6 +26,7 @@ mod min_max;
 mod multiply;
 mod operands;
 mod pointers;
+mod promote;
 mod rotate;
 mod routine;
 mod select;
@@ -74,4 +75,5 @@ pub fn standard_rules() -> RuleSet {
         .with(pointers::rules())
         .with(memory::rules())
         .with(control::rules())
+        .with(promote::PROMOTE)
 }

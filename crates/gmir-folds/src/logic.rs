@@ -1,6 +1,6 @@
 //! And, or and exclusive or. What follows from the values of single bits is in `demanded_bits`.
 
-use crate::operands::{has_one_use, is_constant, pays_to_skip};
+use crate::operands::{has, has_one_use, is_constant, pays_to_skip};
 use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Int, Opcode, Reg};
@@ -45,7 +45,7 @@ rules! {
 
     /// What treats all bits alike can be done once, after the logic.
     logic_of_extensions: (op: and | or | xor)(one_use (extend: zext | sext)(x: T), one_use extend(y: T))
-        => extend(op(x, y));
+        if has(h, op, T) => extend(op(x, y));
     logic_of_shifts:
         (op: and | or | xor)(one_use (shift: shl | lshr | ashr | rotl | rotr)(x, n), one_use shift(y, n))
         => shift(op(x, y), n);

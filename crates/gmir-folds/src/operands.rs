@@ -4,10 +4,10 @@ use gmir_combine::CombinerHelper;
 use gmir_ir::opcodes::*;
 use gmir_ir::{Inst, Int, IntPredicate, Llt, Opcode, Reg};
 
-/// Whether the target has `opcode` at type `ty`, so that a rule may form it.
+/// Whether the target has `opcode` at type `ty` and would not promote it, so that a rule may form it.
 #[inline]
 pub(crate) fn has(h: &CombinerHelper<'_>, opcode: Opcode, ty: Llt) -> bool {
-    h.profitability().has_operation(opcode, ty)
+    h.profitability().has_operation(opcode, ty) && h.profitability().promotion(opcode, ty).is_none()
 }
 
 /// Whether `reg` is an integer constant or a splat of one.

@@ -51,15 +51,18 @@ impl Rule for BoolSelectToLogic {
 /// | `-1` | `k` | `sext(c) \| k` |
 ///
 /// With the arms the other way round, the last two use `not(c)`. So do the first two, where that saves the
-/// addition. Returns whether `select` was such an instruction.
+/// addition. The target may decline the forms with `sext`. Returns whether `select` was replaced.
 pub fn try_fold_select_of_constants(helper: &mut CombinerHelper<'_>, select: Inst) -> bool {
     let function = helper.function();
     let Some((ty, [condition, if_true, if_false])) = lane_wise_select(function, select) else { return false };
     let (Some(if_true), Some(if_false)) = (function.constant(if_true), function.constant(if_false)) else {
         return false;
     };
-    let direct = Arithmetic::between(if_true, if_false).map(|form| (form, false));
-    let inverted = Arithmetic::between(if_false, if_true).map(|form| (form, true));
+    let pays = |form: &Arithmetic| {
+        form.extension == BooleanContent::ZeroOrOne || !helper.profitability().prefers_select_to_sext(ty)
+    };
+    let direct = Arithmetic::between(if_true, if_false).filter(pays).map(|form| (form, false));
+    let inverted = Arithmetic::between(if_false, if_true).filter(pays).map(|form| (form, true));
     let best = if if_true.is_zero() { inverted } else { direct.or(inverted) };
     let Some((Arithmetic { extension, then }, inverts)) = best else { return false };
 

@@ -5,6 +5,7 @@ mod floats;
 mod integers;
 mod memory;
 mod profitability;
+mod rules;
 mod values;
 
 use crate::Target;
@@ -77,6 +78,10 @@ impl Target for AArch64 {
 
     fn profitability(&self) -> &dyn gmir_combine::Profitability {
         self
+    }
+
+    fn rules(&self) -> gmir_combine::RuleSet {
+        gmir_combine::RuleSet::new().with(rules::AArch64Rules)
     }
 
     fn calling_convention(&self) -> Option<&dyn CallingConvention> {

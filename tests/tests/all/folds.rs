@@ -3,6 +3,7 @@
 mod floats;
 mod generated;
 mod integers;
+mod targets;
 mod together;
 mod vectors;
 

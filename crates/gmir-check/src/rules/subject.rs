@@ -214,6 +214,15 @@ impl Profitability for Whim {
         self.answer(ty.bits() as usize, opcode)
     }
 
+    fn promotion(&self, opcode: Opcode, ty: Llt) -> Option<Llt> {
+        let is_slow = ty.bits() <= 64 && !self.answer(ty.bits() as usize + 1, opcode);
+        is_slow.then(|| Llt::scalar(ty.bits() + 1 + (self.0 >> 59) as u32))
+    }
+
+    fn prefers_select_to_sext(&self, ty: Llt) -> bool {
+        !self.answer(ty.bits() as usize, gmir_ir::opcodes::G_SELECT)
+    }
+
     fn is_cheap_immediate(&self, opcode: Opcode, value: &Int) -> bool {
         self.answer(value.active_bits() as usize, opcode)
     }

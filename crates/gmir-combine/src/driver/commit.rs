@@ -119,7 +119,7 @@ impl Transaction {
             return;
         }
         let (block, is_phi) = (function.block_of(self.root), function.opcode(self.root) == G_PHI);
-        let is_branch = |function: &Function, inst| function.info(inst).has(Properties::TERMINATOR);
+        let is_branch = |function: &Function, inst| function.has(inst, Properties::TERMINATOR);
         let at = if is_phi {
             function.after(self.root)
         } else if is_branch(function, self.root) {

@@ -57,7 +57,7 @@ pub(super) fn merge_duplicate(
             *record = inst;
         }
         rivals.is_unsettled |= place(inst) <= place(equal);
-        rivals.insts.extend([equal, inst]);
+        rivals.insts.extend([(0, equal), (0, inst)]);
     }
     if matches!(function.opcode(inst), G_CONSTANT | G_FCONSTANT) && !keeps_leaves_local(function) {
         hoist(function, inst, dominators.preorder()[0]);
@@ -68,7 +68,8 @@ pub(super) fn merge_duplicate(
 /// Instructions that have an equal, but were kept because neither dominates the other.
 #[derive(Default)]
 pub(super) struct Rivals {
-    insts: Vec<Inst>,
+    /// Each with the place of its block in dominator order, as of the last merge.
+    insts: Vec<(u32, Inst)>,
     /// Whether one was met out of order, and so was compared with just one of the others.
     pub(super) is_unsettled: bool,
 }
@@ -86,11 +87,14 @@ impl Rivals {
         expressions: &mut Expressions,
         dominators: &Dominators,
     ) {
-        self.insts.retain(|&inst| function.is_live(inst) && Expressions::can_share(function, inst));
-        self.insts.sort_unstable_by_key(|&inst| (dominators.preorder_index(function.block_of(inst)), inst));
+        self.insts.retain_mut(|(place, inst)| {
+            *place = dominators.preorder_index(function.block_of(*inst)).map_or(0, |index| index as u32);
+            function.is_live(*inst) && Expressions::can_share(function, *inst)
+        });
+        self.insts.sort_unstable_by_key(|&(place, inst)| u64::from(place) << 32 | u64::from(inst.as_u32()));
         self.insts.dedup();
         self.is_unsettled = false;
-        for &inst in &self.insts {
+        for &(_, inst) in &self.insts {
             if !function.is_live(inst) {
                 continue;
             }

@@ -1,6 +1,6 @@
 //! What a generated matcher calls.
 
-use super::constant::{fits, lane_bits};
+use super::constant::lane_bits;
 use super::{ConstantKind, Literal, PatternRule, Progress, can_swap, swapped};
 use crate::CombinerHelper;
 use gmir_builder::{Operand, Regs};
@@ -37,18 +37,13 @@ impl<'h> Attempt<'_, 'h> {
     #[inline]
     pub fn root<const N: usize>(&self, opcodes: [Opcode; N]) -> Option<(Inst, Reg)> {
         let result = *self.function().results(self.root).first()?;
-        self.has_opcode(self.root, opcodes).then_some((self.root, result))
+        opcodes.contains(&self.function().opcode(self.root)).then_some((self.root, result))
     }
 
     /// What defines `reg`, if it has one of these opcodes.
     #[inline]
     pub fn def<const N: usize>(&self, reg: Reg, opcodes: [Opcode; N]) -> Option<Inst> {
-        self.function().def(reg).filter(|&def| self.has_opcode(def, opcodes))
-    }
-
-    #[inline]
-    fn has_opcode<const N: usize>(&self, inst: Inst, opcodes: [Opcode; N]) -> bool {
-        opcodes.contains(&self.function().opcode(inst))
+        self.function().def(reg).filter(|_| opcodes.contains(&self.function().def_opcode(reg)))
     }
 
     /// In how many orders the inputs of `inst` may be read.
@@ -93,7 +88,7 @@ impl<'h> Attempt<'_, 'h> {
 
     /// Whether `reg` is this integer.
     pub fn is_number(&self, reg: Reg, number: i128) -> bool {
-        self.constant(reg).is_some_and(|value| value.is(number) && fits(number, value.width()))
+        self.constant(reg).is_some_and(|value| value.is(number) && Int::fits(value.width(), number))
     }
 
     /// Whether `reg` is this literal.

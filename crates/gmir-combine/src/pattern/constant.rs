@@ -52,12 +52,6 @@ impl Literal {
     }
 }
 
-/// Whether `width` bits hold `number`, as signed or as unsigned.
-pub(super) fn fits(number: i128, width: u32) -> bool {
-    let needed = if number < 0 { 129 - number.leading_ones() } else { 128 - number.leading_zeros() };
-    needed <= width
-}
-
 /// The bits of `value` in a lane of `ty`, unless that would change it.
 pub(super) fn lane_bits(value: &Operand, ty: Llt, is_float: bool, model: &DataModel) -> Option<Int> {
     let width = ty.element_bits();
@@ -65,7 +59,7 @@ pub(super) fn lane_bits(value: &Operand, ty: Llt, is_float: bool, model: &DataMo
         Operand::Bits(ref bits) => (bits.width() == width).then(|| bits.clone()),
         Operand::Float(float) if is_float => float_bits(float, width),
         Operand::Number(number) if is_float => float_bits(i32::try_from(number).ok()?.into(), width),
-        Operand::Number(number) => fits(number, width).then(|| Int::new(width, number)),
+        Operand::Number(number) => Int::fitting(width, number),
         Operand::Bool(truth) if !is_float => {
             Some(if truth { model.true_value(ty) } else { Int::zero(width) })
         }

@@ -2,7 +2,7 @@
 
 use super::{MAX_EDGES, bypass, can_bypass, code, instances, is_ordinary, sole_successor};
 use crate::routine::{Routine, require, wait_for};
-use gmir_combine::{CombinerHelper, RuleSet, Shape};
+use gmir_combine::{CombinerHelper, Hints, RuleSet, Shape};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Attr, Inst};
 
@@ -12,7 +12,7 @@ pub(super) fn rules() -> RuleSet {
 
 const JOIN_BLOCKS: Routine = Routine {
     name: "join_blocks",
-    shapes: &[Shape::new(G_BR)],
+    shapes: &[Shape::new(G_BR).when(Hints::ONE_SUCCESSOR)],
     combine: join_blocks,
     instance: instances::graph,
 };
@@ -37,7 +37,7 @@ fn join_blocks(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
 
 const SKIP_EMPTY_BLOCK: Routine = Routine {
     name: "skip_empty_block",
-    shapes: &[Shape::new(G_BR)],
+    shapes: &[Shape::new(G_BR).when(Hints::ONE_SUCCESSOR)],
     combine: skip_empty_block,
     instance: instances::graph,
 };

@@ -2,7 +2,7 @@
 
 use super::{Fork, MAX_EDGES, code, instances, is_only_entered_from, is_ordinary, sole_successor};
 use crate::routine::{Routine, require, wait_for};
-use gmir_combine::{CombinerHelper, RuleSet, Shape};
+use gmir_combine::{CombinerHelper, Hints, RuleSet, Shape};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Block, InsertPoint, Inst, Reg};
 use smallvec::SmallVec;
@@ -16,7 +16,7 @@ const MAX_SIDE: usize = 8;
 
 const DIAMOND_TO_SELECTS: Routine = Routine {
     name: "diamond_to_selects",
-    shapes: &[Shape::new(G_BR)],
+    shapes: &[Shape::new(G_BR).when(Hints::ONE_SUCCESSOR)],
     combine: diamond_to_selects,
     instance: instances::diamond,
 };

@@ -2,7 +2,7 @@
 
 use super::instances;
 use crate::routine::{Routine, require, wait_for};
-use gmir_combine::{CombinerHelper, RuleSet, Shape};
+use gmir_combine::{CombinerHelper, Hints, RuleSet, Shape};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Function, InsertPoint, Inst, Reg};
 use smallvec::SmallVec;
@@ -84,7 +84,7 @@ impl Entering {
 
 const DUPLICATE_PHI: Routine = Routine {
     name: "duplicate_phi",
-    shapes: &[Shape::new(G_PHI)],
+    shapes: &[Shape::new(G_PHI).when(Hints::SHARED_FIRST)],
     combine: duplicate_phi,
     instance: instances::looping_phis,
 };

@@ -7,7 +7,7 @@ use super::search::{
 use super::{Transfer, instances};
 use crate::routine::{Routine, require, wait_for};
 use core::iter::successors;
-use gmir_combine::{Access, CombinerHelper, Filter, RuleSet, Shape};
+use gmir_combine::{Access, CombinerHelper, Filter, Hints, RuleSet, Shape};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Inst, Properties};
 
@@ -56,7 +56,7 @@ fn overwritten_store(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> 
     let function = helper.function();
     if let (G_STORE, &[_, pointer]) = (function.opcode(root), function.inputs(root)) {
         let is_write = |user| {
-            function.info(user).has(Properties::STORES) && function.block_of(user) == function.block_of(root)
+            function.has(user, Properties::STORES) && function.block_of(user) == function.block_of(root)
         };
         let is_narrower = |size| size < function.memory_operands(root)[0].ty.bytes();
         require(
@@ -92,7 +92,7 @@ fn overwritten_store(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> 
 
 const STORE_OVERWRITTEN_LATER: Routine = Routine {
     name: "store_overwritten_later",
-    shapes: &[Shape::new(G_STORE)],
+    shapes: &[Shape::new(G_STORE).when(Hints::SHARED_SECOND)],
     combine: store_overwritten_later,
     instance: instances::accesses,
 };

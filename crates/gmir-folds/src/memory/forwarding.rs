@@ -4,7 +4,7 @@ use super::search::{Source, Sources, find_sources, has_earlier_access, nearest_s
 use super::{Transfer, build_at, extract_bits, in_byte_order, instances};
 use crate::routine::{Routine, require};
 use gmir_builder::Regs;
-use gmir_combine::{Access, CombinerHelper, RuleSet, Shape};
+use gmir_combine::{Access, CombinerHelper, Hints, RuleSet, Shape};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Function, Inst, Int, Llt, Reg};
 
@@ -148,7 +148,7 @@ pub(super) fn fill_pattern(function: &Function, fill: Inst, bits: u32) -> Option
 
 const REDUNDANT_STORE: Routine = Routine {
     name: "redundant_store",
-    shapes: &[Shape::new(G_STORE)],
+    shapes: &[Shape::new(G_STORE).when(Hints::SHARED_SECOND)],
     combine: redundant_store,
     instance: instances::accesses,
 };
@@ -174,5 +174,7 @@ fn redundant_store(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     require(
         holds_value(source.inst) && source.operand.ty == store.operand.ty && store.bits().is_multiple_of(8),
     )?;
+    // In C, a store of another type gives the bytes that type, even if it does not change them.
+    require(!function.partitions(&store.operand).excludes(function.partitions(&source.operand)))?;
     require(helper.erase(root))
 }

@@ -24,7 +24,7 @@ pub(super) type Blocks = SmallVec<[Block; MAX_BLOCKS]>;
 /// Whether memory can matter to `inst`, or `inst` to memory.
 #[inline]
 pub(super) fn touches_memory(function: &Function, inst: Inst) -> bool {
-    function.info(inst).has(Properties::LOADS.union(Properties::STORES).union(Properties::EFFECTS))
+    function.has(inst, Properties::LOADS.union(Properties::STORES).union(Properties::EFFECTS))
 }
 
 /// What comes before `inst` in its block, nearest first. Debug instructions must not use up a search's budget.
@@ -89,8 +89,7 @@ pub(super) fn has_earlier_access(
 /// The size of the nearest store or fill before `root`, unless it is far off or some other write is nearer.
 #[inline]
 pub(super) fn nearest_store_size(function: &Function, root: Inst) -> Option<u32> {
-    let store =
-        earlier(function, root).take(NEARBY).find(|&inst| function.info(inst).has(Properties::STORES))?;
+    let store = earlier(function, root).take(NEARBY).find(|&inst| function.has(inst, Properties::STORES))?;
     match function.opcode(store) {
         G_STORE => Some(function.memory_operands(store)[0].ty.bytes()),
         G_MEMSET | G_BZERO => Some(Access::UNKNOWN_SIZE),

@@ -7,9 +7,9 @@ use gmir_ir::{Int, Llt, Opcode};
 
 impl Profitability for AArch64 {
     fn has_operation(&self, opcode: Opcode, ty: Llt) -> bool {
-        let is_word = ty.is_scalar() && matches!(ty.bits(), 32 | 64);
         match opcode {
-            G_ROTL | G_ROTR | G_FSHL | G_FSHR | G_UBFX | G_SBFX => is_word,
+            G_ROTL | G_ROTR | G_FSHL | G_FSHR | G_UBFX | G_SBFX => is_word(ty),
+            G_ICMP => !ty.is_scalar() || ty.bits() >= 32,
             G_UMULH | G_SMULH => ty.is_scalar() && ty.bits() == 64,
             G_FMA => matches!(ty.element_bits(), 32 | 64),
             _ => true,
@@ -38,6 +38,19 @@ impl Profitability for AArch64 {
         gmir_ir::llt::V2S64
     }
 
+    /// Neighbouring accesses pair up.
+    fn max_inline_accesses(&self) -> usize {
+        8
+    }
+
+    fn prefers_mask_to_select(&self, ty: Llt) -> bool {
+        !ty.is_scalar() || is_word(ty)
+    }
+
+    fn prefers_select_to_sext(&self, ty: Llt) -> bool {
+        ty.is_scalar() && (2..=64).contains(&ty.bits())
+    }
+
     fn can_mix_sign_types(&self, _: Llt, _: Llt) -> bool {
         false
     }
@@ -47,6 +60,10 @@ impl Profitability for AArch64 {
         let clears_top = opcode == G_ZEXT && (from.bits(), to.bits()) == (32, 64);
         from.is_scalar() && (matches!(opcode, G_TRUNC | G_ANYEXT) || clears_top)
     }
+}
+
+fn is_word(ty: Llt) -> bool {
+    ty.is_scalar() && matches!(ty.bits(), 32 | 64)
 }
 
 /// Twelve bits, shifted left by twelve or not at all.

@@ -2,6 +2,7 @@
 
 use super::Features;
 use gmir_combine::Profitability;
+use gmir_ir::llt::{S16, S32};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Int, Llt, Opcode};
 
@@ -15,6 +16,13 @@ impl Profitability for Features {
             G_FMA => self.contains(Self::FMA) && matches!(ty.element_bits(), 32 | 64),
             _ => true,
         }
+    }
+
+    /// A 16-bit instruction needs a prefix that can stall the decoder, and it merges into its old register.
+    fn promotion(&self, opcode: Opcode, ty: Llt) -> Option<Llt> {
+        let is_slow =
+            matches!(opcode, G_ADD | G_SUB | G_MUL | G_AND | G_OR | G_XOR | G_SHL | G_LSHR | G_ASHR);
+        (is_slow && ty == S16).then_some(S32)
     }
 
     fn is_cheap_immediate(&self, opcode: Opcode, value: &Int) -> bool {
