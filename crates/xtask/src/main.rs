@@ -1,7 +1,9 @@
 //! Long tests and benchmarks, run as `cargo xtask`. Each subcommand is a module with an `Args` and its `run`.
 
+mod bench;
 mod fuzz;
 mod growth;
+mod latency;
 
 use clap::Parser;
 use std::process::ExitCode;
@@ -10,15 +12,19 @@ use std::process::ExitCode;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Command {
+    Bench(bench::Args),
     Fuzz(fuzz::Args),
     Growth(growth::Args),
+    Latency(latency::Args),
 }
 
 fn main() -> ExitCode {
     env_logger::init();
     let outcome = match Command::parse() {
+        Command::Bench(args) => args.run(),
         Command::Fuzz(args) => args.run(),
         Command::Growth(args) => args.run(),
+        Command::Latency(args) => args.run(),
     };
     outcome
         .inspect_err(|error| eprintln!("error: {error:#}"))
