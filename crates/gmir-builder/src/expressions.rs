@@ -1,18 +1,20 @@
 //! A table for finding an instruction that computes the same as another.
 
+mod table;
+
 use crate::Request;
 use alloc::vec::Vec;
+use core::cell::Cell;
 use gmir_ir::opcodes::{G_CONSTANT, G_FCONSTANT};
 use gmir_ir::{Attr, Flags, Function, Inst, Llt, Opcode, Properties, Reg};
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
+use table::Table;
 
 /// Pure instructions, one for each distinct computation. Flags are not part of the computation.
 ///
 /// A look-up compares against an instruction as it is now, so entries need no removing when it changes or goes.
 #[derive(Clone, Default)]
 pub struct Expressions {
-    entries: HashTable<(u32, Inst)>,
+    entries: Table,
     /// A constant's value is interned already, so it needs no hashing.
     constants: Vec<Option<Inst>>,
 }
@@ -42,7 +44,7 @@ impl<'a> Key<'a> {
         }
     }
 
-    /// It ignores the order of the first two inputs, so that it need not ask whether they commute.
+    /// It ignores the order of the first two inputs, so that it need not ask whether they commute. It is odd.
     #[inline(always)]
     fn hash(&self) -> u32 {
         let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -56,7 +58,7 @@ impl<'a> Key<'a> {
                 rest.iter().fold(pair, |hash, input| mix(hash, input.as_u32().into()))
             }
         };
-        (hash >> 32) as u32
+        (hash >> 32) as u32 | 1
     }
 
     /// Whether `inst` computes this, and `last` is the type of its last result. That settles the other types.
@@ -81,12 +83,6 @@ impl<'a> Key<'a> {
     }
 }
 
-/// The table takes its bucket from the low bits and its tag from the high ones.
-#[inline]
-fn widen(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
-}
-
 impl Expressions {
     /// Whether an equal instruction may stand in for `inst`.
     #[inline]
@@ -96,9 +92,10 @@ impl Expressions {
             && !function.results(inst).is_empty()
     }
 
-    /// Forgets every instruction. Call it before turning to another function.
-    pub fn clear(&mut self) {
-        self.entries.clear();
+    /// Forgets every instruction, and makes room for those of `function`.
+    pub fn reset(&mut self, function: &Function) {
+        // Most instructions are constants or have effects.
+        self.entries.reset(function.inst_capacity() / 2);
         self.constants.clear();
     }
 
@@ -110,9 +107,7 @@ impl Expressions {
         if let Some(slot) = key.constant_slot() {
             return self.constants.get(slot)?.filter(|&inst| key.describes(function, inst, last));
         }
-        let hash = key.hash();
-        let is_equal = |entry: &(u32, Inst)| entry.0 == hash && key.describes(function, entry.1, last);
-        self.entries.find(widen(hash), is_equal).map(|entry| entry.1)
+        self.entries.find(key.hash(), |other| key.describes(function, other, last))
     }
 
     /// The record for what `inst` computes, which the caller may overwrite. A new record holds `inst`.
@@ -127,22 +122,18 @@ impl Expressions {
             record.take_if(|&mut known| !key.is_constant(function, known));
             return record.get_or_insert(inst);
         }
-        let (hash, mut is_stale) = (key.hash(), false);
+        let (hash, is_stale) = (key.hash(), Cell::new(false));
         let last = function.results(inst).last().map_or(Llt::INVALID, |&result| function.ty(result));
         // What has changed or gone gives up its entry. Else a computation that rules remove again and again would
         // leave an ever longer row of entries with one hash.
-        let fits = |&(known_hash, known): &(u32, Inst)| {
-            known_hash == hash
-                && (key.describes(function, known, last) || {
-                    is_stale = !function.is_live(known) || Key::of(function, known).hash() != hash;
-                    is_stale
-                })
+        let fits = |known| {
+            key.describes(function, known, last) || {
+                is_stale.set(!function.is_live(known) || Key::of(function, known).hash() != hash);
+                is_stale.get()
+            }
         };
-        let record = match self.entries.entry(widen(hash), fits, |entry| widen(entry.0)) {
-            Entry::Occupied(entry) => &mut entry.into_mut().1,
-            Entry::Vacant(entry) => &mut entry.insert((hash, inst)).into_mut().1,
-        };
-        if is_stale {
+        let record = self.entries.entry(hash, inst, fits);
+        if is_stale.get() {
             *record = inst;
         }
         record

@@ -151,7 +151,7 @@ impl BuildOptimizer {
 
     /// Forgets what was built before, and makes `builder` optimize what it builds.
     pub fn attach<'s, 'f: 's>(&'s mut self, builder: MachineIRBuilder<'f>) -> MachineIRBuilder<'s> {
-        self.expressions.clear();
+        self.expressions.reset(builder.function());
         builder.with_simplifier(self)
     }
 

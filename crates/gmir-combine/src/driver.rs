@@ -151,7 +151,7 @@ impl Combiner {
         self.fuel = fuel;
         self.has_undef = false;
         self.blamed.clear();
-        self.expressions.clear();
+        self.expressions.reset(function);
         self.analyses.clear();
         self.rivals.clear();
         let first_version = function.cfg_version();

@@ -63,7 +63,11 @@ pub fn try_fold_select_of_constants(helper: &mut CombinerHelper<'_>, select: Ins
     };
     let direct = Arithmetic::between(if_true, if_false).filter(pays).map(|form| (form, false));
     let inverted = Arithmetic::between(if_false, if_true).filter(pays).map(|form| (form, true));
-    let best = if if_true.is_zero() { inverted } else { direct.or(inverted) };
+    let best = match (if_true.is_zero(), if_false.is_zero()) {
+        (true, _) => inverted,
+        (_, true) => direct,
+        _ => direct.or(inverted),
+    };
     let Some((Arithmetic { extension, then }, inverts)) = best else { return false };
 
     let condition = if inverts { helper.xor(condition, true) } else { condition };
@@ -102,6 +106,10 @@ pub fn try_fold_bool_select_to_logic(helper: &mut CombinerHelper<'_>, select: In
         (_, Some(forced)) => (if_true, forced, false),
         _ => return false,
     };
+    if survivor == condition && forced != forced_when {
+        let constant = helper.constant(ty, forced);
+        return helper.replace_result(select, constant);
+    }
     let condition = if forced == forced_when { condition } else { helper.not(condition) };
     let survivor = if helper.is_frozen(survivor) { survivor } else { helper.freeze(survivor) };
     let result = if forced { helper.or(condition, survivor) } else { helper.and(condition, survivor) };

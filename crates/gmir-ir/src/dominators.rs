@@ -82,6 +82,7 @@ impl Dominators {
         self.reverse_post_order.reverse();
     }
 
+    #[inline(always)]
     fn discover(&mut self, function: &Function, block: Block, parent: u32) {
         let number = self.vertices.len() as u32;
         self.places[block.index()].number = number;

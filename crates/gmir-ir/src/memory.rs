@@ -169,6 +169,12 @@ impl MemOperand {
 pub struct Partitions(pub(crate) [Option<u16>; 2]);
 
 impl Partitions {
+    /// The region.
+    #[inline]
+    pub fn region(self) -> Option<u16> {
+        self.0[0]
+    }
+
     /// Whether no byte may be accessed under both.
     #[inline]
     pub fn excludes(self, other: Self) -> bool {

@@ -42,8 +42,10 @@ impl Address {
         let (mut origin, mut offset) = (pointer, 0i64);
         let mut base = None;
         for _ in 0..MAX_ADDITIONS {
-            let Some(def) = function.def(origin) else { break };
-            let (found, step) = match (function.opcode(def), function[def].attr()) {
+            let opcode = function.def_opcode(origin);
+            let is_known = matches!(opcode, G_PTR_ADD | G_FRAME_INDEX | G_GLOBAL_VALUE | G_CONSTANT);
+            let Some(def) = function.def(origin).filter(|_| is_known) else { break };
+            let (found, step) = match (opcode, function[def].attr()) {
                 (G_PTR_ADD, _) => {
                     let inputs = function.inputs(def);
                     let Some(step) = function.constant(inputs[1]).and_then(|step| step.to_i64()) else {
@@ -163,6 +165,15 @@ impl Access {
             }
             _ => None,
         }
+    }
+
+    /// Whether `inst` is a plain load or store in another region. It is the quickest way to tell two apart.
+    #[inline]
+    pub fn is_in_other_region_than(&self, function: &Function, inst: Inst) -> bool {
+        self.partitions.region().is_some_and(|own| {
+            matches!(function.opcode(inst), G_LOAD | G_ZEXTLOAD | G_SEXTLOAD | G_STORE)
+                && matches!(function.memory_operands(inst), [other] if other.is_simple() && other.region.is_some_and(|region| region != own))
+        })
     }
 
     /// How far into `whole` this starts, if it certainly lies within it.

@@ -6,11 +6,12 @@ use gmir_builder::{ConstantFolder, Expressions, MachineIRBuilder, Regs, Request,
 use gmir_ir::opcodes::{G_CONSTANT, G_FCONSTANT, G_FREEZE, G_IMPLICIT_DEF};
 use gmir_ir::{Block, Dominators, Function, InsertPoint, Inst};
 
-/// Replaces a copy with its input, and says whether it did.
+/// Replaces a copy with its input, and says whether rules have nothing more to do with it.
 pub(super) fn propagate_copy(function: &mut Function, copy: Inst) -> bool {
     let (result, input) = (function.results(copy)[0], function.inputs(copy)[0]);
     if !function.can_replace(result, input) {
-        return false;
+        // Whatever a rule made of a copy into a register class would need such a copy again.
+        return function.reg_class(result).is_some();
     }
     if can_stand_in(function, result, input) {
         function.replace_uses(result, input);

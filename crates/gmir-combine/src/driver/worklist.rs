@@ -4,7 +4,7 @@ use crate::analysis::Analyses;
 use crate::helper::Retry;
 use alloc::vec::Vec;
 use gmir_ir::opcodes::G_BR;
-use gmir_ir::{Block, Change, Dominators, EntityRef, EntitySet, Function, Inst, Reg};
+use gmir_ir::{Block, Change, Dominators, EntityRef, EntitySet, Function, Inst, Properties, Reg};
 
 /// How far above a change a rule's root may be, and still be tried again.
 const PATTERN_DEPTH: u32 = 3;
@@ -195,6 +195,7 @@ impl Worklist {
 /// Whether `inst` has results, and is dead. The usual answer takes one look at a use count.
 #[inline(always)]
 fn is_unused(function: &Function, inst: Inst) -> bool {
-    function.results(inst).first().is_some_and(|&first| function.use_count(first) == 0)
+    !function.has(inst, Properties::ANY_EFFECT)
+        && function.results(inst).first().is_some_and(|&first| function.use_count(first) == 0)
         && function.is_dead(inst)
 }

@@ -1,6 +1,6 @@
 //! Branches whose way is known, and conditions that can be tested more directly.
 
-use super::implication::Point;
+use super::implication::{Comparison, Point};
 use super::{Fork, code, instances};
 use crate::routine::{Routine, require};
 use gmir_combine::{CombinerHelper, Filter, RuleSet, Shape};
@@ -169,8 +169,10 @@ const BRANCH_ALREADY_DECIDED: Routine = Routine {
 /// The way here has passed a branch that settles this one.
 fn branch_already_decided(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
-    let outcome = Point { block: function.block_of(root), leaving_for: None }
-        .decides(helper, function.inputs(root)[0])?;
+    let condition = function.inputs(root)[0];
+    let compared = Comparison::defining(function, condition).map_or(condition, |comparison| comparison.lhs);
+    require(!function.has_one_use(condition) || !function.has_one_use(compared))?;
+    let outcome = Point { block: function.block_of(root), leaving_for: None }.decides(helper, condition)?;
     Fork::at(function, root)?.decide(helper.function_mut(), outcome);
     Some(())
 }

@@ -26,6 +26,9 @@ const TRIVIAL_PHI: Routine = Routine {
 /// A phi is the one value that enters it, directly or through other phis. An undef may pick that value too.
 fn trivial_phi(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
+    // Most phis show two different values at once.
+    let is_plain = |input| !matches!(function.def_opcode(input), G_PHI | G_IMPLICIT_DEF);
+    require(!matches!(*function.inputs(root), [a, b, ..] if a != b && is_plain(a) && is_plain(b)))?;
     let has_phi_input = || function.inputs(root).iter().any(|&input| function.def_opcode(input) == G_PHI);
     let entering = match Entering::into(function, root, false) {
         None if has_phi_input() => Entering::into(function, root, true),

@@ -55,17 +55,22 @@ const INLINE_FILL: Routine = Routine {
     instance: instances::fill,
 };
 
+/// A constant fill of more words than this uses the widest access.
+const MAX_WORDS: u32 = 4;
+
 fn inline_fill(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
     let size = Access::written_by(function, root)?.size;
     let (to, store) = (function.inputs(root)[0], function.memory_operands(root)[0]);
     let (word, pattern) = (Llt::scalar(64), fill_pattern(function, root, 64));
     // A vector has to be filled first, which pays only for a constant and many bytes.
-    let chunks = cover(helper, size, store.align(), word).or_else(|| {
-        pattern
-            .as_ref()
-            .and_then(|_| cover(helper, size, store.align(), helper.profitability().widest_access()))
-    })?;
+    let is_long = pattern.is_some() && size > MAX_WORDS * word.bytes();
+    let chunks = cover(
+        helper,
+        size,
+        store.align(),
+        if is_long { helper.profitability().widest_access() } else { word },
+    )?;
     let Some(&(_, widest)) = chunks.first() else { return require(helper.erase(root)) };
 
     let repeated = pattern.is_none().then(|| repeat_byte(helper, helper.function().inputs(root)[1], widest));

@@ -69,7 +69,9 @@ fn overwritten_store(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> 
     let limit = access.address.base_register().and_then(|base| function.def(base));
     let (mut dead, mut is_read) = (smallvec::SmallVec::<[Inst; 8]>::new(), false);
     let related = earlier(function, root).take(MAX_INSTRUCTIONS).take_while(|&inst| Some(inst) != limit);
-    for inst in related.filter(|&inst| touches_memory(function, inst)) {
+    for inst in related
+        .filter(|&inst| touches_memory(function, inst) && !access.is_in_other_region_than(function, inst))
+    {
         let written = Access::written_by(function, inst);
         if written.is_some_and(|written| written.position_in(&access).is_some()) {
             // The load that is in the way may die.
@@ -156,6 +158,8 @@ const UNREAD_STORE: Routine =
 fn unread_store(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
     require(function.stack_slots().len() > 0)?;
+    let pointer = function.inputs(root)[usize::from(function.opcode(root) == G_STORE)];
+    require(matches!(function.def_opcode(pointer), G_FRAME_INDEX | G_PTR_ADD))?;
     let access = Access::written_by(function, root)?;
     require(access.address.is_on_stack(function))?;
     wait_for(helper, helper.is_sweep_over() && helper.is_never_read(&access))?;

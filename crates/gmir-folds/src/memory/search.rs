@@ -192,6 +192,7 @@ impl Search<'_, '_> {
         if inst == self.root {
             return Some(Scan::Looped);
         }
+        require(!self.access.is_in_other_region_than(function, inst))?;
         let found = |revealed: &Access| {
             Some(Scan::Found(Source { inst, position: self.access.position_in(revealed)? }))
         };

@@ -36,6 +36,16 @@ fn extending_load(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     require(load.bits().is_power_of_two() && has_extending_load(helper, extension, wide))?;
     require(!is_shared || target.is_free_conversion(G_TRUNC, wide, narrow))?;
 
+    let result = function.results(root)[0];
+    let is_free_to_change = !function.is_legalized() && function.reg_class(result).is_none();
+    if !is_shared && is_free_to_change && load.operand.range.is_none() {
+        // This is the commonest rewrite of all, and it is several times as quick in place.
+        let function = helper.function_mut();
+        function.erase(root);
+        function.set_result(load.inst, 0, result);
+        function.set_opcode(load.inst, extending_opcode(extension));
+        return Some(());
+    }
     build_at(helper, load.inst);
     let extended = build_load(helper, extension, wide, load.pointer, load.operand.part(0, load.operand.ty));
     helper.replace_result(root, extended);
@@ -46,11 +56,14 @@ fn extending_load(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     Some(())
 }
 
+fn extending_opcode(extension: Opcode) -> Opcode {
+    if extension == G_SEXT { G_SEXTLOAD } else { G_ZEXTLOAD }
+}
+
 fn has_extending_load(helper: &CombinerHelper<'_>, extension: Opcode, ty: Llt) -> bool {
-    let opcode = if extension == G_SEXT { G_SEXTLOAD } else { G_ZEXTLOAD };
     ty.bits().is_power_of_two()
         && ty.bits() <= helper.function().data_model().pointer_bits
-        && helper.profitability().has_operation(opcode, ty)
+        && helper.profitability().has_operation(extending_opcode(extension), ty)
 }
 
 const LOAD_OR_SHIFT: Filter = Filter::OneOf(&[G_LOAD, G_ZEXTLOAD, G_SEXTLOAD, G_LSHR]);

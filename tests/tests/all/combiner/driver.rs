@@ -238,3 +238,12 @@ fn users_rules_come_first_and_standard_ones_can_be_switched_off() {
     assert_eq!(pipeline.rules().iter().next().unwrap().name(), "on_add");
     assert!(pipeline.without_rule("fold_constants").is_err());
 }
+
+#[test]
+fn a_constant_in_a_register_class_is_folded_once() {
+    let text =
+        "%z:_(s32) = G_CONSTANT i32 0\n%a:gpr32(s32) = G_XOR %z, %z\n%b:_(s32) = G_XOR %a, %z\nG_RETURN %b";
+    let mut function = gmir::text::parse_function(text).unwrap();
+    gmir::Pipeline::new().run(&mut function).unwrap();
+    assert!(!function.to_string().contains("G_XOR"), "{function}");
+}

@@ -218,3 +218,9 @@ fn other_boolean_selects_stay() {
         assert_does_not_fire("bool_select_to_logic", text);
     }
 }
+
+#[test]
+fn a_condition_is_known_in_the_arm_that_repeats_it() {
+    let combined = |text| gmir::check::snapshot::combined(gmir::folds::standard_rules(), text);
+    insta::assert_snapshot!(combined("%r:_(s1) = G_SELECT %c(s1), 0, %c"), @"G_RETURN false(s1)");
+}

@@ -205,17 +205,11 @@ fn a_small_fill_stores_a_repeated_byte() {
     G_STORE %3(s16), %4(p0) :: (store (s16) into unknown-address + 8, align 1)
     ");
     assert_snapshot!(on_aarch64_by("inline_fill", "G_MEMSET %p(p0), 0(s8), 48(s64), 0 :: (store (s8))"), @"
-    G_STORE 0(s64), %p(p0) :: (store (s64), align 1)
-    %0:_(p0) = G_PTR_ADD %p, 8(s64)
-    G_STORE 0(s64), %0(p0) :: (store (s64) into unknown-address + 8, align 1)
-    %1:_(p0) = G_PTR_ADD %p, 16(s64)
-    G_STORE 0(s64), %1(p0) :: (store (s64) into unknown-address + 16, align 1)
-    %2:_(p0) = G_PTR_ADD %p, 24(s64)
-    G_STORE 0(s64), %2(p0) :: (store (s64) into unknown-address + 24, align 1)
-    %3:_(p0) = G_PTR_ADD %p, 32(s64)
-    G_STORE 0(s64), %3(p0) :: (store (s64) into unknown-address + 32, align 1)
-    %4:_(p0) = G_PTR_ADD %p, 40(s64)
-    G_STORE 0(s64), %4(p0) :: (store (s64) into unknown-address + 40, align 1)
+    G_STORE 0(<2 x s64>), %p(p0) :: (store (<2 x s64>), align 1)
+    %0:_(p0) = G_PTR_ADD %p, 16(s64)
+    G_STORE 0(<2 x s64>), %0(p0) :: (store (<2 x s64>) into unknown-address + 16, align 1)
+    %1:_(p0) = G_PTR_ADD %p, 32(s64)
+    G_STORE 0(<2 x s64>), %1(p0) :: (store (<2 x s64>) into unknown-address + 32, align 1)
     ");
     stays("inline_fill", "G_MEMSET %p(p0), 0(s8), %n(s64), 0 :: (store (s8))");
     stays("inline_fill", "G_MEMSET %p(p0), 0(s8), 8(s64), 0 :: (volatile store (s8))");
