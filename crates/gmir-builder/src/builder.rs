@@ -3,7 +3,8 @@
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
-use core::fmt::Display;
+use core::fmt::{self, Display};
+use core::mem::take;
 use gmir_ir::{
     Attr, Block, EntityRef, Flags, Function, InsertPoint, Inst, Llt, Location, MemOperand, Opcode,
     Properties, Reg,
@@ -84,8 +85,8 @@ pub trait Simplifier {
 /// No method fails or panics. The function remembers the first misuse, and its verifier reports it.
 ///
 /// ```
-/// use gmir_builder::MachineIRBuilder;
-/// use gmir_ir::{Function, IntPredicate, Signature, llt::S32};
+/// # mod gmir { pub use {gmir_builder::*, gmir_ir::*}; }
+/// use gmir::{Function, IntPredicate, MachineIRBuilder, Signature, llt::S32};
 ///
 /// let mut function = Function::new("is_small", Signature::new([S32], [S32]));
 /// let mut b = MachineIRBuilder::at_entry(&mut function);
@@ -98,9 +99,18 @@ pub struct MachineIRBuilder<'f> {
     pub(crate) function: &'f mut Function,
     pub(crate) at: InsertPoint,
     location: Location,
-    pub(crate) next_flags: Flags,
-    pub(crate) next_boolean: Llt,
+    next_flags: Flags,
+    next_boolean: Llt,
     simplifier: Option<&'f mut dyn Simplifier>,
+}
+
+impl fmt::Debug for MachineIRBuilder<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("MachineIRBuilder")
+            .field("at", &self.at)
+            .field("function", self.function)
+            .finish_non_exhaustive()
+    }
 }
 
 impl<'f> MachineIRBuilder<'f> {
@@ -124,6 +134,7 @@ impl<'f> MachineIRBuilder<'f> {
     }
 
     /// Passes what is built through `simplifier`.
+    #[doc(hidden)]
     #[inline]
     pub fn with_simplifier<'s>(self, simplifier: &'s mut dyn Simplifier) -> MachineIRBuilder<'s>
     where
@@ -220,6 +231,20 @@ impl<'f> MachineIRBuilder<'f> {
         self
     }
 
+    /// What [`flags`](Self::flags) and [`boolean`](Self::boolean) have asked for, which then applies to nothing else.
+    #[inline]
+    pub(crate) fn take_pending(&mut self) -> (Flags, Llt) {
+        (take(&mut self.next_flags), take(&mut self.next_boolean))
+    }
+
+    /// Starts afresh at `at`, with nothing pending.
+    #[doc(hidden)]
+    #[inline]
+    pub fn restart(&mut self, at: InsertPoint, location: Location) {
+        (self.at, self.location) = (at, location);
+        self.take_pending();
+    }
+
     /// Builds any instruction, or finds something simpler, and returns its results.
     pub fn build(&mut self, request: Request<'_>) -> Regs {
         let is_well_typed = self.check(&request);
@@ -227,12 +252,14 @@ impl<'f> MachineIRBuilder<'f> {
     }
 
     /// As [`build`](Self::build), for a caller that has made sure of the types. The verifier finds any that are wrong.
+    #[doc(hidden)]
     #[inline]
     pub fn build_well_typed(&mut self, request: Request<'_>) -> Regs {
         self.build_checked(request, true)
     }
 
-    fn build_checked(&mut self, request: Request<'_>, is_well_typed: bool) -> Regs {
+    fn build_checked(&mut self, mut request: Request<'_>, is_well_typed: bool) -> Regs {
+        request.flags |= self.take_pending().0;
         let is_simplifiable = is_well_typed && !request.results.is_empty() && request.accesses.is_empty();
         let Some(simplifier) = self
             .simplifier
@@ -251,7 +278,8 @@ impl<'f> MachineIRBuilder<'f> {
     }
 
     /// Builds any instruction exactly as requested.
-    pub fn build_inst(&mut self, request: Request<'_>) -> Inst {
+    pub fn build_inst(&mut self, mut request: Request<'_>) -> Inst {
+        request.flags |= self.take_pending().0;
         let is_well_typed = self.check(&request);
         self.emit(&request, is_well_typed)
     }

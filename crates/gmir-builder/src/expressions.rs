@@ -19,6 +19,8 @@ pub struct Expressions {
     constants: Vec<Option<Inst>>,
 }
 
+gmir_ir::opaque_debug!(Expressions);
+
 #[derive(Clone, Copy)]
 struct Key<'a> {
     opcode: Opcode,

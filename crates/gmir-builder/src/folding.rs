@@ -112,11 +112,11 @@ fn build_lanes(builder: &mut MachineIRBuilder<'_>, opcode: Opcode, ty: Llt, lane
     builder.build_vector(ty, regs)
 }
 
-/// A [`Simplifier`] that folds constants, and reuses an equal instruction from the same or the entry block.
+/// Makes a builder fold constants, and reuse an equal instruction from the same or the entry block.
 ///
 /// ```
-/// use gmir_builder::{BuildOptimizer, MachineIRBuilder};
-/// use gmir_ir::{Function, Signature, llt::S32};
+/// # mod gmir { pub use {gmir_builder as builder, gmir_builder::*, gmir_ir::*}; }
+/// use gmir::{Function, MachineIRBuilder, Signature, builder::BuildOptimizer, llt::S32};
 ///
 /// let mut function = Function::new("f", Signature::new([S32], [S32]));
 /// let mut optimizer = BuildOptimizer::default();
@@ -131,6 +131,8 @@ pub struct BuildOptimizer {
     folder: Option<Box<ConstantFolder>>,
     expressions: Expressions,
 }
+
+gmir_ir::opaque_debug!(BuildOptimizer);
 
 impl Default for BuildOptimizer {
     fn default() -> Self {

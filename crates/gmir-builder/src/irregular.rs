@@ -3,7 +3,7 @@
 use crate::{IntoSymbol, MachineIRBuilder, Operand, Regs, Request};
 use alloc::format;
 use core::cmp::Ordering;
-use core::mem::{replace, take};
+use core::mem::replace;
 use gmir_ir::opcodes::*;
 use gmir_ir::{
     AbiClass, AbiParam, Attr, Block, CallData, FloatPredicate, InsertPoint, Inst, Int, IntPredicate, Llt,
@@ -78,7 +78,7 @@ impl MachineIRBuilder<'_> {
 
     /// Brings `value` to the width of `ty`, by `extension` if it must grow.
     pub fn resize(&mut self, extension: Opcode, ty: Llt, value: Reg) -> Reg {
-        let flags = take(&mut self.next_flags);
+        let (flags, _) = self.take_pending();
         let opcode = match ty.element_bits().cmp(&self.ty(value).element_bits()) {
             Ordering::Equal if ty == self.ty(value) => return value,
             Ordering::Less => G_TRUNC,
@@ -98,7 +98,7 @@ impl MachineIRBuilder<'_> {
 
     /// A phi at the top of the current block. [`add_incoming`](Self::add_incoming) gives it its values.
     pub fn phi(&mut self, ty: Llt) -> Reg {
-        let (flags, at) = (take(&mut self.next_flags), self.function.after_phis(self.block()));
+        let ((flags, _), at) = (self.take_pending(), self.function.after_phis(self.block()));
         let result = self.function.new_reg(ty);
         let phi = self.function.insert(at, G_PHI, flags, Attr::Incoming, &[result], &[]);
         self.function.set_location(phi, self.location());
@@ -177,8 +177,7 @@ impl MachineIRBuilder<'_> {
     fn build_call(&mut self, callee: Option<Symbol>, signature: &Signature, inputs: &[Reg]) -> Regs {
         let call = self.function.intern_call(&CallData::new(callee, signature.clone()));
         let results: SmallVec<[Llt; 2]> = signature.results().iter().map(|result| result.ty).collect();
-        let flags = take(&mut self.next_flags);
-        self.build(Request::new(G_CALL, &results, inputs).attr(Attr::Call(call)).flags(flags))
+        self.build(Request::new(G_CALL, &results, inputs).attr(Attr::Call(call)))
     }
 
     fn arguments(
@@ -188,14 +187,18 @@ impl MachineIRBuilder<'_> {
         values: impl IntoIterator<Item = impl Into<Operand>>,
     ) -> Regs {
         let params = params.iter().copied().chain(core::iter::repeat(Llt::INVALID.into()));
-        (values.into_iter().zip(params))
+        // The flags are for the instruction, and not for its constants.
+        let (flags, _) = self.take_pending();
+        let arguments = (values.into_iter().zip(params))
             .map(|(value, param)| match value.into() {
                 Operand::Number(number) if param.class == AbiClass::Float => {
                     self.materialize(user, param.ty, &Operand::Float(number as f64))
                 }
                 operand => self.materialize(user, param.ty, &operand),
             })
-            .collect()
+            .collect();
+        self.flags(flags);
+        arguments
     }
 
     /// Runs `build` with the insertion point at `at`, and then puts it back.

@@ -2,9 +2,7 @@
 
 use crate::{MachineIRBuilder, Operand, Regs, Request};
 use alloc::format;
-use alloc::string::String;
-use core::mem::take;
-use gmir_ir::domain::{FloatOp, Rounding};
+use gmir_ir::domain::Rounded;
 use gmir_ir::llt::{S1, S8, S32};
 use gmir_ir::opcodes::{G_BUILD_VECTOR, G_CONSTANT, G_FCONSTANT, G_MEMSET};
 use gmir_ir::{Attr, Inst, Int, Llt, MemOperand, Opcode, OpcodeInfo, Reg, TypeClass};
@@ -50,7 +48,7 @@ impl MachineIRBuilder<'_> {
         operands: &[Operand],
         build: impl FnOnce(&mut Self, Request<'_>) -> R,
     ) -> R {
-        let (flags, boolean) = (take(&mut self.next_flags), take(&mut self.next_boolean));
+        let (flags, boolean) = self.take_pending();
         let info = self.function.opcode_info(opcode);
         let types = self.infer_types(info, ty, boolean, operands);
         let type_at = |index: usize| types.get(index).copied().unwrap_or(Llt::INVALID);
@@ -139,7 +137,9 @@ impl MachineIRBuilder<'_> {
             Operand::Bits(ref bits) => Err(format!("a constant of {} bits cannot be a {ty}", bits.width())),
             Operand::Bool(true) => Ok(self.function.data_model().true_value(ty)),
             Operand::Bool(false) => Ok(Int::zero(width)),
-            Operand::Float(value) => float_bits(value, width),
+            Operand::Float(value) => Rounded::from_f64(width, value)
+                .map(|rounded| rounded.bits)
+                .ok_or_else(|| format!("there is no IEEE float of {width} bits")),
         };
         match bits {
             Ok(bits) if matches!(operand, Operand::Float(_)) => self.splat_bits(G_FCONSTANT, ty, &bits),
@@ -166,16 +166,5 @@ impl MachineIRBuilder<'_> {
     pub fn splat(&mut self, ty: Llt, lane: Reg) -> Reg {
         let lanes: SmallVec<[Reg; 16]> = smallvec![lane; ty.lanes() as usize];
         self.build(Request::new(G_BUILD_VECTOR, &[ty], &lanes))[0]
-    }
-}
-
-fn float_bits(value: f64, width: u32) -> Result<Int, String> {
-    let double = Int::from_u128(64, value.to_bits().into());
-    let convert = || FloatOp::Convert(Rounding::NearestEven).evaluate(width, &|_| &double);
-    match width {
-        64 => Ok(double),
-        32 if !value.is_nan() => Ok(Int::from_u128(32, (value as f32).to_bits().into())),
-        16 | 32 | 128 if let Some(converted) = convert() => Ok(converted.bits),
-        _ => Err(format!("there is no IEEE float of {width} bits")),
     }
 }

@@ -146,3 +146,14 @@ fn misuse_names_the_opcode_and_the_types() {
     in function `f`: cannot build G_RETURN (s8) -> (): the types must match the signature (s8, s64) -> ()
     ");
 }
+
+#[test]
+fn flags_go_to_the_next_instruction_however_it_is_built() {
+    let text = built([S8, S8], [S8], |mut b, [x, y]| {
+        let sum =
+            b.flags(Flags::NSW).build(gmir_builder::Request::new(gmir_ir::opcodes::G_ADD, &[S8], &[x, y]));
+        let product = b.mul(sum[0], y);
+        b.ret([product]);
+    });
+    assert!(text.contains("= nsw G_ADD") && text.contains("= G_MUL"), "{text}");
+}

@@ -19,6 +19,7 @@ use testing::Tester;
 
 /// How many inputs a check tries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Effort {
     /// The number of edge and random inputs.
     pub samples: u32,
@@ -32,10 +33,16 @@ impl Effort {
     pub const QUICK: Self = Self { samples: 200, exhaustive_up_to: 800 };
     /// For checking a few functions. It is exhaustive for two inputs of eight bits.
     pub const THOROUGH: Self = Self { samples: 2_000, exhaustive_up_to: 70_000 };
+
+    /// An effort of your own.
+    pub const fn new(samples: u32, exhaustive_up_to: u32) -> Self {
+        Self { samples, exhaustive_up_to }
+    }
 }
 
 /// The outcome of a check.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Verdict {
     /// The solver showed that no input tells the two apart.
     Proved,
@@ -129,8 +136,9 @@ impl fmt::Display for Counterexample {
 /// The outcome is the same on every run. Calls are not followed: see [`World`].
 ///
 /// ```
-/// use gmir_check::Checker;
-/// use gmir_text::parse_function;
+/// # mod gmir { pub use {gmir_check as check, gmir_text as text}; }
+/// use gmir::check::Checker;
+/// use gmir::text::parse_function;
 ///
 /// let doubled = |how| parse_function(&format!("%x:_(s8) = G_PARAMS\n%y:_(s8) = {how} %x, %x\nG_RETURN %y"));
 /// let (wrapping, promising) = (doubled("G_ADD")?, doubled("nsw G_ADD")?);

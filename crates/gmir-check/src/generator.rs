@@ -27,10 +27,11 @@ use gmir_ir::{DataModel, Function};
 /// `mix(s64, s32) -> s64`, and whatever the rules' instances do.
 ///
 /// ```
-/// use gmir_check::{Checker, Generator};
-/// use gmir_combine::{Combiner, NoTarget};
+/// # mod gmir { pub use {gmir_check as check, gmir_combine as combine, gmir_combine::rules}; }
+/// use gmir::check::{Checker, Generator};
+/// use gmir::combine::{Combiner, NoTarget};
 ///
-/// gmir_combine::rules! { MyRules; sub_of_add: sub(add(x, y), y) => x; }
+/// gmir::rules! { MyRules; sub_of_add: sub(add(x, y), y) => x; }
 ///
 /// let (mut generator, mut combiner) = (Generator::new(MyRules), Combiner::new(MyRules));
 /// for seed in 0..20 {
@@ -45,6 +46,8 @@ use gmir_ir::{DataModel, Function};
 pub struct Generator {
     fragments: Fragments,
 }
+
+gmir_ir::opaque_debug!(Generator);
 
 impl Generator {
     /// How many bytes a function may access through each pointer parameter.

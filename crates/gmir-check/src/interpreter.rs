@@ -13,6 +13,7 @@ use std::collections::BTreeMap;
 /// Every address outside the stack is valid. A call to anything but a library routine changes that memory and
 /// returns arbitrary values. A function in LLVM's form takes one argument a register, whatever its module says.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct World {
     /// Decides what memory holds and what calls return.
     pub seed: u64,
@@ -20,11 +21,19 @@ pub struct World {
     pub memory: BTreeMap<u64, u8>,
 }
 
+impl World {
+    /// The world that `seed` decides, except for these bytes at these addresses.
+    pub fn new(seed: u64, memory: impl IntoIterator<Item = (u64, u8)>) -> Self {
+        Self { seed, memory: memory.into_iter().collect() }
+    }
+}
+
 /// Runs the functions of a [`Program`]. Memory outside the stack lasts from one call to the next.
 ///
 /// ```
-/// use gmir_check::{Interpreter, Program, Value};
-/// use gmir_ir::{Attr, Flags, Function, InsertPoint, Int, Signature, llt::S8, opcodes::*};
+/// # mod gmir { pub use {gmir_check as check, gmir_ir as ir}; }
+/// use gmir::check::{Interpreter, Program, Value};
+/// use gmir::ir::{Attr, Flags, Function, InsertPoint, Int, Signature, llt::S8, opcodes::*};
 ///
 /// let mut function = Function::new("double", Signature::new([S8], [S8]));
 /// let (x, sum) = (function.params()[0], function.new_reg(S8));
@@ -45,6 +54,8 @@ pub struct Interpreter<'p> {
     is_open: bool,
     step_limit: u64,
 }
+
+gmir_ir::opaque_debug!(Interpreter<'_>);
 
 impl<'p> Interpreter<'p> {
     /// How many instructions a call may run, unless told otherwise.

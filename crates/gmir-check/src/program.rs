@@ -26,6 +26,8 @@ pub struct Program<'f> {
     pointers: Vec<(u64, String, i64)>,
 }
 
+gmir_ir::opaque_debug!(Program<'_>);
+
 /// A global of a [`Program`], as it is before anything runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -25,8 +25,9 @@ const EDITS: &[Edit] = &[
 /// The edits change what it computes, and its signature if it has one. Only valid functions are offered.
 ///
 /// ```
-/// use gmir_check::{reduce, snapshot};
-/// use gmir_ir::opcodes::G_MUL;
+/// # mod gmir { pub use {gmir_check as check, gmir_ir::*}; }
+/// use gmir::check::{reduce, snapshot};
+/// use gmir::opcodes::G_MUL;
 ///
 /// let function = snapshot::Snapshots::new().read("%a = G_ADD %x(s8), 1\n%b = nsw G_MUL %a, %a\n%c = G_XOR %b, %x");
 /// let reduced = reduce(&function, |f| f.all_insts().any(|inst| f.opcode(inst) == G_MUL));

@@ -314,9 +314,10 @@ pub(crate) fn indented(text: &str) -> String {
 /// If the environment variable `GMIR_RULES` is set, only the rules whose names contain it are checked.
 ///
 /// ```
-/// gmir_combine::rules! { MyRules; sub_of_add: sub(add(x, y), y) => x; }
+/// # mod gmir { pub use {gmir_check as check, gmir_combine::rules}; }
+/// gmir::rules! { MyRules; sub_of_add: sub(add(x, y), y) => x; }
 ///
-/// gmir_check::assert_rules_hold(MyRules);
+/// gmir::check::assert_rules_hold(MyRules);
 /// ```
 ///
 /// # Panics

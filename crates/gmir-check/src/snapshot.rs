@@ -2,9 +2,10 @@
 //! input, so a snapshot cannot record a wrong rewrite.
 //!
 //! ```
-//! use gmir_check::snapshot::combined;
+//! # mod gmir { pub use {gmir_check as check, gmir_combine::rules}; }
+//! use gmir::check::snapshot::combined;
 //!
-//! gmir_combine::rules! { MyRules; select_to_zext: select(c, #1, #0) => zext(c); }
+//! gmir::rules! { MyRules; select_to_zext: select(c, #1, #0) => zext(c); }
 //!
 //! assert_eq!(combined(MyRules, "%r:_(s32) = G_SELECT %c(s1), 1, 0"), "%r:_(s32) = G_ZEXT %c(s1)");
 //! ```

@@ -12,6 +12,8 @@ use std::path::PathBuf;
 
 /// Find the rewrite after which a command fails on the output of `gmir opt`
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gmir bisect scale.mir -- grep G_SELECT")]
 pub(crate) struct Args {
     /// The .mir file, or `-` for standard input
     file: PathBuf,

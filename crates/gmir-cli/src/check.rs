@@ -2,18 +2,23 @@
 
 use crate::input::{Input, Loader};
 use crate::jobs::Jobs;
+use crate::json::Format;
 use crate::passes::TargetOption;
 use crate::run::{quoted, replay_options};
 use crate::timers::Timers;
 use anyhow::{Context, Result, bail, ensure};
-use gmir_check::{Checker, Effort, Solver, Verdict, World};
-use gmir_text::Document;
+use gmir::check::{Checker, Counterexample, Effort, Solver, Verdict, World};
+use gmir::text::Document;
+use serde_json::json;
 use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 /// Check that each function of AFTER does only what its namesake in BEFORE allows
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gmir opt scale.mir -o combined.mir
+  gmir check scale.mir combined.mir")]
 pub(crate) struct Args {
     /// The original .mir file
     before: PathBuf,
@@ -35,6 +40,8 @@ pub(crate) struct Args {
     target: TargetOption,
     #[command(flatten)]
     jobs: Jobs,
+    #[command(flatten)]
+    format: Format,
 }
 
 /// What is printed for one function.
@@ -67,7 +74,8 @@ impl Args {
         };
 
         let checker = || {
-            let checker = Checker::new().with_effort(Effort { samples: self.samples, ..Effort::THOROUGH });
+            let checker =
+                Checker::new().with_effort(Effort::new(self.samples, Effort::THOROUGH.exhaustive_up_to));
             match (!self.no_solver && missing.is_none()).then(Solver::start) {
                 Some(Ok(solver)) => checker.with_solver(solver.with_resource_limit(self.solver_limit)),
                 _ => checker,
@@ -96,7 +104,11 @@ impl Args {
         )?;
         ensure!(checked > 0, "{} has no function of generic machine IR", self.before.display());
         ensure!(failed == 0, "{failed} of {checked} function(s) did not pass");
-        Ok(missing.iter().try_for_each(|error| writeln!(io::stdout(), "only tested: {error}"))?)
+        let Some(error) = missing else { return Ok(()) };
+        let note = self
+            .format
+            .pick(|| format!("only tested: {error}"), || json!({ "only_tested": error.to_string() }));
+        Ok(writeln!(io::stdout(), "{note}")?)
     }
 }
 
@@ -116,28 +128,42 @@ impl Worker<'_> {
         {
             bail!("{path} has no function `{name}` of generic machine IR");
         }
-        let (outcome, has_passed) = match self.checker.check(&self.before.function, &self.after.function) {
-            Ok(Verdict::Refuted(mut counterexample)) => {
-                // Outside a world, the module's signature would decide where the arguments go.
-                if self.after.function.signature().is_none() {
-                    counterexample.world.get_or_insert_with(World::default);
-                }
-                let function = quoted(self.after.function.name());
-                let options = replay_options(&counterexample) + &self.args.target.as_typed();
-                (
-                    format!(
-                        "refuted: {counterexample}\n    gmir run {} --fn {function}{options}",
-                        quoted(&path)
-                    ),
-                    false,
-                )
+        let (verdict, summary, replay) = match self.checker.check(&self.before.function, &self.after.function)
+        {
+            Ok(Verdict::Refuted(counterexample)) => {
+                ("refuted", format!("refuted: {counterexample}"), Some(self.replay(&path, *counterexample)))
             }
-            Ok(verdict) => (verdict.to_string(), verdict == Verdict::Proved || !self.args.prove),
+            Ok(Verdict::Proved) => ("proved", Verdict::Proved.to_string(), None),
+            Ok(tested) => ("tested", tested.to_string(), None),
             Err(stop) => {
-                let instruction = stop.instruction.map(|text| format!("\n    {text}")).unwrap_or_default();
-                (format!("not checked: {}{instruction}", stop.reason), false)
+                let instruction = stop
+                    .instruction
+                    .map(|text| {
+                        format!(
+                            "
+    {text}"
+                        )
+                    })
+                    .unwrap_or_default();
+                ("not checked", format!("not checked: {}{instruction}", stop.reason), None)
             }
         };
-        Ok(Some(Report { text: format!("{name}: {outcome}"), has_passed }))
+        let has_passed = verdict == "proved" || verdict == "tested" && !self.args.prove;
+        let text = self.args.format.pick(
+            || format!("{name}: {summary}{}", replay.as_ref().map(|line| format!("
+    {line}")).unwrap_or_default()),
+            || json!({ "function": name, "verdict": verdict, "passed": has_passed, "summary": summary, "replay": replay }),
+        );
+        Ok(Some(Report { text, has_passed }))
+    }
+
+    /// The command that shows `counterexample` on the rewritten function.
+    fn replay(&self, path: &str, mut counterexample: Counterexample) -> String {
+        // Outside a world, the module's signature would decide where the arguments go.
+        if self.after.function.signature().is_none() {
+            counterexample.world.get_or_insert_with(World::default);
+        }
+        let options = replay_options(&counterexample) + &self.args.target.as_typed();
+        format!("gmir run {} --fn {}{options}", quoted(path), quoted(self.after.function.name()))
     }
 }

@@ -55,16 +55,16 @@ impl Debugging {
             pipeline = pipeline.with_rewrite_limit(limit);
         }
         if self.validate {
-            pipeline = pipeline.with_validation(|change| gmir_check::find_fault(change.before, change.after));
+            pipeline =
+                pipeline.with_validation(|change| gmir::check::find_fault(change.before, change.after));
         }
         Ok(pipeline)
     }
 
-    /// Prints what was asked for once `pipeline` has run.
-    pub(crate) fn report(&self, pipeline: &Pipeline) -> io::Result<()> {
-        let mut counts: Vec<_> =
-            pipeline.rule_counts().filter(|&(_, count)| self.count_rules && count > 0).collect();
+    /// The rules that `pipeline` has applied, the busiest first, if they were asked for.
+    pub(crate) fn rule_counts<'a>(&self, pipeline: &'a Pipeline) -> Option<Vec<(&'a str, u64)>> {
+        let mut counts: Vec<_> = pipeline.rule_counts().filter(|&(_, count)| count > 0).collect();
         counts.sort_unstable_by_key(|&(name, count)| (Reverse(count), name));
-        counts.iter().try_for_each(|(name, count)| writeln!(io::stderr(), "{count:>8} {name}"))
+        self.count_rules.then_some(counts)
     }
 }

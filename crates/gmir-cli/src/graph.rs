@@ -9,6 +9,8 @@ use std::path::PathBuf;
 
 /// Write control-flow graphs for Graphviz
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gmir graph scale.mir --passes combine -o scale.dot")]
 pub(crate) struct Args {
     /// The .mir file, or `-` for standard input
     file: PathBuf,

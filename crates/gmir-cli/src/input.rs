@@ -2,8 +2,8 @@
 
 use crate::timers::Timers;
 use anyhow::{Context, Result, bail};
-use gmir_ir::{DataModel, Function, Verifier};
-use gmir_text::{Document, MirFile, Origin, Reader};
+use gmir::ir::{DataModel, Function, Verifier};
+use gmir::text::{Document, MirFile, Origin, Reader};
 use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
@@ -13,13 +13,16 @@ use std::{fmt, io, thread};
 /// The fewest bytes that are worth a thread of their own.
 const BYTES_PER_THREAD: usize = 1 << 22;
 
-/// An error that has been rendered with its file, line and caret.
+/// An error that is shown with its file, line and caret.
 #[derive(Debug)]
-pub(crate) struct Located(String);
+pub(crate) struct Located {
+    pub(crate) path: String,
+    pub(crate) error: gmir::text::Error,
+}
 
 impl fmt::Display for Located {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.error.render(&self.path))
     }
 }
 
@@ -48,7 +51,7 @@ impl Input {
         };
         let bytes = read.with_context(|| format!("cannot read {name}"))?;
         if bytes.starts_with(b"BC\xC0\xDE") {
-            bail!("{name} is LLVM bitcode, and gmir reads machine IR: {}", gmir_text::HOW_TO_CONVERT);
+            bail!("{name} is LLVM bitcode, and gmir reads machine IR: {}", gmir::text::HOW_TO_CONVERT);
         }
         match String::from_utf8(bytes) {
             Ok(text) => Ok(Self { name, text }),
@@ -63,7 +66,7 @@ impl Input {
         match input.text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_malformed) {
             Some(at) => {
                 let message = format!("this is not {} text", encoding.name());
-                Err(input.report(&gmir_text::Error::new(&input.text, at..at, message)))
+                Err(input.report(&gmir::text::Error::new(&input.text, at..at, message)))
             }
             None => Ok(input),
         }
@@ -73,8 +76,8 @@ impl Input {
         MirFile::new(&self.text).map_err(|error| self.report(&error))
     }
 
-    pub(crate) fn report(&self, error: &gmir_text::Error) -> anyhow::Error {
-        Located(error.render(&self.name)).into()
+    pub(crate) fn report(&self, error: &gmir::text::Error) -> anyhow::Error {
+        Located { path: self.name.clone(), error: error.clone() }.into()
     }
 }
 

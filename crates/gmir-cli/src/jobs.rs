@@ -1,7 +1,7 @@
 //! Working on a file's functions in parallel, with the outcome of working on them in order.
 
 use anyhow::{Context, Result};
-use gmir_text::{Document, MirFile};
+use gmir::text::{Document, MirFile};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 use std::collections::BTreeMap;

@@ -1,18 +1,24 @@
 //! `gmir legality`.
 
+use crate::json::Format;
 use crate::output::Output;
-use crate::passes::TargetOption;
+use crate::passes::{TargetOption, target_help};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use gmir::Target;
+use gmir::ir::{AttrKind, FloatPredicate, IntPredicate, Llt, Opcode, OpcodeInfo, Properties};
 use gmir::legalize::table::{Access, Query};
-use gmir_ir::{AttrKind, FloatPredicate, IntPredicate, Llt, Opcode, OpcodeInfo, Properties};
+use gmir::legalize::validate::Fault;
+use serde_json::json;
 use std::fmt::Write;
 
 /// Print a target's legality table, explain the steps for one instruction, or look for faults in the table
 #[derive(clap::Args)]
-#[command(mut_arg("target", |target| {
-    target.required(true).help("`aarch64`, `riscv64`, `riscv32`, `x86_64` or a triple")
-}))]
+#[command(after_help = "Examples:
+  gmir legality --target riscv64 G_CTPOP
+  gmir legality --target aarch64 G_MUL s128
+  gmir legality --target x86_64 --validate G_ADD")]
+#[command(mut_arg("json", |json| json.requires("validate")))]
+#[command(mut_arg("target", |target| target.required(true).help(target_help())))]
 pub(crate) struct Args {
     /// Print only the rules of this opcode, such as `G_ADD` or `add`
     #[arg(value_parser = known_opcode)]
@@ -25,6 +31,8 @@ pub(crate) struct Args {
     /// Report holes, cycles and rules that never match
     #[arg(long, conflicts_with = "types")]
     validate: bool,
+    #[command(flatten)]
+    format: Format,
     #[command(flatten)]
     details: Details,
 }
@@ -63,7 +71,7 @@ fn known_opcode(name: &str) -> Result<&'static OpcodeInfo, String> {
 }
 
 fn parse_type(target: &dyn Target, text: &str) -> Result<Llt> {
-    gmir_text::parse_type(text, &target.data_model())
+    gmir::text::parse_type(text, &target.data_model())
         .map_err(|error| anyhow!("cannot read the type `{text}`: {}", error.message()))
 }
 
@@ -72,7 +80,7 @@ impl Args {
         let target = self.target.resolve(None)?.context("name a target with `--target`")?;
         let (mut text, mut output) = (String::new(), Output::open(None)?);
         let outcome = match self.opcode {
-            _ if self.validate => validate(&mut text, &*target, self.opcode),
+            _ if self.validate => validate(&mut text, &*target, self.opcode, self.format),
             None => Ok(write!(text, "{}", target.legality())?),
             Some(info) if self.types.is_empty() || info.has(Properties::STRUCTURAL) => {
                 print_chain(&mut text, &*target, info)
@@ -124,8 +132,9 @@ impl Details {
             ensure!(info.memory_operands != 0, "{name} has no memory access");
             let usual = query.access.unwrap_or(Access::plain(query.ty(0)));
             let ty = self.memory.as_ref().map_or(Ok(usual.ty), |text| parse_type(target, text))?;
-            let align = self.align.unwrap_or(Access::plain(ty).align);
-            query.access = Some(Access { ty, align, is_atomic: usual.is_atomic || self.atomic });
+            let access = query.access.insert(Access::plain(ty));
+            access.align = self.align.unwrap_or(access.align);
+            access.is_atomic = usual.is_atomic || self.atomic;
         }
         Ok(())
     }
@@ -147,16 +156,20 @@ fn explain(out: &mut String, target: &dyn Target, query: &Query) -> Result<()> {
     write!(out, "{explanation}")?;
     let function = explanation.outcome().map_err(Clone::clone)?;
     out.push('\n');
-    gmir_ir::print::write_body(out, function, "");
+    gmir::ir::write_body(out, function, "");
     Ok(())
 }
 
-fn validate(out: &mut String, target: &dyn Target, only: Option<&OpcodeInfo>) -> Result<()> {
+fn validate(out: &mut String, target: &dyn Target, only: Option<&OpcodeInfo>, format: Format) -> Result<()> {
     let report = match only {
         Some(info) => target.validator().with_opcodes([info.opcode]).run(),
         None => target.validator().run(),
     };
-    writeln!(out, "{report}")?;
+    let describe =
+        |fault: &Fault| json!({ "opcode": fault.opcode().to_string(), "message": fault.to_string() });
+    let faults: Vec<_> = report.faults.iter().map(describe).collect();
+    let json = || json!({ "target": target.name(), "tried": report.tried, "faults": faults });
+    writeln!(out, "{}", format.pick(|| report.to_string(), json))?;
     ensure!(report.faults.is_empty(), "the table of {} has faults", target.name());
     Ok(())
 }

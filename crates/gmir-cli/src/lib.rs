@@ -1,11 +1,15 @@
 //! The `gmir` command. Each subcommand is a module with an `Args` and its `run`.
+//!
+//! It uses only the public API of `gmir`. This library is there for the tests, and is no API itself.
 
 mod bisect;
 mod check;
+mod completions;
 mod debugging;
 mod graph;
 mod input;
 mod jobs;
+mod json;
 mod legality;
 mod opt;
 mod output;
@@ -18,12 +22,15 @@ mod timers;
 mod verify;
 
 use clap::Parser;
+use clap::builder::styling::{AnsiColor, Style};
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+const ERROR_STYLE: Style = AnsiColor::BrightRed.on_default().bold();
+
 /// Combines, legalizes and checks generic machine IR in LLVM's .mir format.
 #[derive(Parser)]
-#[command(name = "gmir", version)]
+#[command(name = "gmir", version, after_help = "`gmir help COMMAND` gives its options and examples.")]
 enum Command {
     Opt(opt::Args),
     Run(run::Args),
@@ -34,6 +41,7 @@ enum Command {
     Bisect(bisect::Args),
     Reduce(reduce::Args),
     Graph(graph::Args),
+    Completions(completions::Args),
 }
 
 /// Runs the command that the process was started with, and gives its exit status.
@@ -49,6 +57,7 @@ pub fn main() -> ExitCode {
         Command::Bisect(args) => args.run(),
         Command::Reduce(args) => args.run(),
         Command::Graph(args) => args.run(),
+        Command::Completions(args) => args.run(),
     };
     outcome.map_or_else(|error| report(&error), |()| ExitCode::SUCCESS)
 }
@@ -58,8 +67,14 @@ fn report(error: &anyhow::Error) -> ExitCode {
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    let label = if error.is::<input::Located>() { "" } else { "error: " };
+    let has_colour = anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never;
+    let text = match error.downcast_ref::<input::Located>() {
+        Some(located) if has_colour && error.chain().len() == 1 => located.error.render_styled(&located.path),
+        Some(_) => format!("{error:#}"),
+        None if has_colour => format!("{ERROR_STYLE}error{ERROR_STYLE:#}: {error:#}"),
+        None => format!("error: {error:#}"),
+    };
     // If standard error is closed too, the exit status is all that is left to say.
-    let _ = writeln!(io::stderr(), "{label}{error:#}");
+    let _ = writeln!(io::stderr(), "{text}");
     ExitCode::FAILURE
 }

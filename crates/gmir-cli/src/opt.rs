@@ -3,16 +3,22 @@
 use crate::debugging::Debugging;
 use crate::input::{Input, Loader};
 use crate::jobs::Jobs;
+use crate::json::Format;
 use crate::output::Output;
 use crate::passes::{PassList, Plan, Runner, TargetOption};
 use crate::timers::Timers;
 use anyhow::Result;
-use gmir_text::Document;
+use gmir::text::Document;
+use serde_json::{Map, Value, json};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 /// Run passes over every function of a file, and write the result
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gmir opt scale.mir
+  gmir opt scale.mir --target aarch64 --passes combine,legalize -o legal.mir
+  gmir opt scale.mir --time-passes --count-rules --json")]
 pub(crate) struct Args {
     /// The .mir file, or `-` for standard input
     file: PathBuf,
@@ -29,6 +35,8 @@ pub(crate) struct Args {
     /// Print the seconds spent in each pass to standard error
     #[arg(long)]
     time_passes: bool,
+    #[command(flatten)]
+    format: Format,
     #[command(flatten)]
     debugging: Debugging,
 }
@@ -56,13 +64,31 @@ impl Args {
         if self.debugging.needs_one_job() {
             let mut worker = new_worker();
             let outcome = file.documents().try_for_each(|document| deliver(worker.rewrite(document)?));
-            self.debugging.report(worker.runner.pipeline())?;
+            if let Some(counts) = self.debugging.rule_counts(worker.runner.pipeline()) {
+                self.report("rule_counts", &counts, |rule, count| format!("{count:>8} {rule}"))?;
+            }
             outcome?;
         } else {
             self.jobs.for_each(&file, new_worker, Worker::rewrite, deliver)?;
         }
         timers.time("write", || output.commit())?;
-        Ok(write!(io::stderr(), "{timers}")?)
+        let report =
+            |seconds: Vec<_>| self.report("seconds", &seconds, |stage, time| format!("{stage} {time:.6} s"));
+        timers.seconds().map_or(Ok(()), report)
+    }
+
+    /// Prints one kind of statistics to standard error.
+    fn report<T: Copy + Into<Value>>(
+        &self,
+        kind: &str,
+        rows: &[(&str, T)],
+        line: fn(&str, T) -> String,
+    ) -> Result<()> {
+        if self.format.json {
+            let rows: Map<_, _> = rows.iter().map(|&(name, figure)| (name.into(), figure.into())).collect();
+            return Ok(writeln!(io::stderr(), "{}", json!({ kind: rows }))?);
+        }
+        Ok(rows.iter().try_for_each(|&(name, figure)| writeln!(io::stderr(), "{}", line(name, figure)))?)
     }
 }
 

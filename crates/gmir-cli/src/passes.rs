@@ -2,16 +2,15 @@
 
 use crate::timers::Timers;
 use anyhow::{Result, bail};
+use gmir::ir::{DataModel, Function, Inst};
 use gmir::targets::{self, TargetError};
+use gmir::text::Origin;
 use gmir::{Pass, Pipeline, Target};
-use gmir_ir::{DataModel, Function, Inst};
-use gmir_text::Origin;
 use std::str::FromStr;
 
 #[derive(clap::Args)]
 pub(crate) struct TargetOption {
-    /// `aarch64`, `riscv64`, `riscv32`, `x86_64` or a triple [default: the file's triple]
-    #[arg(long, value_name = "T", value_parser = known_target)]
+    #[arg(long, value_name = "T", value_parser = known_target, help = target_help() + " [default: the file's triple]")]
     target: Option<String>,
     /// Changes to the target's default features, such as `+fullfp16,-lse`
     #[arg(
@@ -22,6 +21,10 @@ pub(crate) struct TargetOption {
         allow_hyphen_values = true
     )]
     features: String,
+}
+
+pub(crate) fn target_help() -> String {
+    targets::names().map(|name| format!("`{name}`, ")).collect::<String>() + "or a triple"
 }
 
 fn known_target(name: &str) -> Result<String, TargetError> {
@@ -125,7 +128,7 @@ impl Runner {
         function: &mut Function,
         origin: &Origin<'_>,
         timers: &Timers,
-    ) -> Result<(), gmir_text::Error> {
+    ) -> Result<(), gmir::text::Error> {
         for index in 0..self.0.passes().len() {
             let pass = self.0.passes()[index];
             let outcome = timers.time(pass.name(), || self.0.run_pass(pass, function));

@@ -6,11 +6,13 @@ use crate::passes::TargetOption;
 use crate::probe::{Failure, Probe};
 use crate::timers::Timers;
 use anyhow::{Context, Result};
-use gmir_ir::Function;
+use gmir::ir::Function;
 use std::path::PathBuf;
 
 /// Shrink a file for as long as a command still fails on it in the same way
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gmir reduce scale.mir -o small.mir -- sh -c '! grep G_MUL {}'")]
 pub(crate) struct Args {
     /// The .mir file, or `-` for standard input
     file: PathBuf,
@@ -104,7 +106,7 @@ impl Reduction<'_> {
         write: impl Fn(&Function) -> String,
     ) -> Result<()> {
         let mut outcome = Ok(());
-        gmir_check::reduce(function, |candidate| {
+        gmir::check::reduce(function, |candidate| {
             log::info!("`{}`: trying {} instructions", candidate.name(), candidate.all_insts().count());
             outcome.is_ok()
                 && self.try_replacing(&[index], &write(candidate)).map_err(|error| outcome = Err(error))

@@ -1,17 +1,22 @@
 //! `gmir rules`
 
 use crate::jobs::Jobs;
+use crate::json::Format;
 use anyhow::{Result, ensure};
+use gmir::check::{Coverage, RuleChecker, Solver};
 use gmir::combine::Instances;
 use gmir::{Rule, RuleSet, targets};
-use gmir_check::{Coverage, RuleChecker, Solver};
+use serde_json::json;
 use std::io::{self, Write};
 
 /// Less than one check of a file may take, since there are thousands of queries.
 const RESOURCE_LIMIT: u32 = Solver::DEFAULT_RESOURCE_LIMIT / 2;
 
-/// Lists the combine rules, or checks them
+/// List the combine rules, or check them
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gmir rules select
+  gmir rules --check sub_of_add")]
 pub(crate) struct Args {
     /// Only the rules whose names contain one of these
     #[arg(value_name = "NAME")]
@@ -27,6 +32,8 @@ pub(crate) struct Args {
     depth: u32,
     #[command(flatten)]
     jobs: Jobs,
+    #[command(flatten)]
+    format: Format,
 }
 
 /// How many rules there are of a sort, and how many of them were proved.
@@ -53,10 +60,14 @@ impl Args {
         ensure!(!rules.is_empty(), "no rule's name contains `{}`", self.names.join("` or `"));
         let column = rules.iter().map(|rule| rule.name().len()).max().unwrap_or(0);
         if !(self.check || self.prove) {
-            let mut out = io::stdout().lock();
-            return Ok(rules
-                .iter()
-                .try_for_each(|&rule| writeln!(out, "{:column$}  {}", rule.name(), text(rule)))?);
+            for rule in rules {
+                let (name, text) = (rule.name(), text(rule));
+                let line = self
+                    .format
+                    .pick(|| format!("{name:column$}  {text}"), || json!({ "rule": name, "text": text }));
+                writeln!(io::stdout(), "{line}")?;
+            }
+            return Ok(());
         }
 
         // A missing solver is reported once, and before any work.
@@ -71,12 +82,31 @@ impl Args {
             },
             |(name, outcome)| {
                 tally.add(name, outcome.as_ref().ok());
-                let verdict =
-                    outcome.map_or_else(|fault| format!("FAILED: {fault}"), |coverage| coverage.to_string());
-                Ok(writeln!(io::stdout(), "{name:column$}  {verdict}")?)
+                let line = self.format.pick(
+                    || match &outcome {
+                        Ok(coverage) => format!("{name:column$}  {coverage}"),
+                        Err(fault) => format!("{name:column$}  FAILED: {fault}"),
+                    },
+                    || match &outcome {
+                        Ok(coverage) => json!({
+                            "rule": name,
+                            "verdict": if coverage.is_proved() { "proved" } else { "tested" },
+                            "instances": coverage.instances,
+                            "runs": coverage.runs,
+                        }),
+                        Err(fault) => {
+                            json!({ "rule": name, "verdict": "failed", "fault": fault.to_string() })
+                        }
+                    },
+                );
+                Ok(writeln!(io::stdout(), "{line}")?)
             },
         )?;
-        tally.finish(self.prove)
+        if !self.format.json {
+            tally.summarize(self.prove)?;
+        }
+        ensure!(tally.failed.is_empty(), "these rules failed: {}", tally.failed.join(", "));
+        Ok(())
     }
 
     fn checker(&self) -> Result<RuleChecker> {
@@ -128,7 +158,7 @@ impl<'a> Tally<'a> {
         self.only_tested.extend((!coverage.is_proved()).then_some(name));
     }
 
-    fn finish(&self, has_proved: bool) -> Result<()> {
+    fn summarize(&self, has_proved: bool) -> io::Result<()> {
         let (Self { integer, float, only_tested, failed }, mut out) = (self, io::stdout().lock());
         let count = integer.all + float.all + failed.len();
         if has_proved && !only_tested.is_empty() {
@@ -139,8 +169,6 @@ impl<'a> Tally<'a> {
             write!(out, "; proved {} of {} integer rules", integer.proved, integer.all)?;
             write!(out, " and {} of {} float rules", float.proved, float.all)?;
         }
-        writeln!(out)?;
-        ensure!(failed.is_empty(), "these rules failed: {}", failed.join(", "));
-        Ok(())
+        writeln!(out)
     }
 }

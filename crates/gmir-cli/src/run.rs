@@ -7,13 +7,15 @@ use crate::input::{Input, Loader};
 use crate::passes::{PassList, Plan, TargetOption};
 use crate::timers::Timers;
 use anyhow::Result;
-use gmir_check::{Counterexample, Interpreter, Program, Value, World};
-use gmir_ir::Int;
+use gmir::check::{Counterexample, Interpreter, Program, Value, World};
+use gmir::ir::Int;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 /// Interpret or compile a function, and print its result for each list of arguments
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gmir run scale.mir --fn scale --args 7,1 --args 0x10,0")]
 pub(crate) struct Args {
     /// The .mir file, or `-` for standard input
     file: PathBuf,
@@ -77,7 +79,7 @@ impl Args {
         file.write_module(&mut module);
         program.add_module(&module);
 
-        let world = self.world.map(|seed| World { seed, memory: self.memory.iter().copied().collect() });
+        let world = self.world.map(|seed| World::new(seed, self.memory.iter().copied()));
         for arguments in &self.calls {
             let mut interpreter =
                 Interpreter::new(&program).with_step_limit(self.step_limit).with_choices(&self.choices);
@@ -103,7 +105,7 @@ pub(crate) fn replay_options(counterexample: &Counterexample) -> String {
             joined(counterexample.choices.iter().map(|bits| format!("{bits:#x}")), ",")
         );
     }
-    if let Some(World { seed, memory }) = &counterexample.world {
+    if let Some(World { seed, memory, .. }) = &counterexample.world {
         options += &format!(" --world {seed}");
         if !memory.is_empty() {
             options += &format!(

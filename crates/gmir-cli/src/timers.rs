@@ -1,6 +1,5 @@
 //! The clocks behind `--time-passes`.
 
-use std::fmt;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -29,13 +28,10 @@ impl Timers {
         }
         result
     }
-}
 
-/// One line a stage, as `combine 0.012345 s`.
-impl fmt::Display for Timers {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(totals) = &self.totals else { return Ok(()) };
-        let totals = totals.lock().unwrap_or_else(PoisonError::into_inner);
-        totals.iter().try_for_each(|(stage, total)| writeln!(f, "{stage} {:.6} s", total.as_secs_f64()))
+    /// Each stage and its seconds, if they were asked for.
+    pub(crate) fn seconds(&self) -> Option<Vec<(&'static str, f64)>> {
+        let totals = self.totals.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner);
+        Some(totals.iter().map(|(stage, total)| (*stage, total.as_secs_f64())).collect())
     }
 }

@@ -20,7 +20,7 @@ use commit::{Refusal, Transaction};
 use core::cell::Cell;
 use gmir_builder::{ConstantFolder, Expressions, MachineIRBuilder};
 use gmir_ir::opcodes::{COPY, G_IMPLICIT_DEF};
-use gmir_ir::{Dominators, Function, Inst, Opcode};
+use gmir_ir::{Dominators, Function, InsertPoint, Inst, Opcode};
 use worklist::Worklist;
 
 /// Rewrites allowed for each instruction, and for the function besides. Real code uses less than one each.
@@ -86,6 +86,8 @@ pub struct Combiner {
     fuel: usize,
     blamed: Vec<u32>,
 }
+
+gmir_ir::opaque_debug!(Combiner);
 
 impl Clone for Combiner {
     fn clone(&self) -> Self {
@@ -283,6 +285,7 @@ impl Combiner {
         };
         for number in candidates {
             let rule = self.index.rules.get(number as usize);
+            helper.restart(InsertPoint::Before(root), location);
             let has_matched = rule.combine(&mut helper, root);
             if !has_matched && helper.edits.is_empty() && transaction.is_empty(helper.function()) {
                 continue;
@@ -296,8 +299,6 @@ impl Combiner {
             }
             transaction = Transaction::begin(helper.function(), root, self.has_undef);
             helper.first_built = transaction.first_built;
-            helper.set_insert_point(gmir_ir::InsertPoint::Before(root));
-            helper.set_location(location);
         }
         self.worklist.postpone(root, helper.retry.get());
         Ok(None)

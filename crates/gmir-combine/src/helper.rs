@@ -50,6 +50,8 @@ pub struct CombinerHelper<'a> {
     pub(crate) retry: Cell<Retry>,
 }
 
+gmir_ir::opaque_debug!(CombinerHelper<'_>);
+
 impl<'a> Deref for CombinerHelper<'a> {
     type Target = MachineIRBuilder<'a>;
 

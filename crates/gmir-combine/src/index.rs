@@ -104,7 +104,8 @@ impl Root {
 impl Group {
     #[inline(always)]
     fn accepting(&self, Key { kinds, hints }: Key) -> u64 {
-        let hints = usize::from(hints.bits());
+        const { assert!(Hints::all().bits() <= 0xff, "more hints need more sets") };
+        let hints = usize::from(hints.bits() as u8);
         let by_hints = self.by_hints[0][hints & 15] & self.by_hints[1][hints >> 4];
         self.by_kind.iter().zip(kinds).fold(by_hints, |all, (sets, kind)| all & sets[usize::from(kind)])
     }

@@ -6,7 +6,7 @@ use gmir_builder::MachineIRBuilder;
 use gmir_ir::{Flags, Inst, Int, Llt, Opcode, Reg, TypeClass};
 
 /// Where the checker gets the functions that it tries a rule on.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Instances<'a> {
     /// From the rule's [`Shape`](crate::Shape)s. That does for a rule that looks no deeper than its root's
@@ -21,7 +21,7 @@ pub enum Instances<'a> {
 /// A builder of one instance, which also draws its types, constants and values.
 ///
 /// The checker steers the draws toward instances on which the rule fires. The function returns from the block
-/// that the builder is left in.
+/// that the builder is left in. Only the checker implements this trait.
 ///
 /// ```
 /// # use gmir_combine::Sampler;
@@ -33,7 +33,7 @@ pub enum Instances<'a> {
 ///     s.flags(flags).sub(sum, y);
 /// }
 /// ```
-pub trait Sampler<'f>: DerefMut<Target = MachineIRBuilder<'f>> {
+pub trait Sampler<'f>: Sealed + DerefMut<Target = MachineIRBuilder<'f>> {
     /// A number below `limit`.
     fn below(&mut self, limit: u32) -> u32;
 
@@ -61,6 +61,10 @@ pub trait Sampler<'f>: DerefMut<Target = MachineIRBuilder<'f>> {
     /// Has the function return `value`. If this is never called, it returns the last block's unused results.
     fn observe(&mut self, value: Reg);
 }
+
+/// Keeps users from implementing [`Sampler`], so that it can gain methods.
+#[doc(hidden)]
+pub trait Sealed {}
 
 impl dyn Sampler<'_> + '_ {
     /// One of `choices`.

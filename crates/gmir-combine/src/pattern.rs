@@ -18,8 +18,8 @@ use gmir_ir::{Attr, AttrKind, Flags, Inst, Int, Llt, Opcode, OpcodeInfo, Propert
 /// `docs/writing-rules.md` describes the language.
 ///
 /// ```
-/// # use gmir_combine::{RuleSet, rules};
-/// rules! {
+/// # use gmir_combine as gmir;
+/// gmir::rules! {
 ///     /// Some arithmetic.
 ///     pub MyRules;
 ///
@@ -29,7 +29,7 @@ use gmir_ir::{Attr, AttrKind, Flags, Inst, Int, Llt, Opcode, OpcodeInfo, Propert
 ///     select_to_min: select(one_use icmp(ult | ule, x, y), x, y) => umin(x, y);
 /// }
 ///
-/// assert_eq!(RuleSet::new().with(MyRules).iter().len(), 4);
+/// assert_eq!(gmir::RuleSet::new().with(MyRules).iter().len(), 4);
 /// ```
 #[macro_export]
 macro_rules! rules {
@@ -221,11 +221,13 @@ impl PatternRule {
     }
 
     /// The pattern, with the root first.
+    #[doc(hidden)]
     pub fn nodes(&self) -> &'static [Node] {
         self.nodes
     }
 
     /// The row of an opcode that the rule names, be it built in or a user's.
+    #[doc(hidden)]
     pub fn opcode_info(&self, opcode: Opcode) -> Option<&'static OpcodeInfo> {
         opcode.info().or_else(|| self.custom_opcodes.iter().copied().find(|info| info.opcode == opcode))
     }
@@ -253,13 +255,26 @@ impl PatternRule {
     }
 
     /// As [`Rule::combine`], telling `observer` how far each match comes.
+    #[doc(hidden)]
     pub fn combine_observed(
         &self,
         helper: &mut CombinerHelper<'_>,
         root: Inst,
         observer: &dyn Fn(Progress),
     ) -> bool {
-        (self.matcher)(&mut Attempt { rule: self, helper, root, observer: Some(observer) })
+        self.attempt(helper, root, Some(observer))
+    }
+
+    #[inline]
+    fn attempt(
+        &self,
+        helper: &mut CombinerHelper<'_>,
+        root: Inst,
+        observer: Option<&dyn Fn(Progress)>,
+    ) -> bool {
+        // The rule may bring these into the function, and must not take another opcode of the same number for one.
+        self.custom_opcodes.iter().for_each(|info| helper.function_mut().declare_opcode(info));
+        (self.matcher)(&mut Attempt { rule: self, helper, root, observer })
     }
 }
 
@@ -286,7 +301,7 @@ impl Rule for PatternRule {
     }
 
     fn combine(&self, helper: &mut CombinerHelper<'_>, root: Inst) -> bool {
-        (self.matcher)(&mut Attempt { rule: self, helper, root, observer: None })
+        self.attempt(helper, root, None)
     }
 
     fn instances(&self) -> Instances<'_> {

@@ -72,8 +72,8 @@ impl Shape {
     }
 
     /// The test of each input.
-    pub const fn filters(&self) -> [Filter; Self::INPUTS] {
-        self.inputs
+    pub const fn filters(&self) -> &[Filter] {
+        &self.inputs
     }
 }
 
@@ -98,7 +98,7 @@ pub enum Filter {
 bitflags::bitflags! {
     /// Facts about an instruction that a [`Shape`] can test for nothing.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Hints: u8 {
+    pub struct Hints: u32 {
         /// Its first input has other uses too.
         const SHARED_FIRST = 1 << 0;
         /// Its second input has other uses too.

@@ -46,6 +46,7 @@ pub fn build_block(function: &mut Function, guest: &Guest, pc: u64) {
 }
 
 /// Runs one guest program, and keeps the blocks that it has compiled for it.
+#[derive(Debug)]
 pub struct Emulator {
     jit: Jit,
     function: Function,

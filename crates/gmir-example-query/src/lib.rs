@@ -55,6 +55,7 @@ pub fn build_query(function: &mut Function, query: &Query, schema: &[Field]) {
 }
 
 /// Compiles queries.
+#[derive(Debug)]
 pub struct Engine {
     jit: Jit,
     function: Function,

@@ -30,7 +30,7 @@ impl Target for Tiny16 {
     }
 
     fn data_model(&self) -> DataModel {
-        DataModel { pointer_bits: 16, ..DataModel::LITTLE_ENDIAN_64 }
+        DataModel::LITTLE_ENDIAN_64.with_pointer_bits(16)
     }
 
     fn legality(&self) -> &LegalityTable {
@@ -77,7 +77,7 @@ impl Default for Tiny16 {
     }
 }
 
-const SHIFT_AND_ADD: Custom = Custom { name: "shift and add", expand: shift_and_add };
+const SHIFT_AND_ADD: Custom = Custom::new("shift and add", shift_and_add);
 
 /// Adds the left input to the product for each set bit of the right one.
 fn shift_and_add(x: &mut Expander<'_>, op: &Operation) -> Expansion {

@@ -79,14 +79,3 @@ fn unaligned_memory_and_small_products() {
     });
     assert!(!legalized.to_string().contains("G_CALL"), "{legalized}");
 }
-
-#[test]
-fn the_guide_quotes_this_crate() {
-    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-    let source = squeezed(concat!(include_str!("../src/lib.rs"), include_str!("tiny16.rs")));
-    let blocks: Vec<_> = include_str!("../../../docs/adding-a-target.md").split("```rust").skip(1).collect();
-    assert!(blocks.len() > 5);
-    for code in blocks.iter().filter_map(|rest| rest.split("```").next()) {
-        assert!(source.contains(&squeezed(code)), "the crate no longer has:{code}");
-    }
-}

@@ -66,6 +66,7 @@ impl Attr {
     }
 
     /// A number that tells attributes of one kind apart.
+    #[doc(hidden)]
     #[inline]
     pub const fn payload(self) -> u32 {
         self.kind_and_payload().1

@@ -18,6 +18,7 @@ pub use regs::Use;
 
 use crate::opcodes::{G_PARAMS, TARGET};
 use crate::{Attr, DataModel, Flags, Opcode, OpcodeInfo, Reg, Signature};
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use smallvec::SmallVec;
@@ -144,26 +145,38 @@ impl Function {
     }
 
     /// Records a mistake made while building, unless there was an earlier one.
+    #[doc(hidden)]
     #[cold]
     pub fn report_misuse(&mut self, message: String) {
         self.misuse.get_or_insert(message);
     }
 
     /// Forgets the recorded mistake, for a caller that has undone it.
+    #[doc(hidden)]
     #[inline]
     pub fn take_misuse(&mut self) -> Option<String> {
         self.misuse.take()
     }
 
     /// Lets the function use a user's opcode, made with [`Opcode::custom`].
+    ///
+    /// To declare two opcodes with one number is a [misuse](Self::misuse), and the first stays.
     pub fn declare_opcode(&mut self, info: &'static OpcodeInfo) {
         let Some(number) = info.opcode.index().checked_sub(Opcode::BUILT_IN_COUNT) else { return };
         if self.custom_opcodes.len() <= number {
             self.custom_opcodes.resize(number + 1, None);
         }
-        if !self.custom_opcodes[number].replace(info).is_some_and(|known| core::ptr::eq(known, info)) {
-            let users = self.insts.records.values_mut().filter(|record| record.data.opcode == info.opcode);
-            users.for_each(|record| record.node.properties = info.properties);
+        match self.custom_opcodes[number] {
+            Some(known) if known.name == info.name => {}
+            Some(known) => {
+                self.report_misuse(format!("{} and {} are both {}", known.name, info.name, info.opcode))
+            }
+            None => {
+                self.custom_opcodes[number] = Some(info);
+                let users =
+                    self.insts.records.values_mut().filter(|record| record.data.opcode == info.opcode);
+                users.for_each(|record| record.node.properties = info.properties);
+            }
         }
     }
 

@@ -23,6 +23,7 @@ bitflags::bitflags! {
 
 impl MemFlags {
     /// The flags that `.mir` writes before `load` or `store`, in its order.
+    #[doc(hidden)]
     pub const KEYWORDS: [(Self, &str); 4] = [
         (Self::VOLATILE, "volatile"),
         (Self::NON_TEMPORAL, "non-temporal"),
@@ -50,6 +51,7 @@ pub enum AtomicOrdering {
 
 impl AtomicOrdering {
     /// Every ordering with its `.mir` keyword, weakest first.
+    #[doc(hidden)]
     pub const KEYWORDS: [(Self, &str); 6] = [
         (Self::Unordered, "unordered"),
         (Self::Monotonic, "monotonic"),

@@ -46,6 +46,7 @@ impl Function {
     }
 
     /// Whether the text leaves `inst` out, because it only falls through to the next block.
+    #[doc(hidden)]
     pub fn is_implicit_branch(&self, inst: Inst) -> bool {
         self[inst].flags().contains(Flags::FALL_THROUGH)
             && self.opcode(inst) == G_BR

@@ -21,6 +21,7 @@ pub enum AbiClass {
 
 impl AbiClass {
     /// Every class that has a keyword, with that keyword.
+    #[doc(hidden)]
     pub const KEYWORDS: [(Self, &str); 3] =
         [(Self::ZeroExtended, "zeroext"), (Self::SignExtended, "signext"), (Self::Float, "float")];
 }

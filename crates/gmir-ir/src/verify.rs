@@ -52,6 +52,8 @@ pub struct Verifier {
     last_incoming: Vec<Option<(Inst, crate::Reg)>>,
 }
 
+crate::opaque_debug!(Verifier);
+
 impl Verifier {
     /// Checks operand counts, types, attributes, dominance, phis and terminators, and reports the first fault.
     pub fn verify(&mut self, function: &Function) -> Result<(), VerifyError> {

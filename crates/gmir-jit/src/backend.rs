@@ -23,6 +23,8 @@ pub struct Backend {
     memory: MemorySource,
 }
 
+gmir_ir::opaque_debug!(Backend);
+
 impl Clone for Backend {
     fn clone(&self) -> Self {
         let (symbols, wants_disassembly) = (self.symbols.clone(), self.wants_disassembly);
@@ -91,7 +93,7 @@ impl Backend {
 
 fn own_signature<'f>(function: &'f Function, target: &Cranelift) -> Result<&'f Signature, Error> {
     if *function.data_model() != target.data_model() {
-        return Err(Error::unsupported(function, "for another byte order, pointer width or kind of boolean"));
+        return Err(Error::other_data_model(function.name().into()));
     }
     function.signature().ok_or_else(|| Error::unsupported(function, "LLVM's form until it is adopted"))
 }

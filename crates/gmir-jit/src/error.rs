@@ -1,5 +1,6 @@
 //! What can go wrong between a function and a call to it.
 
+use gmir_combine::{CombineError, Culprit};
 use gmir_ir::{Function, Inst, Signature, VerifyError};
 use gmir_legalize::LegalizeError;
 
@@ -14,8 +15,11 @@ pub enum Error {
     #[error(transparent)]
     Invalid(#[from] VerifyError),
     /// The rules that ran before the back end are at fault.
-    #[error("{0}")]
-    Rules(String),
+    #[error(transparent)]
+    Combine(#[from] CombineError),
+    /// Validation has found a wrong change.
+    #[error(transparent)]
+    Wrong(#[from] Box<Culprit>),
     /// The table has no way to do something in a function.
     #[error(transparent)]
     Legalize(#[from] Box<LegalizeError>),
@@ -59,6 +63,14 @@ pub enum Error {
 impl Error {
     pub(crate) fn unsupported(function: &Function, what: impl Into<String>) -> Self {
         Self::Unsupported { function: function.name().into(), what: what.into() }
+    }
+
+    #[doc(hidden)]
+    pub fn other_data_model(function: String) -> Self {
+        Self::Unsupported {
+            function,
+            what: "for another byte order, pointer width or kind of boolean".into(),
+        }
     }
 
     pub(crate) fn unsupported_inst(function: &Function, inst: Inst) -> Self {

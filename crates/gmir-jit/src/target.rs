@@ -16,7 +16,7 @@ use gmir_targets::Target;
 bitflags::bitflags! {
     /// The optional parts of x86-64 that Cranelift can use. The default is all that the host has.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Features: u16 {
+    pub struct Features: u64 {
         /// Shuffling bytes.
         const SSSE3 = 1 << 0;
         /// Rounding floats, and more operations on vectors.
@@ -154,7 +154,7 @@ impl Cranelift {
 
     /// The same target, with rules for opcodes of the embedder's own.
     pub fn with_legality_rules(self, add: impl FnOnce(&mut gmir_legalize::table::TableBuilder)) -> Self {
-        let mut table = table::build(self.features);
+        let mut table = self.table.into_builder();
         add(&mut table);
         Self { table: table.finish(), ..self }
     }

@@ -6,7 +6,7 @@ use core::fmt::Write;
 use gmir_ir::{Attr, MemFlags, MemOperand};
 
 /// Loads a `G_FCONSTANT` or a `G_CONSTANT` from the function's constant pool, where equal ones share an entry.
-pub const FROM_CONSTANT_POOL: Custom = Custom { name: "load from the constant pool", expand: load };
+pub const FROM_CONSTANT_POOL: Custom = Custom::new("load from the constant pool", load);
 
 fn load(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     let (Attr::Float(value) | Attr::Int(value)) = op.attr else { return x.inapplicable() };

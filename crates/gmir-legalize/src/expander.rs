@@ -176,6 +176,8 @@ pub struct Expander<'a> {
     first_new_reg: usize,
 }
 
+gmir_ir::opaque_debug!(Expander<'_>);
+
 impl<'a> Deref for Expander<'a> {
     type Target = MachineIRBuilder<'a>;
 

@@ -1,11 +1,12 @@
 //! Legality tables: what a machine can do, and what to do about the rest.
 //!
-//! Each opcode has an ordered chain of [`Rule`]s, and the first whose [`Condition`] holds for a [`Query`]
+//! Each opcode has an ordered chain of [`LegalizeRule`]s, and the first whose [`Condition`] holds for a [`Query`]
 //! gives the [`Step`] to take. Rules are plain data, so a table can be printed and validated.
 //!
 //! ```
-//! use gmir_legalize::table::{Query, Step, TableBuilder};
-//! use gmir_ir::{llt::*, opcodes::*};
+//! # mod gmir { pub use {gmir_ir::*, gmir_legalize as legalize}; }
+//! use gmir::legalize::table::{Query, Step, TableBuilder};
+//! use gmir::{llt::*, opcodes::*};
 //!
 //! let mut table = TableBuilder::new();
 //! table.rules([G_ADD, G_SUB]).legal_for([S32, S64]).clamp_scalar(0, S32, S64).scalarize(0);
@@ -28,8 +29,8 @@ pub use condition::{Condition, Measure};
 pub(crate) use dense::Shape;
 pub use fallback::{Runtime, needs_atomic_library};
 pub use query::{Access, Query, TypeTuple, Types};
-pub use rule::{Action, Custom, NewType, Rule, Step};
-pub use vocabulary::RuleSet;
+pub use rule::{Action, Custom, LegalizeRule, NewType, Step};
+pub use vocabulary::LegalizeRuleSet;
 
 use crate::artifacts;
 use crate::survey::Groups;
@@ -45,10 +46,11 @@ use gmir_ir::{Llt, Opcode, Properties};
 /// Collects the rules of a [`LegalityTable`].
 #[derive(Clone, Debug, Default)]
 pub struct TableBuilder {
-    chains: BTreeMap<Opcode, Vec<Rule>>,
+    chains: BTreeMap<Opcode, Vec<LegalizeRule>>,
     runtime: Runtime,
     va_list_words: Option<u32>,
     flat_address_spaces: u32,
+    libcall_names: BTreeMap<String, String>,
 }
 
 impl TableBuilder {
@@ -58,8 +60,8 @@ impl TableBuilder {
     }
 
     /// Adds rules to the end of the chain of each of `opcodes`.
-    pub fn rules(&mut self, opcodes: impl IntoIterator<Item = Opcode>) -> RuleSet<'_> {
-        RuleSet::new(&mut self.chains, opcodes.into_iter().collect())
+    pub fn rules(&mut self, opcodes: impl IntoIterator<Item = Opcode>) -> LegalizeRuleSet<'_> {
+        LegalizeRuleSet::new(&mut self.chains, opcodes.into_iter().collect())
     }
 
     /// Makes the rules for pointers into address space 0 serve all the address spaces below `count`.
@@ -84,7 +86,7 @@ impl TableBuilder {
             runtime: self.runtime,
             va_list_words: self.va_list_words,
             flat_address_spaces: self.flat_address_spaces,
-            libcall_names: BTreeMap::new(),
+            libcall_names: self.libcall_names,
         }
     }
 }
@@ -96,7 +98,7 @@ impl TableBuilder {
 #[derive(Clone, Debug)]
 pub struct LegalityTable {
     /// The rules of each opcode, by its index.
-    chains: Vec<Vec<Rule>>,
+    chains: Vec<Vec<LegalizeRule>>,
     opcodes: Vec<Opcode>,
     dense: DenseTable,
     pub(crate) groups: Groups,
@@ -107,8 +109,16 @@ pub struct LegalityTable {
 }
 
 impl LegalityTable {
+    /// A builder that holds these rules, for adding more.
+    pub fn into_builder(mut self) -> TableBuilder {
+        let Self { runtime, va_list_words, flat_address_spaces, libcall_names, .. } = self;
+        let chain = |&opcode: &Opcode| (opcode, core::mem::take(&mut self.chains[opcode.index()]));
+        let chains = self.opcodes.iter().map(chain).collect();
+        TableBuilder { chains, runtime, va_list_words, flat_address_spaces, libcall_names }
+    }
+
     /// The chain of `opcode`, in order.
-    pub fn rules(&self, opcode: Opcode) -> &[Rule] {
+    pub fn rules(&self, opcode: Opcode) -> &[LegalizeRule] {
         self.chains.get(opcode.index()).map_or(&[], Vec::as_slice)
     }
 

@@ -4,9 +4,10 @@
 //! legalizer on it, so what it finds is what a user of the table would meet.
 //!
 //! ```
-//! use gmir_ir::{DataModel, llt::*, opcodes::*};
-//! use gmir_legalize::table::TableBuilder;
-//! use gmir_legalize::validate::Validator;
+//! # mod gmir { pub use {gmir_ir as ir, gmir_legalize as legalize}; }
+//! use gmir::ir::{DataModel, llt::*, opcodes::*};
+//! use gmir::legalize::table::TableBuilder;
+//! use gmir::legalize::validate::Validator;
 //!
 //! let mut table = TableBuilder::new();
 //! table.rules([G_ADD]).legal_for([S32]).min_scalar(0, S32);

@@ -22,6 +22,7 @@ pub enum BooleanContent {
 
 /// Byte order, pointer width and the true value of a widened boolean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct DataModel {
     /// The order of bytes in memory.
     pub byte_order: ByteOrder,
@@ -41,6 +42,25 @@ impl DataModel {
         scalar_booleans: BooleanContent::ZeroOrOne,
         vector_booleans: BooleanContent::ZeroOrAllOnes,
     };
+
+    /// The same, with this byte order.
+    pub const fn with_byte_order(self, byte_order: ByteOrder) -> Self {
+        Self { byte_order, ..self }
+    }
+
+    /// The same, with pointers of this width.
+    pub const fn with_pointer_bits(self, pointer_bits: u32) -> Self {
+        Self { pointer_bits, ..self }
+    }
+
+    /// The same, with these spellings of a scalar's and of a vector's true.
+    pub const fn with_booleans(
+        self,
+        scalar_booleans: BooleanContent,
+        vector_booleans: BooleanContent,
+    ) -> Self {
+        Self { scalar_booleans, vector_booleans, ..self }
+    }
 
     /// The type of a pointer in address space 0.
     pub const fn pointer(&self) -> Llt {

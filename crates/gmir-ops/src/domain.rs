@@ -27,6 +27,7 @@ impl Term {
     pub const TRUE: Self = Self::new(1, 1);
 
     /// The handle of a domain's entry `index`, which has `width` bits.
+    #[doc(hidden)]
     #[inline]
     pub const fn new(index: usize, width: u32) -> Self {
         Self { index: index as u32, width }
@@ -39,6 +40,7 @@ impl Term {
     }
 
     /// The domain's number for the term.
+    #[doc(hidden)]
     #[inline]
     pub const fn index(self) -> usize {
         self.index as usize
@@ -85,6 +87,7 @@ impl Lane {
     }
 
     /// The bits, or an open choice if the lane is poison.
+    #[doc(hidden)]
     pub fn frozen(self, domain: &dyn Domain) -> Bits<'_> {
         Bits::new(domain, self.bits).open_if(Bits::new(domain, self.poison))
     }

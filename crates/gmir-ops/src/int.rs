@@ -12,7 +12,8 @@ use num_bigint::{BigInt, BigUint, Sign};
 /// Values of up to 128 bits never allocate. The operands of a binary operation must have one width.
 ///
 /// ```
-/// use gmir_ops::Int;
+/// # mod gmir { pub use {gmir_ops::*}; }
+/// use gmir::Int;
 ///
 /// let sum = Int::new(7, 63) + Int::one(7);
 /// assert_eq!(sum, Int::signed_min(7));

@@ -13,6 +13,7 @@ mod flags;
 mod int;
 pub mod llt;
 pub mod meaning;
+mod opaque;
 mod opcode;
 pub mod opcodes;
 mod predicate;

@@ -12,13 +12,13 @@ use crate::Target;
 use gmir_ir::llt::*;
 use gmir_ir::{DataModel, Llt};
 use gmir_legalize::table::condition::{element_bits, has_pointers, lanes};
-use gmir_legalize::table::{NewType, RuleSet, TableBuilder};
+use gmir_legalize::table::{LegalizeRuleSet, NewType, TableBuilder};
 use gmir_legalize::{CallingConvention, LegalityTable};
 
 bitflags::bitflags! {
     /// The optional parts of AArch64. The default is `LSE`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Features: u8 {
+    pub struct Features: u64 {
         /// Atomic read-modify-write instructions.
         const LSE = 1 << 0;
         /// Arithmetic on half floats.
@@ -95,14 +95,14 @@ const VECTORS: [Llt; 7] = [V8S8, V16S8, V4S16, V8S16, V2S32, V4S32, V2S64];
 const SMALL_LANE_VECTORS: [Llt; 6] = [V8S8, V16S8, V4S16, V8S16, V2S32, V4S32];
 
 /// Brings scalar type `index` to the width of a W or an X register.
-fn to_word(index: usize) -> impl Fn(&mut RuleSet<'_>) {
+fn to_word(index: usize) -> impl Fn(&mut LegalizeRuleSet<'_>) {
     move |rules| {
         rules.clamp_scalar(index, S32, S64).widen_scalar_to_next_pow2(index);
     }
 }
 
 /// Brings vector type `index` to a Neon type, by changing its lanes' width before their number.
-fn to_neon(index: usize) -> impl Fn(&mut RuleSet<'_>) {
+fn to_neon(index: usize) -> impl Fn(&mut LegalizeRuleSet<'_>) {
     move |rules| {
         rules
             .scalarize_if(element_bits(index).above(64), index)
@@ -115,7 +115,7 @@ fn to_neon(index: usize) -> impl Fn(&mut RuleSet<'_>) {
 }
 
 /// Brings vector type `index` to a Neon type if changing the number of its lanes is enough.
-fn to_neon_length(index: usize) -> impl Fn(&mut RuleSet<'_>) {
+fn to_neon_length(index: usize) -> impl Fn(&mut LegalizeRuleSet<'_>) {
     move |rules| {
         let bits = || element_bits(index);
         rules
@@ -127,7 +127,7 @@ fn to_neon_length(index: usize) -> impl Fn(&mut RuleSet<'_>) {
 }
 
 /// Treats a vector of pointers at type `index` as one of scalars.
-fn pointer_lanes_as_scalars(index: usize) -> impl Fn(&mut RuleSet<'_>) {
+fn pointer_lanes_as_scalars(index: usize) -> impl Fn(&mut LegalizeRuleSet<'_>) {
     move |rules| {
         let scalars = NewType::ElementBits(element_bits(index));
         rules.bitcast_if(has_pointers(index) & lanes(index).above(1), index, scalars);

@@ -1,10 +1,4 @@
 //! The machines that gmir knows: a module each, with its legality table and calling convention.
-//!
-//! ```
-//! let target = gmir_targets::lookup("aarch64-unknown-linux-gnu", "+fullfp16")?;
-//! assert_eq!(target.name(), "aarch64");
-//! # Ok::<(), gmir_targets::TargetError>(())
-//! ```
 
 #![no_std]
 

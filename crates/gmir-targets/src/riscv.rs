@@ -17,7 +17,7 @@ use gmir_legalize::{CallingConvention, LegalityTable};
 bitflags::bitflags! {
     /// The extensions of RISC-V. The default is `M`, `A`, `F`, `D` and `C`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Features: u8 {
+    pub struct Features: u64 {
         /// Multiplication and division.
         const M = 1 << 0;
         /// Atomic read-modify-write instructions.
@@ -118,7 +118,7 @@ impl Target for RiscV {
     }
 
     fn data_model(&self) -> DataModel {
-        DataModel { pointer_bits: self.isa.word.bits(), ..DataModel::LITTLE_ENDIAN_64 }
+        DataModel::LITTLE_ENDIAN_64.with_pointer_bits(self.isa.word.bits())
     }
 
     fn legality(&self) -> &LegalityTable {

@@ -14,13 +14,13 @@ use gmir_combine::Profitability;
 use gmir_ir::llt::*;
 use gmir_ir::{DataModel, Function, Inst, Llt};
 use gmir_legalize::table::condition::{in_llvm_form, types_in};
-use gmir_legalize::table::{Condition, RuleSet, TableBuilder, TypeTuple};
+use gmir_legalize::table::{Condition, LegalizeRuleSet, TableBuilder, TypeTuple};
 use gmir_legalize::{CallingConvention, LegalityTable};
 
 bitflags::bitflags! {
     /// The optional parts of x86-64. The default is none.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Features: u8 {
+    pub struct Features: u64 {
         /// Counting set bits.
         const POPCNT = 1 << 0;
         /// Counting leading zeros.
@@ -103,7 +103,7 @@ fn beyond_selector(tuples: impl IntoIterator<Item = impl TypeTuple>) -> Conditio
 }
 
 /// Accepts `vectors`, and splits longer ones of their elements.
-fn in_sse_registers<const N: usize>(vectors: [Llt; N]) -> impl Fn(&mut RuleSet<'_>) {
+fn in_sse_registers<const N: usize>(vectors: [Llt; N]) -> impl Fn(&mut LegalizeRuleSet<'_>) {
     move |rules| {
         rules.legal_for(vectors);
         for vector in vectors {

@@ -68,6 +68,15 @@ impl Error {
 
     /// The report for a person: `path:line:column: error: message`, then the line with a caret.
     pub fn render(&self, path: &str) -> String {
+        self.render_with(&Renderer::plain(), path)
+    }
+
+    /// As [`render`](Self::render), in colour, for a terminal.
+    pub fn render_styled(&self, path: &str) -> String {
+        self.render_with(&Renderer::styled(), path)
+    }
+
+    fn render_with(&self, renderer: &Renderer, path: &str) -> String {
         let Details { message, help, line, column, quote, marked } = &*self.0;
         let heading = format!("{path}:{line}:{column}: error");
         let snippet =
@@ -77,7 +86,7 @@ impl Error {
             .primary_title(message)
             .element(snippet)
             .elements(help.iter().map(|help| Level::HELP.message(help)));
-        Renderer::plain().render(&[report])
+        renderer.render(&[report])
     }
 }
 

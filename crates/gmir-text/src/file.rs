@@ -27,6 +27,8 @@ pub struct MirFile<'a> {
     layout: Layout,
 }
 
+gmir_ir::opaque_debug!(MirFile<'_>);
+
 /// The text of one function in a [`MirFile`].
 #[derive(Clone, Copy)]
 pub struct Document<'a> {
@@ -34,6 +36,8 @@ pub struct Document<'a> {
     pub(crate) span: Span<'a>,
     pub(crate) layout: &'a Layout,
 }
+
+gmir_ir::opaque_debug!(Document<'_>);
 
 impl<'a> MirFile<'a> {
     /// Cuts `text` into documents. It may have a byte-order mark and any kind of line ending.

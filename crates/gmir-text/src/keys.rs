@@ -33,6 +33,7 @@ macro_rules! keys {
 
 keys! {
     Name "name",
+    Format "gmirFormat",
     Signature "signature",
     Legalized "legalized",
     RegBankSelected "regBankSelected",

@@ -63,11 +63,9 @@ impl Layout {
 
     /// `fallback`, with whatever the module states put in its place.
     pub(crate) fn data_model(&self, fallback: DataModel) -> DataModel {
-        DataModel {
-            byte_order: self.byte_order.unwrap_or(fallback.byte_order),
-            pointer_bits: self.pointer_bits(0).unwrap_or(fallback.pointer_bits),
-            ..fallback
-        }
+        fallback
+            .with_byte_order(self.byte_order.unwrap_or(fallback.byte_order))
+            .with_pointer_bits(self.pointer_bits(0).unwrap_or(fallback.pointer_bits))
     }
 }
 

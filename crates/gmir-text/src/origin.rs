@@ -26,6 +26,8 @@ pub struct Origin<'a> {
     pub(crate) sites: Vec<Site<'a>>,
 }
 
+gmir_ir::opaque_debug!(Origin<'_>);
+
 /// An entry of `callSites:` or `calledGlobals:`, which name an instruction by its position.
 pub(crate) struct Site<'a> {
     pub(crate) key: Key,

@@ -24,6 +24,9 @@ use hashbrown::HashMap;
 use literal::Types;
 use std::hash::Hash;
 
+/// The newest version of the text format that this release reads. A function with no `gmirFormat:` has version 1.
+pub const FORMAT_VERSION: u32 = 1;
+
 /// Reads and verifies one function: a file that holds only that, or just its body.
 ///
 /// A body needs no `bb.0:` line, and its `G_PARAMS` and `G_RETURN` give it a signature.
@@ -45,6 +48,8 @@ pub struct Reader {
     custom_opcodes: Vec<&'static OpcodeInfo>,
     scratch: Scratch,
 }
+
+gmir_ir::opaque_debug!(Reader);
 
 #[derive(Default)]
 struct Scratch {
@@ -98,6 +103,7 @@ impl Reader {
         function: &mut Function,
     ) -> Result<Option<Origin<'a>>> {
         let keys = Keys::of(document.span)?;
+        check_version(&keys)?;
         if keys.is_set(Key::FailedIsel)?
             || keys.is_set(Key::RegBankSelected)?
             || keys.is_set(Key::Selected)?
@@ -160,6 +166,16 @@ impl Reader {
         parser.infer_signature()?;
         parser.read_sites()?;
         Ok(parser.origin)
+    }
+}
+
+fn check_version(keys: &Keys<'_>) -> Result<()> {
+    let Some(value) = keys.value(Key::Format)? else { return Ok(()) };
+    match value.span.text().trim_matches(['"', '\'']).parse() {
+        Ok(1..=FORMAT_VERSION) => Ok(()),
+        _ => Err(value
+            .span
+            .error(format_args!("this release reads the format up to version {FORMAT_VERSION}"))),
     }
 }
 

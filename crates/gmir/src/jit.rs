@@ -32,7 +32,10 @@ impl From<crate::Error> for Error {
         match error {
             crate::Error::Invalid(error) => error.into(),
             crate::Error::Legalize(error) => error.into(),
-            error => Self::Rules(error.to_string()),
+            crate::Error::Combine(error) => error.into(),
+            crate::Error::Wrong(culprit) => culprit.into(),
+            crate::Error::DataModel(function) => Self::other_data_model(function),
+            crate::Error::NoTarget => Self::Host(error.to_string()),
         }
     }
 }
@@ -40,7 +43,7 @@ impl From<crate::Error> for Error {
 /// Combines functions, and compiles them for this machine.
 ///
 /// Keep one for each thread, and reuse it. A clone shares the rules and tables, and starts with the same symbols.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Jit {
     pipeline: Pipeline,
     backend: Backend,

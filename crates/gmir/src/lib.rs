@@ -20,31 +20,42 @@
 //! assert!(!function.to_string().contains("G_SELECT"));
 //! # Ok::<(), gmir::Error>(())
 //! ```
+//!
+//! | Feature | Adds | Default |
+//! |---|---|---|
+//! | `text` | The module `text`, which reads and writes `.mir` | On |
+//! | `check` | The module `check`: the interpreter, the rule checker and the snapshot helpers | Off |
+//! | `jit` | The module `jit`, which makes native code with Cranelift | Off |
+//!
+//! With none of them, the crate is `no_std` with `alloc`.
+//!
+//! The API is what these pages show. Hidden items, and the `gmir-*` crates behind this one, may change in any
+//! release.
 
 #![no_std]
 
 extern crate alloc;
 
+pub mod builder;
+#[cfg(feature = "check")]
+pub mod check;
+pub mod combine;
+pub mod folds;
+pub mod ir;
 #[cfg(feature = "jit")]
 pub mod jit;
+pub mod legalize;
 mod pipeline;
-
-pub use gmir_builder as builder;
-#[cfg(feature = "check")]
-pub use gmir_check as check;
-pub use gmir_combine as combine;
-pub use gmir_folds as folds;
-pub use gmir_ir as ir;
-pub use gmir_legalize as legalize;
-pub use gmir_targets as targets;
+pub mod targets;
 #[cfg(feature = "text")]
-pub use gmir_text as text;
+pub mod text;
 
-pub use gmir_builder::MachineIRBuilder;
-pub use gmir_combine::{CombinerHelper, Rule, RuleSet, rules};
-pub use gmir_ir::{
+pub use builder::MachineIRBuilder;
+pub use combine::{CombinerHelper, Rule, RuleSet};
+pub use gmir_combine::{Culprit, rules};
+pub use ir::{
     Block, Flags, FloatPredicate, Function, Inst, Int, IntPredicate, Llt, MemOperand, Opcode, Reg, Signature,
     llt, opcodes,
 };
-pub use gmir_targets::Target;
-pub use pipeline::{Blameless, Change, Culprit, Error, Pass, Pipeline};
+pub use pipeline::{Blameless, Change, Error, Pass, Pipeline};
+pub use targets::Target;

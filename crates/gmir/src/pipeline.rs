@@ -3,16 +3,18 @@
 mod change;
 mod debugging;
 
-pub use change::{Change, Culprit};
+pub use change::Change;
 pub use debugging::Blameless;
 
 use alloc::boxed::Box;
+use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use gmir_combine::{
-    CombineError, CombineTarget, Combiner, NoTarget, Observer, Profitability, RuleSet, Rules, UnknownRule,
+    CombineError, CombineTarget, Combiner, Culprit, NoTarget, Observer, Profitability, RuleSet, Rules,
+    UnknownRule,
 };
-use gmir_ir::{Function, Inst, Verifier, VerifyError};
+use gmir_ir::{DataModel, Function, Inst, Signature, Verifier, VerifyError};
 use gmir_legalize::{LegalizeError, Legalizer, Localizer, rematerialization_cost};
 use gmir_targets::Target;
 
@@ -61,6 +63,9 @@ pub enum Error {
     /// The pipeline was to legalize, and has no target.
     #[error("legalizing needs a target")]
     NoTarget,
+    /// The function was built for another machine, and would change its meaning on this one.
+    #[error("`{0}` is for another byte order, pointer width or kind of boolean than the target's")]
+    DataModel(String),
 }
 
 /// A target, rules and a list of passes, with the memory that running them needs.
@@ -80,6 +85,16 @@ impl Clone for Pipeline {
     fn clone(&self) -> Self {
         let watch = self.watch.as_ref().map(|watch| watch.restarted().into());
         Self { watch, ..Self::assemble(self.target.clone(), self.passes.clone(), self.combiner.clone()) }
+    }
+}
+
+impl core::fmt::Debug for Pipeline {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        let target = self.target().map(Target::name);
+        f.debug_struct("Pipeline")
+            .field("target", &target)
+            .field("passes", &self.passes)
+            .finish_non_exhaustive()
     }
 }
 
@@ -154,16 +169,28 @@ impl Pipeline {
         self.combiner.counts()
     }
 
+    /// An empty function with the target's data model, so that the builder makes pointers of the right width.
+    pub fn new_function(&self, name: &str, signature: Signature) -> Function {
+        let mut function = Function::new(name, signature);
+        function.set_data_model(self.target().map(Target::data_model).unwrap_or_default());
+        function
+    }
+
     /// Verifies `function`, and runs every pass on it.
     pub fn run(&mut self, function: &mut Function) -> Result<(), Error> {
         self.verifier.verify(function)?;
         (0..self.passes.len()).try_for_each(|index| self.run_pass(self.passes[index], function))
     }
 
-    /// Runs one pass on a function that is known to be valid. The function takes the target's data model.
+    /// Runs one pass on a function that is known to be valid.
+    ///
+    /// A function with the default data model takes the target's. Any other must be the target's already.
     pub fn run_pass(&mut self, pass: Pass, function: &mut Function) -> Result<(), Error> {
-        if let Some(target) = &self.target {
-            function.set_data_model(target.data_model());
+        if let Some(model) = self.target.as_ref().map(|target| target.data_model()) {
+            if ![model, DataModel::default()].contains(function.data_model()) {
+                return Err(Error::DataModel(function.name().into()));
+            }
+            function.set_data_model(model);
         }
         let Some(mut watch) = self.watch.take() else { return self.run_observed(pass, function, None) };
         let outcome = self.run_watched(&mut watch, pass, function);

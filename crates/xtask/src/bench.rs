@@ -45,6 +45,8 @@ enum Measure {
     Command,
 }
 
+type Measurement = fn(&Build) -> Result<Vec<f64>>;
+
 /// The figures of one build.
 struct Row {
     build: String,
@@ -53,7 +55,7 @@ struct Row {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let (columns, measure): (&[&str], fn(&Build) -> Result<Vec<f64>>) = match self.measure {
+        let (columns, measure): (&[&str], Measurement) = match self.measure {
             Measure::Passes => (
                 &["combine", "legalize", "floor ns", "combine/floor", "localize/floor", "legalize/floor"],
                 pass_ratios,

@@ -1,6 +1,5 @@
 //! `cargo xtask fuzz`: differential testing on generated functions.
 
-#[cfg(feature = "jit")]
 mod native;
 mod subject;
 mod tally;
@@ -32,7 +31,6 @@ pub(crate) struct Args {
     #[arg(long, value_name = "SEED", default_value_t = 0)]
     first: u64,
     /// Test the JIT in place of the targets, and call its code too
-    #[cfg(feature = "jit")]
     #[arg(long)]
     jit: bool,
     /// Print each function
@@ -55,7 +53,6 @@ impl Args {
     }
 
     fn subjects(&self) -> Result<Vec<Subject>> {
-        #[cfg(feature = "jit")]
         if self.jit {
             return native::subjects();
         }
@@ -135,7 +132,6 @@ mod tests {
         assert!(campaign.tally.defined_share() > 0.6, "{report}");
     }
 
-    #[cfg(feature = "jit")]
     #[test]
     fn native_code_refines_generated_functions() {
         let mut campaign = Campaign::new(native::subjects().unwrap()).unwrap();

@@ -89,7 +89,7 @@ mod tests {
     fn a_warm_pipeline_allocates_nothing() {
         for name in gmir::targets::names() {
             let mut pipeline = Pipeline::for_shared_target(gmir::targets::lookup(name, "").unwrap().into());
-            let mut function = Function::default();
+            let mut function = pipeline.new_function("", gmir::Signature::without_results([gmir::llt::S64]));
             let mut allocations = |size, seed| {
                 let compile = || {
                     sample::build(&mut function, size, seed);

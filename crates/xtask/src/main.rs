@@ -3,6 +3,7 @@
 mod bench;
 mod fuzz;
 mod growth;
+mod jit;
 mod latency;
 
 use clap::Parser;
@@ -15,6 +16,7 @@ enum Command {
     Bench(bench::Args),
     Fuzz(fuzz::Args),
     Growth(growth::Args),
+    Jit(jit::Args),
     Latency(latency::Args),
 }
 
@@ -24,6 +26,7 @@ fn main() -> ExitCode {
         Command::Bench(args) => args.run(),
         Command::Fuzz(args) => args.run(),
         Command::Growth(args) => args.run(),
+        Command::Jit(args) => args.run(),
         Command::Latency(args) => args.run(),
     };
     outcome

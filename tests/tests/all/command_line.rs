@@ -1,11 +1,15 @@
 //! The `gmir` command: its files, streams and exit statuses.
 
+mod reports;
+
 use crate::text::{LLVM_FORM, OWN_FORM, replaced};
 use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use tempfile::TempDir;
+
+const GMIR: &str = env!("CARGO_BIN_EXE_gmir-under-test");
 
 /// An empty directory to run the command in.
 pub(crate) struct Sandbox(TempDir);
@@ -50,13 +54,29 @@ impl Sandbox {
         Outcome::of(self.command(arguments).env(name, value).spawn().unwrap(), "")
     }
 
+    /// Runs a line of shell, in which `gmir` is the command.
+    pub(crate) fn run_shell(&self, line: &str) -> Outcome {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("gmir() {{ \"$0\" \"$@\"; }}; {line}"), GMIR]);
+        Outcome::of(self.prepared(shell).spawn().unwrap(), "")
+    }
+
     fn start(&self, arguments: &str) -> Child {
         self.command(arguments).spawn().unwrap()
     }
 
     fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_gmir-under-test"));
-        command.args(arguments.split_whitespace()).current_dir(self.0.path()).env_remove("RUST_LOG");
+        let mut command = Command::new(GMIR);
+        command.args(arguments.split_whitespace());
+        self.prepared(command)
+    }
+
+    fn prepared(&self, mut command: Command) -> Command {
+        command
+            .current_dir(self.0.path())
+            .env_remove("RUST_LOG")
+            .env_remove("CLICOLOR_FORCE")
+            .env_remove("NO_COLOR");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -92,7 +92,7 @@ fn tracing_shows_every_pass_and_changes_nothing() {
     assert_eq!(watched, expected);
     let changes = changes.lock().unwrap();
     let rewrites = changes.iter().filter(|(_, is_by_rule)| *is_by_rule).count() as u64;
-    assert_eq!(rewrites, plain.rule_counts().map(|(_, count)| count).sum());
+    assert_eq!(rewrites, plain.rule_counts().map(|(_, count)| count).sum::<u64>());
     assert!(changes.contains(&(Pass::Legalize, false)));
 }
 

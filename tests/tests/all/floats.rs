@@ -13,7 +13,7 @@ use gmir::legalize::{LegalityTable, Legalizer};
 use gmir_check::{Checker, Effort, Verdict};
 use gmir_ir::{Function, Opcode};
 
-const EFFORT: Effort = Effort { samples: 300, exhaustive_up_to: 600 };
+const EFFORT: Effort = Effort::new(300, 600);
 
 fn parse(text: &str) -> Function {
     gmir_text::parse_function(text).unwrap_or_else(|error| panic!("{error}"))

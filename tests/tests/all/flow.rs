@@ -36,7 +36,7 @@ fn by(names: &str, text: &str) -> String {
 
 #[track_caller]
 fn big_endian_by(names: &str, text: &str) -> String {
-    let model = DataModel { byte_order: ByteOrder::Big, ..DataModel::default() };
+    let model = DataModel::default().with_byte_order(ByteOrder::Big);
     run(Snapshots::new().with_data_model(model), Pipeline::new(), names, text)
 }
 

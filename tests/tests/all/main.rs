@@ -1,5 +1,6 @@
 //! Every test that needs several crates. They share one binary, so that the workspace is linked once.
 
+mod api;
 mod combiner;
 mod command_line;
 mod debugging;
@@ -7,6 +8,7 @@ mod floats;
 mod flow;
 mod folds;
 mod legalize;
+mod manual;
 mod meaning;
 mod rules;
 mod targets;

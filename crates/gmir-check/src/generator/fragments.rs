@@ -55,7 +55,9 @@ pub(super) struct Fragments {
 impl Fragments {
     pub(super) fn new(rules: RuleSet) -> Self {
         let mut sources = Vec::new();
-        for rule in rules.iter() {
+        // However few the rules are, they get half of the picks or more.
+        let repeats = operations::opcodes().count().div_ceil(rules.iter().len().max(1));
+        for rule in (0..repeats).flat_map(|_| rules.iter()) {
             // A rule that is written by hand covers many cases, and memory and control flow have only such.
             let weight = if matches!(rule.instances(), Instances::Pattern(_)) { 1 } else { 4 };
             sources.extend((0..weight).map(|_| Source::Rule(rule.name().into())));

@@ -233,6 +233,8 @@ impl DerefMut for Drawing<'_> {
     }
 }
 
+impl gmir_combine::Sealed for Drawing<'_> {}
+
 impl<'f> Sampler<'f> for Drawing<'f> {
     fn below(&mut self, limit: u32) -> u32 {
         self.rng().u32(..limit.max(1))

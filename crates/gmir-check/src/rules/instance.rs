@@ -41,7 +41,7 @@ fn nodes_of(drawing: &mut Drawing, shape: &Shape) -> Option<Vec<Node>> {
     append_op(drawing, shape.root(), 0, &mut nodes)?;
     let (mut rng, info) = (drawing.rng(), drawing.function().opcode_info(shape.root()));
     let prefers_constants = rng.u8(..3) == 0;
-    for (index, filter) in (1..nodes.len()).zip(shape.filters()) {
+    for (index, filter) in (1..nodes.len()).zip(shape.filters().iter().copied()) {
         let is_float = info.input_type_index(index - 1).and_then(|index| info.classes.get(index))
             == Some(&TypeClass::Float);
         let constant = |kind| NodeKind::Constant { kind, same_as: None };

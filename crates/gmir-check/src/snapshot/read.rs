@@ -164,12 +164,14 @@ impl<'t> Expansion<'t> {
             }
         }
 
+        let mut input_types = Vec::new();
         let mut operands: Vec<_> = line.operands.iter().map(|operand| operand.text.to_owned()).collect();
         for (position, &(place, operand)) in inputs.iter().enumerate() {
             let implied = || self.implied_type(info?, position, line, inputs.iter().map(|&(_, input)| input));
             let Some(ty) = self.stated_type(operand).or_else(implied) else {
                 return Err(format!("give `{0}` a type, as in `{0}(s32)`", operand.name));
             };
+            input_types.push(ty.clone());
             if operand.is_number() {
                 operands[place] = format!("%{NUMBER}{}", self.numbers.len());
                 self.numbers.push((operand.name, ty));
@@ -178,7 +180,25 @@ impl<'t> Expansion<'t> {
                 self.types.insert(operand.name, ty);
             }
         }
-        Ok(format!("{} {}{}", line.head, operands.join(", "), line.memory))
+        Ok(format!("{} {}{}", self.typed_head(line, info, &input_types), operands.join(", "), line.memory))
+    }
+
+    /// All that comes before the operands, with the types of the results that the inputs imply.
+    fn typed_head(&mut self, line: &Line<'t>, info: Option<&OpcodeInfo>, input_types: &[String]) -> String {
+        let (Some(info), Some((_, rest))) = (info, line.head.split_once(" = ")) else {
+            return line.head.into();
+        };
+        let mut results = Vec::new();
+        for (position, result) in line.results.iter().enumerate() {
+            let implied = || implied_result_type(info, position, input_types);
+            results.push(match self.stated_type(result).or_else(implied) {
+                Some(ty) if result.text == result.name && result.is_register() => {
+                    format!("{}:_({})", result.name, self.types.entry(result.name).or_insert(ty))
+                }
+                _ => result.text.into(),
+            });
+        }
+        format!("{} = {rest}", results.join(", "))
     }
 
     fn stated_type(&self, operand: &Operand) -> Option<String> {
@@ -218,4 +238,15 @@ impl<'t> Expansion<'t> {
             }
         })
     }
+}
+
+/// The type of an input with the same type index as result `position`, or else a bit for each lane of a boolean.
+fn implied_result_type(info: &OpcodeInfo, position: usize, input_types: &[String]) -> Option<String> {
+    let index = info.result_type_index(position)?;
+    let alike = (0..input_types.len()).find(|&input| info.input_type_index(input) == Some(index));
+    alike.map(|input| input_types[input].clone()).or_else(|| {
+        let lanes = input_types.first()?.split_once(" x ");
+        let boolean = lanes.map_or("s1".into(), |(lanes, _)| format!("{lanes} x s1>"));
+        (info.classes.get(index) == Some(&TypeClass::Bool)).then_some(boolean)
+    })
 }

@@ -85,6 +85,8 @@ impl Transaction {
         }
         edits.retain(|edit| !matches!(edit, Edit::Replace { old, new, .. } if old == new));
         if !has_matched || edits.is_empty() {
+            // They go even if direct edits must stay.
+            edits.clear();
             return Err(Refusal::Declined);
         }
         edits.iter().try_for_each(|&edit| check_types(function, edit)).map_err(Refusal::Invalid)?;

@@ -14,6 +14,8 @@ pub struct Attempt<'a, 'h> {
     pub(super) observer: Option<&'a dyn Fn(Progress)>,
 }
 
+gmir_ir::opaque_debug!(Attempt<'_, '_>);
+
 impl<'h> Attempt<'_, 'h> {
     /// The helper, for a guard.
     #[inline]

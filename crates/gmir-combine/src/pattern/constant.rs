@@ -2,7 +2,7 @@
 
 use super::Literal;
 use gmir_builder::Operand;
-use gmir_ir::domain::{FloatOp, Rounding};
+use gmir_ir::domain::Rounded;
 use gmir_ir::{DataModel, Int, Llt};
 
 /// What the expression in `#(…)` may give.
@@ -57,8 +57,8 @@ pub(super) fn lane_bits(value: &Operand, ty: Llt, is_float: bool, model: &DataMo
     let width = ty.element_bits();
     match *value {
         Operand::Bits(ref bits) => (bits.width() == width).then(|| bits.clone()),
-        Operand::Float(float) if is_float => float_bits(float, width),
-        Operand::Number(number) if is_float => float_bits(i32::try_from(number).ok()?.into(), width),
+        Operand::Float(float) if is_float => exact_float(float, width),
+        Operand::Number(number) if is_float => exact_float(i32::try_from(number).ok()?.into(), width),
         Operand::Number(number) => Int::fitting(width, number),
         Operand::Bool(truth) if !is_float => {
             Some(if truth { model.true_value(ty) } else { Int::zero(width) })
@@ -67,11 +67,7 @@ pub(super) fn lane_bits(value: &Operand, ty: Llt, is_float: bool, model: &DataMo
     }
 }
 
-fn float_bits(value: f64, width: u32) -> Option<Int> {
-    let double = Int::from_u128(64, value.to_bits().into());
-    if width == 64 {
-        return Some(double);
-    }
-    let converted = FloatOp::Convert(Rounding::NearestEven).evaluate(width, &|_| &double)?;
-    (converted.is_exact || !value.is_finite()).then_some(converted.bits)
+fn exact_float(value: f64, width: u32) -> Option<Int> {
+    let rounded = Rounded::from_f64(width, value)?;
+    (rounded.is_exact || !value.is_finite()).then_some(rounded.bits)
 }

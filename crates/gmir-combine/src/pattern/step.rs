@@ -11,7 +11,7 @@ use super::{Node, Op};
 use crate::driver::MATCH_DEPTH;
 use gmir_builder::{Operand, Regs, Request, to_regs};
 use gmir_ir::opcodes::G_IMPLICIT_DEF;
-use gmir_ir::{Attr, Flags, Int, Llt, Opcode, OpcodeInfo, Reg};
+use gmir_ir::{Attr, Flags, Int, Llt, Opcode, Reg};
 use smallvec::SmallVec;
 
 /// A term of a rule's result.
@@ -24,6 +24,8 @@ pub struct Step {
     pub(super) attr: Attr,
     flags: Flags,
 }
+
+gmir_ir::opaque_debug!(Step);
 
 pub(super) enum StepKind {
     Register(Reg),
@@ -169,20 +171,12 @@ impl Attempt<'_, '_> {
             }
             StepKind::Resize(extension) => self.helper.flags(step.flags).resize(extension, ty, inputs[0]),
             StepKind::Op(opcode) => {
-                let (info, results) = typing.signature(values.len())?;
-                self.declare(info);
+                let (_, results) = typing.signature(values.len())?;
                 return Some(self.helper.build_well_typed(
                     Request::new(opcode, &results, &inputs).flags(step.flags).attr(step.attr),
                 ));
             }
         };
         Some(to_regs(&[reg]))
-    }
-
-    /// A rule may bring a user's opcode into a function that has not had it.
-    fn declare(&mut self, info: &'static OpcodeInfo) {
-        if info.opcode.info().is_none() {
-            self.helper.function_mut().declare_opcode(info);
-        }
     }
 }

@@ -14,6 +14,7 @@ const CERTAIN: u32 = 1 << 31;
 
 impl Function {
     /// A number that changes whenever a block or an edge does.
+    #[doc(hidden)]
     #[inline]
     pub fn cfg_version(&self) -> u64 {
         self.blocks.version

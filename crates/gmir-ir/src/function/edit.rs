@@ -44,24 +44,28 @@ impl Journal {
 
 impl Function {
     /// Starts or stops the journal of changes, and empties it.
+    #[doc(hidden)]
     pub fn record_changes(&mut self, is_on: bool) {
         self.journal.is_on = is_on;
         self.journal.changes.clear();
     }
 
     /// The journal, oldest change first.
+    #[doc(hidden)]
     #[inline]
     pub fn changes(&self) -> &[Change] {
         &self.journal.changes
     }
 
     /// Removes the newest change from the journal.
+    #[doc(hidden)]
     #[inline]
     pub fn pop_change(&mut self) -> Option<Change> {
         self.journal.changes.pop()
     }
 
     /// Empties the journal.
+    #[doc(hidden)]
     #[inline]
     pub fn clear_changes(&mut self) {
         self.journal.changes.clear();
@@ -305,6 +309,7 @@ impl Function {
     }
 
     /// Sets the [`annotation`](Self::annotation) of `inst`.
+    #[doc(hidden)]
     pub fn set_annotation(&mut self, inst: Inst, annotation: Option<Text>) {
         self.insts.annotations[inst] = annotation;
     }

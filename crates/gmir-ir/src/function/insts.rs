@@ -175,6 +175,7 @@ impl Function {
     }
 
     /// Text that follows the operands of `inst` and means nothing to gmir, such as `pcsections !3`.
+    #[doc(hidden)]
     #[inline]
     pub fn annotation(&self, inst: Inst) -> Option<Text> {
         self.insts.annotations[inst]

@@ -89,6 +89,7 @@ impl Function {
     }
 
     /// Says that accesses with this [`alias_metadata`](MemOperand::alias_metadata) are to types of one class.
+    #[doc(hidden)]
     pub fn set_type_class(&mut self, metadata: Text, class: Option<u16>) {
         self.pools.type_classes[metadata] = class;
     }
@@ -111,6 +112,7 @@ impl Function {
     }
 
     /// Sets the number and name that the text form gives `slot`.
+    #[doc(hidden)]
     pub fn label_stack_slot(&mut self, slot: StackSlot, number: u32, name: Option<Text>) {
         let data = &mut self.pools.stack_slots[slot];
         (data.number, data.name) = (number, name);
@@ -129,6 +131,7 @@ impl Function {
     }
 
     /// Records that the constant pool has an entry of this number.
+    #[doc(hidden)]
     pub fn declare_pool_entry(&mut self, number: u32, value: Option<Constant>) {
         self.pools.constant_pool.push((number, value));
         self.pools.next_pool_number = self.pools.next_pool_number.max(number.saturating_add(1));
@@ -154,11 +157,13 @@ impl Function {
     }
 
     /// How the entries of the jump tables are laid out in memory, as `.mir` names it.
+    #[doc(hidden)]
     pub fn jump_table_kind(&self) -> &str {
         self.pools.jump_table_kind.map_or("block-address", |kind| &self[kind])
     }
 
     /// Changes the [kind of the jump tables](Self::jump_table_kind).
+    #[doc(hidden)]
     pub fn set_jump_table_kind(&mut self, kind: &str) {
         self.pools.jump_table_kind = Some(self.intern_text(kind));
     }
@@ -181,6 +186,7 @@ impl Function {
     }
 
     /// The value of `attr`, as a meaning reads it.
+    #[doc(hidden)]
     #[inline]
     pub fn attribute(&self, attr: Attr) -> Attribute<'_> {
         match attr {
@@ -194,6 +200,7 @@ impl Function {
     }
 
     /// Whether the handle in `attr`, if any, can be one of this function's.
+    #[doc(hidden)]
     #[inline]
     pub fn owns(&self, attr: Attr) -> bool {
         let count = match attr {

@@ -136,6 +136,7 @@ impl Function {
     }
 
     /// Changes the type of `reg`, and none of the instructions that use it.
+    #[doc(hidden)]
     pub fn set_ty(&mut self, reg: Reg, ty: Llt) {
         self.regs.data[reg].ty = ty;
     }

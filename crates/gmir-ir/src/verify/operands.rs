@@ -14,6 +14,7 @@ fn require(holds: bool, need: &str) -> Result<(), String> {
 
 impl Function {
     /// Checks the operands, attribute and memory accesses of `inst` against its opcode.
+    #[doc(hidden)]
     pub fn check_inst(&self, inst: Inst) -> Result<(), String> {
         let (info, types) = (self.info(inst), |regs| <[Reg]>::iter(regs).map(|&reg| self.ty(reg)));
         info.check_types(types(self.results(inst)), types(self.inputs(inst)), self[inst].attr().imm())
@@ -22,6 +23,7 @@ impl Function {
     }
 
     /// As [`check_inst`](Self::check_inst), for an instruction whose registers are known to have fitting types.
+    #[doc(hidden)]
     pub fn check_attachments(&self, inst: Inst) -> Result<(), String> {
         let (info, attr) = (self.info(inst), self[inst].attr());
         if info.opcode != self.opcode(inst) {

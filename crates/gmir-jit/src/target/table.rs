@@ -7,7 +7,7 @@ use gmir_ir::FloatPredicate::{False, One, True, Ueq};
 use gmir_ir::{Llt, llt::*, opcodes::*};
 use gmir_legalize::table::condition::*;
 use gmir_legalize::table::groups::*;
-use gmir_legalize::table::{RuleSet, Runtime, TableBuilder, needs_atomic_library};
+use gmir_legalize::table::{LegalizeRuleSet, Runtime, TableBuilder, needs_atomic_library};
 
 /// The widths of the general registers.
 pub(super) const INTEGERS: [Llt; 4] = [S8, S16, S32, S64];
@@ -42,7 +42,7 @@ pub(super) fn has_fma(features: Features) -> bool {
 }
 
 /// Accepts `vectors`, and splits longer ones of their elements.
-fn in_vectors<const N: usize>(vectors: [Llt; N]) -> impl Fn(&mut RuleSet<'_>) {
+fn in_vectors<const N: usize>(vectors: [Llt; N]) -> impl Fn(&mut LegalizeRuleSet<'_>) {
     move |rules| {
         rules.legal_for(vectors);
         for vector in vectors {
@@ -52,7 +52,11 @@ fn in_vectors<const N: usize>(vectors: [Llt; N]) -> impl Fn(&mut RuleSet<'_>) {
 }
 
 /// Accepts `vectors` at type `values`, once the booleans at type `mask` have lanes as wide.
-fn with_masks<const N: usize>(vectors: [Llt; N], values: usize, mask: usize) -> impl Fn(&mut RuleSet<'_>) {
+fn with_masks<const N: usize>(
+    vectors: [Llt; N],
+    values: usize,
+    mask: usize,
+) -> impl Fn(&mut LegalizeRuleSet<'_>) {
     move |rules| {
         rules.legal_for(vectors.map(|vector| (vector, vector)));
         for vector in vectors {
@@ -136,7 +140,8 @@ fn add_bits(table: &mut TableBuilder) {
 }
 
 fn add_floats(table: &mut TableBuilder, features: Features) {
-    let is_native = |rules: &mut RuleSet<'_>| _ = rules.legal_for([S32, S64]).then(in_vectors(FLOAT_VECTORS));
+    let is_native =
+        |rules: &mut LegalizeRuleSet<'_>| _ = rules.legal_for([S32, S64]).then(in_vectors(FLOAT_VECTORS));
     // Cranelift's `fmin` and `fmax` pass a NaN on, so the other minima and maxima are lowered.
     table.rules(FLOAT_ARITHMETIC.into_iter().chain([G_FNEG, G_FABS, G_FMINIMUM, G_FMAXIMUM])).then(is_native);
     if has_fma(features) {

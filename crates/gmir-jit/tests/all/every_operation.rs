@@ -153,7 +153,7 @@ fn compare(
         if query.opcode == G_VAARG {
             memory.0[256..264].copy_from_slice(&(start + 512).to_le_bytes());
         }
-        let world = World { seed: 0, memory: (start..).zip(memory.0).take(size).collect() };
+        let world = World::new(0, (start..).zip(memory.0).take(size));
         let arguments = arguments(function, query, start, rng);
         let Ok(wanted) = interpret(function, &arguments, &world, &[]) else { continue };
 
@@ -207,7 +207,7 @@ fn check(target: Cranelift, is_only_legal: bool) {
     // What is legal with every feature must have another way without them.
     let is_legal = |query: &Query| host.legality().step(query) == Step::Legal;
 
-    let (mut faults, mut rng) = (Vec::new(), Rng::with_seed(features.bits().into()));
+    let (mut faults, mut rng) = (Vec::new(), Rng::with_seed(features.bits()));
     for opcode in
         validator.opcodes().iter().copied().filter(|opcode| chosen.is_empty() || chosen.contains(opcode))
     {

@@ -16,11 +16,19 @@ type Arguments = SmallVec<[(Reg, AbiClass); 6]>;
 
 /// A physical register, and the type that is copied to or from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct PhysicalRegister {
     /// Its name in `.mir`, such as `$w0`.
     pub name: &'static str,
     /// The type of the copy.
     pub ty: Llt,
+}
+
+impl PhysicalRegister {
+    /// The register called `name`, holding a `ty`.
+    pub const fn new(name: &'static str, ty: Llt) -> Self {
+        Self { name, ty }
+    }
 }
 
 /// The registers that hold one value, lowest part first. They have one type, and may hold more bits than it has.

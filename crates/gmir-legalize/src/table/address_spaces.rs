@@ -33,8 +33,7 @@ impl LegalityTable {
 
 /// LLVM's selectors know only address space 0. No signature holds a function in LLVM's form to its types, so all of
 /// its pointers change at once.
-const INTO_SPACE_ZERO: Custom =
-    Custom { name: "move pointers into address space 0", expand: into_space_zero };
+const INTO_SPACE_ZERO: Custom = Custom::new("move pointers into address space 0", into_space_zero);
 
 fn into_space_zero(x: &mut Expander<'_>, _: &Operation) -> Expansion {
     let (table, function) = (x.table(), x.function_mut());

@@ -3,7 +3,7 @@
 //! Most cells are worked out when first read, since a program uses a few hundred of some 200,000. Threads that
 //! share a table may race to fill one, but always with the same value.
 
-use super::{Access, Action, Condition, Measure, Query, Rule, is_legal_by_default};
+use super::{Access, Action, Condition, LegalizeRule, Measure, Query, is_legal_by_default};
 use alloc::vec::Vec;
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use gmir_ir::llt::{S1, S8, S16, S32, S64};
@@ -131,7 +131,7 @@ impl Grid {
         Self { start, shape, type_indices: 0, operands, has_access: false, needs_alignment: false }
     }
 
-    fn new(start: usize, info: &OpcodeInfo, chain: &[Rule]) -> Self {
+    fn new(start: usize, info: &OpcodeInfo, chain: &[LegalizeRule]) -> Self {
         let operands = core::array::from_fn(|index| {
             let position =
                 info.results.iter().chain(info.inputs).position(|&found| usize::from(found) == index);
@@ -176,7 +176,7 @@ impl Clone for DenseTable {
 }
 
 impl DenseTable {
-    pub(super) fn new(chains: &[Vec<Rule>]) -> Self {
+    pub(super) fn new(chains: &[Vec<LegalizeRule>]) -> Self {
         let mut cells = Vec::from([Verdict::Legal, Verdict::UNKNOWN].map(|verdict| verdict.pack().into()));
         let mut end = cells.len();
         let grid = |info: &OpcodeInfo| {
@@ -199,7 +199,7 @@ impl DenseTable {
 
     /// Fills the cells of integer arithmetic, addresses and accesses, which nearly every program reads. That is far
     /// quicker now than once the rules have left the processor's caches.
-    fn fill_commonest(&self, chains: &[Vec<Rule>]) {
+    fn fill_commonest(&self, chains: &[Vec<LegalizeRule>]) {
         for &opcode in COMMONEST {
             let (grid, Some(info)) = (&self.grids[opcode.index()], opcode.info()) else { continue };
             let numbers = |axis: usize| {
@@ -226,7 +226,7 @@ impl DenseTable {
 
     /// The verdict of `chains` on `inst`.
     #[inline(always)]
-    pub(super) fn verdict(&self, chains: &[Vec<Rule>], function: &Function, inst: Inst) -> Verdict {
+    pub(super) fn verdict(&self, chains: &[Vec<LegalizeRule>], function: &Function, inst: Inst) -> Verdict {
         let opcode = function.opcode(inst);
         let cell = match self.shape(opcode) {
             Shape::AlwaysLegal => return Verdict::Legal,
@@ -239,7 +239,7 @@ impl DenseTable {
     }
 
     #[inline(never)]
-    fn verdict_on_other(&self, chains: &[Vec<Rule>], function: &Function, inst: Inst) -> Verdict {
+    fn verdict_on_other(&self, chains: &[Vec<LegalizeRule>], function: &Function, inst: Inst) -> Verdict {
         self.verdict_on_query(chains, &Query::of(function, inst))
     }
 
@@ -296,7 +296,7 @@ impl DenseTable {
 
     /// The verdict of `chains` on `query`.
     #[inline]
-    pub(super) fn verdict_on_query(&self, chains: &[Vec<Rule>], query: &Query) -> Verdict {
+    pub(super) fn verdict_on_query(&self, chains: &[Vec<LegalizeRule>], query: &Query) -> Verdict {
         let Some(grid) = self.grids.get(query.opcode.index()) else { return Verdict::UNKNOWN };
         let types = query.types.0.iter().take(grid.type_indices.into());
         let mut cell = types.fold(0, |cell, &ty| cell * AXIS + self.numbers.of(ty));
@@ -312,7 +312,7 @@ impl DenseTable {
 
     /// The verdict of `chains` on an opcode that has one type index and no access.
     #[inline]
-    pub(super) fn verdict_on_type(&self, chains: &[Vec<Rule>], opcode: Opcode, ty: Llt) -> Verdict {
+    pub(super) fn verdict_on_type(&self, chains: &[Vec<LegalizeRule>], opcode: Opcode, ty: Llt) -> Verdict {
         match &self.grids[opcode.index()] {
             grid if grid.shape == Shape::OneType => {
                 self.read(chains, opcode, grid.start as usize + self.numbers.of(ty))
@@ -322,13 +322,13 @@ impl DenseTable {
     }
 
     #[inline(always)]
-    fn read(&self, chains: &[Vec<Rule>], opcode: Opcode, cell: usize) -> Verdict {
+    fn read(&self, chains: &[Vec<LegalizeRule>], opcode: Opcode, cell: usize) -> Verdict {
         let packed = self.cells[cell].load(Relaxed);
         Verdict::unpack(packed).unwrap_or_else(|| self.fill(chains, opcode, cell))
     }
 
     #[cold]
-    fn fill(&self, chains: &[Vec<Rule>], opcode: Opcode, cell: usize) -> Verdict {
+    fn fill(&self, chains: &[Vec<LegalizeRule>], opcode: Opcode, cell: usize) -> Verdict {
         let grid = &self.grids[opcode.index()];
         let at = |axis: usize| {
             let number = (cell - grid.start as usize) / AXIS.pow((grid.axes() - 1 - axis) as u32) % AXIS;
@@ -348,7 +348,7 @@ impl DenseTable {
 }
 
 /// C's integer types, then those that the rules list most often.
-fn common_types(chains: &[Vec<Rule>]) -> Vec<Llt> {
+fn common_types(chains: &[Vec<LegalizeRule>]) -> Vec<Llt> {
     let mut counts: Vec<(Llt, usize)> = [S1, S8, S16, S32, S64].map(|ty| (ty, usize::MAX)).into();
     let mut count = |ty: Llt| match counts.iter_mut().find(|entry| entry.0 == ty) {
         Some((_, count)) => *count = count.saturating_add(1),
@@ -360,7 +360,7 @@ fn common_types(chains: &[Vec<Rule>]) -> Vec<Llt> {
     counts.into_iter().map(|(ty, _)| ty).take(AXIS - 1).collect()
 }
 
-fn depends_on_alignment(chain: &[Rule]) -> bool {
+fn depends_on_alignment(chain: &[LegalizeRule]) -> bool {
     fn reads(measure: &Measure) -> bool {
         match measure {
             Measure::NextPowerOfTwo(number) => reads(number),
@@ -370,8 +370,7 @@ fn depends_on_alignment(chain: &[Rule]) -> bool {
     }
     let mut depends = false;
     // No cell is for an atomic access.
-    let is_for_atomics =
-        |rule: &Rule| matches!(&rule.condition, Condition::All(all) if all.contains(&Condition::Atomic));
+    let is_for_atomics = |rule: &LegalizeRule| matches!(&rule.condition, Condition::All(all) if all.contains(&Condition::Atomic));
     for rule in chain.iter().filter(|rule| !is_for_atomics(rule)) {
         rule.condition.for_each_test(&mut |test| match test {
             Condition::Below(lhs, rhs) | Condition::Above(lhs, rhs) | Condition::Equal(lhs, rhs) => {
@@ -385,7 +384,7 @@ fn depends_on_alignment(chain: &[Rule]) -> bool {
 }
 
 /// What the types and access of `query` settle.
-fn decide(chain: &[Rule], query: &Query) -> Verdict {
+fn decide(chain: &[LegalizeRule], query: &Query) -> Verdict {
     for (position, rule) in chain.iter().enumerate() {
         match rule.condition.holds_by_types(query) {
             Some(false) => {}

@@ -8,7 +8,7 @@ pub use floats::Runtime;
 
 use super::condition::*;
 use super::groups::*;
-use super::{NewType, RuleSet, TableBuilder};
+use super::{LegalizeRuleSet, NewType, TableBuilder};
 use core::panic::Location;
 use gmir_ir::Llt;
 use gmir_ir::opcodes::*;
@@ -27,7 +27,7 @@ struct Words {
 
 impl Words {
     /// Brings type `index` to one of the widths, lane by lane.
-    fn fit(self, index: usize) -> impl Fn(&mut RuleSet<'_>) {
+    fn fit(self, index: usize) -> impl Fn(&mut LegalizeRuleSet<'_>) {
         move |rules| {
             rules
                 .scalarize(index)
@@ -37,7 +37,7 @@ impl Words {
     }
 
     /// Brings type `index` to the widest, which is that of an address.
-    fn fit_address(self, index: usize) -> impl Fn(&mut RuleSet<'_>) {
+    fn fit_address(self, index: usize) -> impl Fn(&mut LegalizeRuleSet<'_>) {
         Self { narrowest: self.widest, ..self }.fit(index)
     }
 }

@@ -9,7 +9,7 @@ const INDICES: usize = OpcodeInfo::MAX_TYPE_INDICES;
 
 /// The types at the first few type indices. The rest are [`Llt::INVALID`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Types(pub [Llt; INDICES]);
+pub struct Types(pub(crate) [Llt; INDICES]);
 
 impl Types {
     /// The types that are present.
@@ -60,6 +60,7 @@ impl TypeTuple for (Llt, Llt, Llt) {
 
 /// The part of a memory operand that legality depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Access {
     /// The type in memory.
     pub ty: Llt,

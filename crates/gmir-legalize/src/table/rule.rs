@@ -9,7 +9,7 @@ use gmir_ir::Llt;
 /// One link of an opcode's chain. Two are equal if their conditions and actions are.
 #[derive(Clone, Debug, Eq)]
 #[non_exhaustive]
-pub struct Rule {
+pub struct LegalizeRule {
     /// When the rule applies.
     pub condition: Condition,
     /// What it then asks for.
@@ -18,13 +18,13 @@ pub struct Rule {
     pub written_at: Option<&'static Location<'static>>,
 }
 
-impl PartialEq for Rule {
+impl PartialEq for LegalizeRule {
     fn eq(&self, other: &Self) -> bool {
         self.condition == other.condition && self.action == other.action
     }
 }
 
-impl fmt::Display for Rule {
+impl fmt::Display for LegalizeRule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.condition {
             Condition::Always => write!(f, "{}", self.action),
@@ -78,11 +78,19 @@ impl fmt::Display for NewType {
 
 /// An expansion that a target supplies. Two are equal if their names are.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Custom {
     /// What it does, for printed tables.
     pub name: &'static str,
     /// Builds the replacement of an operation.
     pub expand: fn(&mut Expander<'_>, &Operation) -> Expansion,
+}
+
+impl Custom {
+    /// An expansion, under the name that tables and explanations print.
+    pub const fn new(name: &'static str, expand: fn(&mut Expander<'_>, &Operation) -> Expansion) -> Self {
+        Self { name, expand }
+    }
 }
 
 impl PartialEq for Custom {

@@ -1,7 +1,7 @@
 //! The words that tables are written in. They are LLVM's.
 
 use super::condition::{bits, element_bits, has_pointers, is_scalar, is_vector, lanes, types_in, vector_of};
-use super::{Action, Condition, Custom, Measure, NewType, Rule, TypeTuple};
+use super::{Action, Condition, Custom, LegalizeRule, Measure, NewType, TypeTuple};
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::panic::Location;
@@ -9,8 +9,8 @@ use gmir_ir::{Llt, Opcode};
 
 /// The ends of the chains of some opcodes. Each method adds its rules to all of them.
 #[derive(Debug)]
-pub struct RuleSet<'a> {
-    chains: &'a mut BTreeMap<Opcode, Vec<Rule>>,
+pub struct LegalizeRuleSet<'a> {
+    chains: &'a mut BTreeMap<Opcode, Vec<LegalizeRule>>,
     opcodes: Vec<Opcode>,
 }
 
@@ -48,8 +48,8 @@ macro_rules! type_action {
     };
 }
 
-impl<'a> RuleSet<'a> {
-    pub(super) fn new(chains: &'a mut BTreeMap<Opcode, Vec<Rule>>, opcodes: Vec<Opcode>) -> Self {
+impl<'a> LegalizeRuleSet<'a> {
+    pub(super) fn new(chains: &'a mut BTreeMap<Opcode, Vec<LegalizeRule>>, opcodes: Vec<Opcode>) -> Self {
         Self { chains, opcodes }
     }
 
@@ -57,7 +57,7 @@ impl<'a> RuleSet<'a> {
     #[track_caller]
     pub fn rule(&mut self, condition: Condition, action: Action) -> &mut Self {
         let written_at = Some(Location::caller()).filter(|place| !super::fallback::contains(place));
-        let rule = Rule { condition, action, written_at };
+        let rule = LegalizeRule { condition, action, written_at };
         self.opcodes.iter().for_each(|&opcode| self.chains.entry(opcode).or_default().push(rule.clone()));
         self
     }

@@ -1,6 +1,6 @@
 //! What a validator finds.
 
-use crate::table::{Query, Rule};
+use crate::table::{LegalizeRule, Query};
 use crate::{LegalityTable, LegalizeError, Refusal};
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
@@ -21,7 +21,7 @@ pub enum Fault {
     /// The steps for an instruction leave a function that the verifier rejects, for this reason.
     Invalid(Query, String),
     /// A call in the table's source adds only rules that never decide anything. This is the first of them.
-    NeverMatches(Opcode, Rule),
+    NeverMatches(Opcode, LegalizeRule),
 }
 
 impl Fault {
@@ -90,7 +90,7 @@ impl fmt::Display for Report {
 ///
 /// A call serves several opcodes, and one in a helper serves several chains, so it is needed if any of them needs it.
 #[derive(Default)]
-pub(super) struct Matches<'a>(BTreeMap<&'static Location<'static>, Option<(Opcode, &'a Rule)>>);
+pub(super) struct Matches<'a>(BTreeMap<&'static Location<'static>, Option<(Opcode, &'a LegalizeRule)>>);
 
 impl<'a> Matches<'a> {
     pub(super) fn note(&mut self, table: &'a LegalityTable, opcode: Opcode, queries: &[Query]) {

@@ -13,6 +13,8 @@ pub struct Bits<'d> {
     term: Term,
 }
 
+crate::opaque_debug!(Bits<'_>);
+
 /// Defines methods that each apply one primitive to operands of one width.
 macro_rules! primitives {
     ($($(#[$doc:meta])* $name:ident($($other:ident)?) = $primitive:ident $(-> $width:literal)?;)*) => {$(
@@ -27,12 +29,14 @@ macro_rules! primitives {
 
 impl<'d> Bits<'d> {
     /// The bits that `term` stands for.
+    #[doc(hidden)]
     #[inline]
     pub fn new(domain: &'d dyn Domain, term: Term) -> Self {
         Self { domain, term }
     }
 
     /// The domain's handle.
+    #[doc(hidden)]
     #[inline]
     pub fn term(self) -> Term {
         self.term
@@ -75,6 +79,7 @@ impl<'d> Bits<'d> {
     }
 
     /// Applies any primitive in the same domain.
+    #[doc(hidden)]
     #[inline]
     pub fn apply<const N: usize>(self, primitive: Primitive, width: u32, operands: [Self; N]) -> Self {
         Self { term: self.domain.apply(primitive, width, &operands.map(Self::term)), ..self }

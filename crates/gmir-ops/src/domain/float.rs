@@ -6,6 +6,7 @@ use rustc_apfloat::{Float, FloatConvert, Round, Status, StatusAnd};
 
 /// A binary interchange format of IEEE 754.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct FloatFormat {
     /// The width of the exponent field.
     pub exponent_bits: u32,
@@ -73,14 +74,14 @@ pub enum Rounding {
     Down,
 }
 
-impl From<Rounding> for Round {
-    fn from(rounding: Rounding) -> Self {
-        match rounding {
-            Rounding::NearestEven => Self::NearestTiesToEven,
-            Rounding::NearestAway => Self::NearestTiesToAway,
-            Rounding::TowardZero => Self::TowardZero,
-            Rounding::Up => Self::TowardPositive,
-            Rounding::Down => Self::TowardNegative,
+impl Rounding {
+    fn for_apfloat(self) -> Round {
+        match self {
+            Self::NearestEven => Round::NearestTiesToEven,
+            Self::NearestAway => Round::NearestTiesToAway,
+            Self::TowardZero => Round::TowardZero,
+            Self::Up => Round::TowardPositive,
+            Self::Down => Round::TowardNegative,
         }
     }
 }
@@ -139,11 +140,55 @@ pub enum FloatOp {
 
 /// The result of a [`FloatOp`] on constants.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Rounded {
     /// The float.
     pub bits: Int,
     /// Whether it is finite and needed no rounding.
     pub is_exact: bool,
+}
+
+/// Each rounds to the nearest float, and gives `None` for a width that is no format's.
+impl Rounded {
+    /// The sum of two floats of one width.
+    pub fn sum(lhs: &Int, rhs: &Int) -> Option<Self> {
+        Self::binary(FloatOp::Add, lhs, rhs)
+    }
+
+    /// The product of two floats of one width.
+    pub fn product(lhs: &Int, rhs: &Int) -> Option<Self> {
+        Self::binary(FloatOp::Mul, lhs, rhs)
+    }
+
+    /// The quotient of two floats of one width.
+    pub fn quotient(lhs: &Int, rhs: &Int) -> Option<Self> {
+        Self::binary(FloatOp::Div, lhs, rhs)
+    }
+
+    fn binary(op: FloatOp, lhs: &Int, rhs: &Int) -> Option<Self> {
+        (lhs.width() == rhs.width()).then(|| op.evaluate(lhs.width(), &|position| [lhs, rhs][position]))?
+    }
+
+    /// The float with these `bits`, in the format of `width` bits.
+    pub fn converted(width: u32, bits: &Int) -> Option<Self> {
+        FloatOp::Convert(Rounding::NearestEven).evaluate(width, &|_| bits)
+    }
+
+    /// `value`, in the format of `width` bits.
+    pub fn from_f64(width: u32, value: f64) -> Option<Self> {
+        let double = Int::from_u128(64, value.to_bits().into());
+        match width {
+            64 => Some(Self { bits: double, is_exact: true }),
+            32 if !value.is_nan() => {
+                let single = value as f32;
+                Some(Self {
+                    bits: Int::from_u128(32, single.to_bits().into()),
+                    is_exact: f64::from(single) == value,
+                })
+            }
+            _ => Self::converted(width, &double),
+        }
+    }
 }
 
 type Operands<'f, 'a> = &'f dyn Fn(usize) -> &'a Int;
@@ -175,8 +220,10 @@ impl FloatOp {
             Self::MulAdd => float(0).mul_add(float(1), float(2)),
             Self::Sqrt => square_root(float(0)),
             Self::Scale => scale(float(0), operand(1).to_i64()?),
-            Self::ToIntegral(rounding) => Status::OK.and(float(0).round_to_integral(rounding.into()).value),
-            Self::Convert(rounding) => widest(operand(0))?.convert_r(rounding.into(), &mut false),
+            Self::ToIntegral(rounding) => {
+                Status::OK.and(float(0).round_to_integral(rounding.for_apfloat()).value)
+            }
+            Self::Convert(rounding) => widest(operand(0))?.convert_r(rounding.for_apfloat(), &mut false),
             Self::FromUnsigned => from_unsigned(operand(0)),
             Self::Math(_) => return None,
         };

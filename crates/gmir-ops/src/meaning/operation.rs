@@ -151,9 +151,12 @@ pub struct Operation<'a> {
     undefined: Cell<Term>,
 }
 
+crate::opaque_debug!(Operation<'_>);
+
 /// The instruction.
 impl<'a> Operation<'a> {
     /// The domain of its values.
+    #[doc(hidden)]
     pub fn domain(&self) -> &'a dyn Domain {
         self.domain
     }
@@ -209,6 +212,7 @@ impl<'a> Operation<'a> {
     }
 
     /// The bits that `term` stands for.
+    #[doc(hidden)]
     #[inline]
     pub fn bits(&self, term: Term) -> Bits<'a> {
         Bits::new(self.domain, term)

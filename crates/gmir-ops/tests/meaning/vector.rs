@@ -43,10 +43,8 @@ fn wide_booleans_follow_the_data_model() {
 
 #[test]
 fn a_bitcast_follows_the_byte_order_and_a_merge_does_not() {
-    let big = |results| Instruction {
-        model: DataModel { byte_order: ByteOrder::Big, ..DataModel::default() },
-        ..to(results)
-    };
+    let big =
+        |results| Instruction { model: DataModel::default().with_byte_order(ByteOrder::Big), ..to(results) };
     expect(G_BITCAST, to(&[V2S16]), &[BYTES], &[0x0201, 0x0403]);
     expect(G_BITCAST, big(&[V2S16]), &[BYTES], &[0x0102, 0x0304]);
     expect(

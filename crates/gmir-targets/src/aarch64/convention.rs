@@ -45,6 +45,6 @@ impl CallingConvention for Aapcs64 {
         // A pair starts at an even register.
         let first = next.next_multiple_of(count);
         *next = first + count;
-        Some(names.get(first..*next)?.iter().map(|&name| PhysicalRegister { name, ty }).collect())
+        Some(names.get(first..*next)?.iter().map(|&name| PhysicalRegister::new(name, ty)).collect())
     }
 }

@@ -4,14 +4,14 @@ use super::{Features, to_neon_length};
 use gmir_ir::{llt::*, opcodes::*};
 use gmir_legalize::table::condition::*;
 use gmir_legalize::table::groups::{FLOAT_ARITHMETIC, FUSED, ROUNDINGS};
-use gmir_legalize::table::{Custom, NewType, RuleSet, Runtime, TableBuilder};
+use gmir_legalize::table::{Custom, LegalizeRuleSet, NewType, Runtime, TableBuilder};
 use gmir_legalize::{Expander, Expansion, Operation};
 
 /// The rounding modes are those of `FPCR`, in place.
 const RUNTIME: Runtime = Runtime::new(128, [3 << 22, 0, 1 << 22, 2 << 22]);
 
 /// Computes vectors of halves at type `index` in vectors of floats.
-fn promote_half_lanes(index: usize) -> impl Fn(&mut RuleSet<'_>) {
+fn promote_half_lanes(index: usize) -> impl Fn(&mut LegalizeRuleSet<'_>) {
     move |rules| {
         rules.widen_scalar_if(vector_of(index, [S16]), index, NewType::ElementBits(32.into()));
     }
@@ -73,7 +73,7 @@ fn add_conversions(table: &mut TableBuilder, has_halves: bool) {
 }
 
 /// LLVM's selector takes strict operations only on vectors. Equal lanes raise the exceptions that one would.
-const IN_EVERY_LANE: Custom = Custom { name: "compute in every lane of a vector", expand: in_every_lane };
+const IN_EVERY_LANE: Custom = Custom::new("compute in every lane of a vector", in_every_lane);
 
 fn in_every_lane(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     let vector = op.ty().with_lanes((64 / op.width()).max(2));

@@ -4,7 +4,7 @@ use super::{VECTORS, pointer_lanes_as_scalars, to_neon, to_neon_length, to_word}
 use gmir_ir::{Llt, llt::*, opcodes::*};
 use gmir_legalize::table::condition::*;
 use gmir_legalize::table::groups::{EXTENSIONS, REDUCTIONS};
-use gmir_legalize::table::{RuleSet, TableBuilder};
+use gmir_legalize::table::{LegalizeRuleSet, TableBuilder};
 
 /// Each half-register vector, after the full one whose lanes are twice as wide.
 const LONG_AND_SHORT: [(Llt, Llt); 3] = [(V8S16, V8S8), (V4S32, V4S16), (V2S64, V2S32)];
@@ -55,7 +55,7 @@ fn add_control_flow(table: &mut TableBuilder) {
 }
 
 /// Brings a vector extension or truncation to Neon's, which double or halve the lanes of one register.
-fn to_one_step(long: usize, short: usize) -> impl Fn(&mut RuleSet<'_>) {
+fn to_one_step(long: usize, short: usize) -> impl Fn(&mut LegalizeRuleSet<'_>) {
     move |rules| {
         let elements = [S8, S16, S32, S64];
         rules

@@ -45,7 +45,7 @@ impl CallingConvention for Isa {
         };
         let first = *next;
         *next += count as usize;
-        Some(names.get(first..*next)?.iter().map(|&name| PhysicalRegister { name, ty }).collect())
+        Some(names.get(first..*next)?.iter().map(|&name| PhysicalRegister::new(name, ty)).collect())
     }
 
     fn is_passed_in_memory(&self, value: AbiParam) -> bool {

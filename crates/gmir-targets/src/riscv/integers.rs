@@ -37,7 +37,7 @@ pub(super) fn add_rules(table: &mut TableBuilder, isa: Isa) {
 }
 
 /// Extending by the sign keeps the unsigned order too, and RV64's 32-bit instructions do it for nothing.
-const COMPARE_SIGN_EXTENDED: Custom = Custom { name: "compare sign-extended", expand: compare_sign_extended };
+const COMPARE_SIGN_EXTENDED: Custom = Custom::new("compare sign-extended", compare_sign_extended);
 
 fn compare_sign_extended(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     x.retype(

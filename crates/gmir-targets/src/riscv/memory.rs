@@ -65,7 +65,7 @@ fn add_truncating_stores(table: &mut TableBuilder, word: Llt, is_aligned: Condit
     table.rules([G_TRUNC]).legal_if(type_in(0, [S16]) & type_in(1, [S32, word]) & in_llvm_form());
 }
 
-const TRUNCATE_FIRST: Custom = Custom { name: "truncate first", expand: truncate_first };
+const TRUNCATE_FIRST: Custom = Custom::new("truncate first", truncate_first);
 
 fn truncate_first(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     let ([value, address], access) = (op.inputs(), x.access(op));

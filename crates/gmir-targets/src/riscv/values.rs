@@ -39,7 +39,7 @@ pub(super) fn add_rules(table: &mut TableBuilder, isa: Isa) {
     }
 }
 
-const BRANCH_TO_ENTRY: Custom = Custom { name: "load the entry and branch to it", expand: branch_to_entry };
+const BRANCH_TO_ENTRY: Custom = Custom::new("load the entry and branch to it", branch_to_entry);
 
 fn branch_to_entry(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     let ([table, index], word) = (op.inputs(), op.ty().as_integer());

@@ -55,5 +55,5 @@ fn place(value: AbiParam, taken: &mut RegistersTaken, [halves, wholes]: Turns) -
     };
     let first = *next;
     *next += count;
-    Some(names.get(first..*next)?.iter().map(|&name| PhysicalRegister { name, ty }).collect())
+    Some(names.get(first..*next)?.iter().map(|&name| PhysicalRegister::new(name, ty)).collect())
 }

@@ -47,15 +47,12 @@ pub(super) fn add_rules(table: &mut TableBuilder) {
 }
 
 /// LLVM means a System V `va_list` here. That keeps integers and floats apart, and a type does not say which it is.
-const FROM_REGISTER_AREAS: Custom = Custom {
-    name: "out of scope",
-    expand: |_, _| {
-        Err(Refusal::OutOfScope("reads of a System V `va_list` that the front end has not expanded"))
-    },
-};
+const FROM_REGISTER_AREAS: Custom = Custom::new("out of scope", |_, _| {
+    Err(Refusal::OutOfScope("reads of a System V `va_list` that the front end has not expanded"))
+});
 
 /// LLVM's selector makes a plain move of every atomic store, which is too weak for `seq_cst`.
-const EXCHANGE: Custom = Custom { name: "store by exchanging", expand: exchange };
+const EXCHANGE: Custom = Custom::new("store by exchanging", exchange);
 
 fn exchange(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     let ([value, address], ty) = (op.inputs(), op.ty().as_integer());
@@ -66,7 +63,7 @@ fn exchange(x: &mut Expander<'_>, op: &Operation) -> Expansion {
 }
 
 /// LLVM's selector knows no fence.
-const FULL_FENCE: Custom = Custom { name: "MFENCE", expand: full_fence };
+const FULL_FENCE: Custom = Custom::new("MFENCE", full_fence);
 
 fn full_fence(x: &mut Expander<'_>, _: &Operation) -> Expansion {
     let text = x.function_mut().intern_text("MFENCE");

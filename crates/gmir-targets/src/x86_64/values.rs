@@ -37,7 +37,7 @@ pub(super) fn add_rules(table: &mut TableBuilder) {
 
 /// LLVM's selector gives this one extension a register class that its conditional move does not take.
 const EXTEND_WITH_ZEROS: Custom =
-    Custom { name: "extend with zeros", expand: |x, op| Ok(x.zext(op.ty(), op.inputs[0]).into()) };
+    Custom::new("extend with zeros", |x, op| Ok(x.zext(op.ty(), op.inputs[0]).into()));
 
 /// Moves between general and SSE registers, and between the types of the latter.
 fn add_sse_moves(table: &mut TableBuilder) {
@@ -54,7 +54,7 @@ fn add_sse_moves(table: &mut TableBuilder) {
 }
 
 /// LLVM's selector cannot fill an SSE register from parts, or take one apart.
-const THROUGH_STACK: Custom = Custom { name: "move through the stack", expand: through_stack };
+const THROUGH_STACK: Custom = Custom::new("move through the stack", through_stack);
 
 fn through_stack(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     let [to, from, _] = op.types;

@@ -5,12 +5,13 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
+use gmir_combine::Culprit;
 use gmir_ir::{Block, Function, Inst};
 
 /// One rewrite by a rule, or what a pass did apart from rules.
 ///
 /// It is displayed as its [`title`](Self::title) and its [`diff`](Self::diff).
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Change<'a> {
     /// The pass that was running.
@@ -52,6 +53,10 @@ impl Change<'_> {
         }
         diff
     }
+
+    pub(super) fn blamed(&self, reason: String) -> Culprit {
+        Culprit::new(self.rule.map(Into::into), self.rewrites, self.title(), self.diff(), reason)
+    }
 }
 
 /// An instruction keeps its handle through edits, so there is no need to search for its counterpart.
@@ -69,30 +74,5 @@ fn only_in(function: &Function, other: &Function, block: Block) -> Vec<String> {
 impl fmt::Display for Change<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}\n{}", self.title(), self.diff().trim_end())
-    }
-}
-
-/// A change that is at fault, as [validating](super::Pipeline::with_validation) or
-/// [bisecting](super::Pipeline::bisect) has found it.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{title} is wrong: {reason}\n{}", diff.trim_end())]
-#[non_exhaustive]
-pub struct Culprit {
-    /// The rule, if one made the change.
-    pub rule: Option<String>,
-    /// As [`Change::rewrites`].
-    pub rewrites: u64,
-    /// As [`Change::title`].
-    pub title: String,
-    /// As [`Change::diff`].
-    pub diff: String,
-    /// What is wrong with it.
-    pub reason: String,
-}
-
-impl Culprit {
-    pub(super) fn new(change: &Change<'_>, reason: String) -> Self {
-        let (rule, rewrites) = (change.rule.map(Into::into), change.rewrites);
-        Self { rule, rewrites, title: change.title(), diff: change.diff(), reason }
     }
 }

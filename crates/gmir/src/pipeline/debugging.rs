@@ -1,11 +1,11 @@
 //! Finding the guilty rule: tracing, validating and bisecting.
 
-use super::{Change, Culprit, Error, Pass, Pipeline};
+use super::{Change, Error, Pass, Pipeline};
 use alloc::boxed::Box;
 use alloc::string::{String, ToString};
 use alloc::sync::Arc;
 use core::ops::ControlFlow;
-use gmir_combine::Step;
+use gmir_combine::{Culprit, Step};
 use gmir_ir::Function;
 
 type Trace = dyn Fn(&Change<'_>) + Send + Sync;
@@ -60,8 +60,7 @@ impl Watch {
         if let Some(before) = before {
             let change = Change { pass, rule, rewrites: self.rewrites, before, after };
             if rule.is_some() && self.is_at_limit() {
-                self.last =
-                    Some(Culprit::new(&change, "the test passes before it, and fails after it".into()));
+                self.last = Some(change.blamed("the test passes before it, and fails after it".into()));
             }
             if rule.is_some() || !change.diff().is_empty() {
                 self.trace.iter().for_each(|trace| trace(&change));
@@ -69,7 +68,7 @@ impl Watch {
                 if let Some(reason) =
                     self.judge.as_ref().and_then(|judge| invalid().or_else(|| judge(&change)))
                 {
-                    return Err(Culprit::new(&change, reason).into());
+                    return Err(change.blamed(reason).into());
                 }
             }
         }

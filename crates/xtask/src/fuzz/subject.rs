@@ -54,7 +54,6 @@ impl Subject {
         Self { options, pipeline, legalizer, native: None }
     }
 
-    #[cfg(feature = "jit")]
     pub(super) fn with_native(self, check: Box<NativeCheck>) -> Self {
         Self { native: Some(check), ..self }
     }
@@ -155,7 +154,7 @@ impl Subject {
             let fault = |mut checker: Checker| {
                 Some(checker.check(change.before, change.after).ok()?.counterexample()?.to_string())
             };
-            let harder = Effort { samples: 100, exhaustive_up_to: 0 };
+            let harder = Effort::new(100, 0);
             fault(Checker::for_generated(seed))
                 .or_else(|| fault(Checker::for_generated(seed).with_effort(harder)))
         });

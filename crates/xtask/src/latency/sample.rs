@@ -1,12 +1,12 @@
 //! Functions such as a JIT's front end emits: fields loaded, computed on and stored, with a branch now and then.
 
 use fastrand::Rng;
-use gmir::llt::{P0, S8, S32, S64};
+use gmir::llt::{S8, S32, S64};
 use gmir::{Function, IntPredicate, MachineIRBuilder, MemOperand, Reg, Signature};
 
 /// Makes `function` one of about `size` instructions. It allocates nothing of its own.
 pub(super) fn build(function: &mut Function, size: usize, seed: u64) {
-    function.reset("sample", Signature::new([P0, S64, S64], [S64]));
+    function.reset("sample", Signature::new([function.data_model().pointer(), S64, S64], [S64]));
     let b = MachineIRBuilder::at_entry(function);
     let (state, recent) = (b.param(0), [b.param(1), b.param(2)]);
     let mut sample = Sample { b, rng: Rng::with_seed(seed), state, recent };
@@ -61,7 +61,7 @@ impl Sample<'_> {
     }
 
     fn field(&mut self) -> Reg {
-        let offset = self.b.constant(S64, 8 * self.rng.u32(..32));
+        let offset = self.b.constant(self.b.ty(self.state).as_integer(), 8 * self.rng.u32(..32));
         self.b.ptr_add(self.state, offset)
     }
 

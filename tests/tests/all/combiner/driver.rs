@@ -1,7 +1,7 @@
 //! What the driver does with no rules, and how it treats the rules that it is given.
 
 use super::{combined_by, run};
-use gmir::combine::{Shape, rules};
+use gmir::combine::Shape;
 use gmir::llt::{S32, S64};
 use gmir::opcodes::G_ADD;
 use gmir::targets::AArch64;
@@ -246,4 +246,36 @@ fn a_constant_in_a_register_class_is_folded_once() {
     let mut function = gmir::text::parse_function(text).unwrap();
     gmir::Pipeline::new().run(&mut function).unwrap();
     assert!(!function.to_string().contains("G_XOR"), "{function}");
+}
+
+#[test]
+fn a_rule_that_gives_up_leaves_nothing_pending_for_the_next() {
+    let careless = OnAdd(|h, _, _| {
+        let entry = h.function().entry().unwrap();
+        h.flags(Flags::NSW).switch_to(entry);
+        false
+    });
+    let next = OnAdd(|h, root, [x, y]| {
+        let negated = h.neg(y);
+        let difference = h.sub(x, negated);
+        h.replace_result(root, difference)
+    });
+    let both = combined_by(RuleSet::new().with(careless).with(OnAdd(next.0)), ONE_ADD);
+    assert_eq!(both, combined_by(next, ONE_ADD));
+    assert!(both.contains("= G_SUB"), "{both}");
+}
+
+#[test]
+fn a_rule_that_gives_up_after_a_direct_edit_has_no_other_edit_applied() {
+    let rule = OnAdd(|h, root, [x, _]| {
+        if !h.function()[root].flags().is_empty() {
+            h.replace_result(root, x);
+            h.function_mut().set_flags(root, Flags::empty());
+        }
+        false
+    });
+    assert_eq!(
+        combined_by(rule, &ONE_ADD.replace("G_ADD", "nsw G_ADD")),
+        combined_by(RuleSet::new(), ONE_ADD)
+    );
 }

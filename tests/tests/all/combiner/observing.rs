@@ -1,8 +1,8 @@
 //! Watching the driver, stopping it, and naming its rules.
 
-use gmir::combine::{Combiner, NoTarget, Step, rules};
+use gmir::combine::{Combiner, NoTarget, Step};
 use gmir::text::parse_function;
-use gmir::{Function, RuleSet};
+use gmir::{Function, RuleSet, rules};
 use std::ops::ControlFlow;
 
 rules! { Cancelling;

@@ -1,8 +1,8 @@
 //! `try_fold_select_of_constants` and `try_fold_bool_select_to_logic`.
 
 use super::{assert_does_not_fire, combined_by, combined_by_standard};
-use gmir::combine::rules;
 use gmir::folds::try_fold_select_of_constants;
+use gmir::rules;
 use insta::assert_snapshot;
 
 fn select_of_constants(bits: u32, condition: &str, if_true: &str, if_false: &str) -> String {
@@ -222,5 +222,5 @@ fn other_boolean_selects_stay() {
 #[test]
 fn a_condition_is_known_in_the_arm_that_repeats_it() {
     let combined = |text| gmir::check::snapshot::combined(gmir::folds::standard_rules(), text);
-    insta::assert_snapshot!(combined("%r:_(s1) = G_SELECT %c(s1), 0, %c"), @"G_RETURN false(s1)");
+    insta::assert_snapshot!(combined("%r:_(s1) = G_SELECT %c(s1), 0, %c"), @"G_RETURN 0(s1)");
 }

@@ -2,7 +2,7 @@
 
 use super::combined_by;
 use gmir::RuleSet;
-use gmir::combine::rules;
+use gmir::rules;
 use insta::assert_snapshot;
 
 rules! { Naive;

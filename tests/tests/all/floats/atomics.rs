@@ -31,7 +31,7 @@ fn swap(ty: &str, access: &str) -> Function {
 
 fn in_both_byte_orders(table: &LegalityTable, mut before: Function) {
     for byte_order in [ByteOrder::Little, ByteOrder::Big] {
-        before.set_data_model(DataModel { byte_order, ..DataModel::LITTLE_ENDIAN_64 });
+        before.set_data_model(DataModel::LITTLE_ENDIAN_64.with_byte_order(byte_order));
         checked(table, &before);
     }
 }

@@ -210,7 +210,7 @@ fn an_opcode_of_the_embedder_calls_the_maths_library() {
     fn call(x: &mut Expander<'_>, op: &Operation) -> Expansion {
         x.call_maths(op, "cbrt")
     }
-    const CALL: Custom = Custom { name: "call cbrt", expand: call };
+    const CALL: Custom = Custom::new("call cbrt", call);
 
     let mut before = Function::new("root", Signature::new([S32], [S32]));
     before.declare_opcode(&INFO);

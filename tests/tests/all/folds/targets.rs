@@ -68,9 +68,8 @@ fn the_target_chooses_between_a_select_and_arithmetic() {
     %r:_(s32) = G_SEXT %c(s1)
     ");
     assert_snapshot!(on("aarch64", &select("-1, 0")), @"
-    %0:_(s1) = G_ICMP intpred(ne), %x(s32), %y
-    %1:_(s32) = G_ZEXT %0(s1)
-    %r:_(s32) = G_ADD %1, -1
+    %c:_(s1) = G_ICMP intpred(eq), %x(s32), %y
+    %r:_(s32) = G_SELECT %c(s1), -1, 0
     ");
     assert_snapshot!(on("aarch64", &select("12, 13")), @"
     %0:_(s1) = G_ICMP intpred(ne), %x(s32), %y

@@ -169,7 +169,7 @@ fn a_split_load_follows_the_byte_order() {
          %r:_(s32) = G_SEXTLOAD %p :: (load (s24), align 4)
          G_RETURN %r",
     );
-    function.set_data_model(DataModel { byte_order: ByteOrder::Big, ..DataModel::default() });
+    function.set_data_model(DataModel::default().with_byte_order(ByteOrder::Big));
     assert_snapshot!(legalized_with(&table_with(|_| {}), &function), @"
     bb.0:
       %p:_(p0) = G_PARAMS
@@ -465,14 +465,11 @@ fn a_division_that_the_machine_lacks_is_a_loop() {
 
 #[test]
 fn a_custom_expansion_may_build_what_is_illegal() {
-    static IN_TWO_WORDS: Custom = Custom {
-        name: "multiply in 64 bits",
-        expand: |x, op| {
-            let [lhs, rhs] = op.inputs().map(|input| x.anyext(Llt::scalar(40), input));
-            let product = x.mul(lhs, rhs);
-            Ok(x.trunc(op.ty(), product).into())
-        },
-    };
+    static IN_TWO_WORDS: Custom = Custom::new("multiply in 64 bits", |x, op| {
+        let [lhs, rhs] = op.inputs().map(|input| x.anyext(Llt::scalar(40), input));
+        let product = x.mul(lhs, rhs);
+        Ok(x.trunc(op.ty(), product).into())
+    });
     let table = table_with(|table| _ = table.rules([G_MUL]).custom_if(types_in([S32]), &IN_TWO_WORDS));
     let input = "%x:_(s32), %y:_(s32) = G_PARAMS
                  %r:_(s32) = G_MUL %x, %y

@@ -161,7 +161,7 @@ fn operations() -> Vec<&'static OpcodeInfo> {
 fn generate(seed: u32, first: &'static OpcodeInfo, operations: &[&'static OpcodeInfo]) -> Function {
     let mut function = Function::new("random", Signature::default());
     let byte_order = if seed.is_multiple_of(3) { ByteOrder::Big } else { ByteOrder::Little };
-    function.set_data_model(DataModel { byte_order, ..DataModel::default() });
+    function.set_data_model(DataModel::default().with_byte_order(byte_order));
     let rng = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(8));
     let b = MachineIRBuilder::at_entry(&mut function);
     let mut generator = Generator { rng, b, values: Vec::new(), params: Vec::new() };
@@ -203,8 +203,7 @@ fn check_random_functions(table: &LegalityTable, first_seed: u32) {
     for (seed, first) in (first_seed..).zip(operations.iter().cycle().take(rounds * operations.len())) {
         let before = generate(seed, first, &operations);
         let after = legalize(&before, table, None);
-        compared +=
-            usize::from(assert_refines(&before, &after, Effort { samples: 16, exhaustive_up_to: 16 }) > 0);
+        compared += usize::from(assert_refines(&before, &after, Effort::new(16, 16)) > 0);
     }
     assert!(compared * 10 > rounds * operations.len() * 8, "only {compared} functions were ever defined");
 }

@@ -74,7 +74,7 @@ fn memory_and_machine_state() {
 #[test]
 fn the_byte_order_is_the_data_model_s() {
     let mut function = on_stack(MEMORY[0].0);
-    function.set_data_model(DataModel { byte_order: ByteOrder::Big, ..DataModel::default() });
+    function.set_data_model(DataModel::default().with_byte_order(ByteOrder::Big));
     assert_eq!(run(&function, "0x100000002"), "<0x1 0x2>");
 }
 

@@ -7,7 +7,7 @@ use gmir_check::{Checker, Effort, Solver, Verdict};
 /// A checker that leaves all the work to the solver.
 fn prover() -> Checker {
     Checker::new()
-        .with_effort(Effort { samples: 0, exhaustive_up_to: 0 })
+        .with_effort(Effort::new(0, 0))
         .with_solver(Solver::start().unwrap().with_resource_limit(1_000_000))
 }
 

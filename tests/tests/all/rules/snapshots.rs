@@ -49,3 +49,13 @@ fn what_is_written_reads_back_the_same() {
         assert_eq!(write(&Snapshots::new().read(snippet)), snippet);
     }
 }
+
+#[test]
+fn results_take_the_types_that_the_inputs_imply() {
+    let text = "%a = G_ADD %x(<2 x s8>), 1\n%c = G_ICMP intpred(eq), %a, %y\n%s, %o = G_UADDO %p(s16), 3";
+    insta::assert_snapshot!(gmir::check::snapshot::combined(gmir::RuleSet::new(), text), @"
+    %a:_(<2 x s8>) = G_ADD %x, 1
+    %c:_(<2 x s1>) = G_ICMP intpred(eq), %a(<2 x s8>), %y
+    %s:_(s16), %o:_(s1) = G_UADDO %p, 3
+    ");
+}

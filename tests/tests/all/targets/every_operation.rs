@@ -5,8 +5,9 @@
 //! Without it, other features than the default are tried only on the opcodes whose rules they change.
 
 use super::{compare, legalize, target};
-use gmir::check::{Effort, WITHOUT_MEANING};
+use gmir::check::Effort;
 use gmir::legalize::table::Query;
+use gmir_check::WITHOUT_MEANING;
 use gmir_ir::{Attr, Flags, Function, InsertPoint, Opcode, opcodes::*};
 use std::collections::HashSet;
 
@@ -46,11 +47,7 @@ fn add_returns(function: &mut Function, target: &str) {
 
 fn check(name: &str, features: &str) {
     let (target, thorough) = (target(name, features), std::env::var("GMIR_THOROUGH").ok());
-    let effort = if thorough.is_some() {
-        Effort { samples: 100, exhaustive_up_to: 300 }
-    } else {
-        Effort { samples: 16, exhaustive_up_to: 30 }
-    };
+    let effort = if thorough.is_some() { Effort::new(100, 300) } else { Effort::new(16, 30) };
     let validator = target.validator();
     let chosen: Vec<_> =
         thorough.iter().flat_map(|list| list.split(',')).filter_map(Opcode::from_name).collect();

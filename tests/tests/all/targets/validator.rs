@@ -110,7 +110,7 @@ fn an_expansion_that_breaks_the_function_is_found() {
     fn use_undefined_register(x: &mut Expander<'_>, op: &Operation) -> Expansion {
         Ok(x.function_mut().new_reg(op.ty()).into())
     }
-    const BROKEN: Custom = Custom { name: "broken", expand: use_undefined_register };
+    const BROKEN: Custom = Custom::new("broken", use_undefined_register);
     let found = faults(G_ADD, |table| _ = table.rules([G_ADD]).legal_for([S64]).custom(&BROKEN));
     assert!(
         matches!(found[..], [Fault::Invalid(query, _)] if query == Query::new(G_ADD, [S32])),

@@ -161,7 +161,7 @@ body: |
 #[test]
 fn the_module_decides_pointer_widths_and_byte_order() {
     let function = "---\nname: f\nbody: |\n  %0:_(p0), %1:_(p1), %2:_(p2) = G_PARAMS\n  G_RETURN\n";
-    let mut reader = Reader::new().with_data_model(DataModel { pointer_bits: 16, ..DataModel::default() });
+    let mut reader = Reader::new().with_data_model(DataModel::default().with_pointer_bits(16));
     let mut read = |module: &str| {
         let function = reader.parse_function(&format!("{module}{function}")).unwrap();
         let widths: Vec<_> = function.params().iter().map(|&param| function.ty(param).bits()).collect();

@@ -1,7 +1,7 @@
 //! Between the values that the user writes and reads, and those that a compiled function takes and gives.
 
-use gmir_check::Value;
-use gmir_ir::{AbiClass, AbiParam, Int, Llt, Signature};
+use gmir::check::Value;
+use gmir::ir::{AbiClass, AbiParam, Int, Llt, Signature};
 
 pub(super) struct Passing<'a> {
     compiled: &'a Signature,

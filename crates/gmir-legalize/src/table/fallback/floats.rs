@@ -57,8 +57,9 @@ impl TableBuilder {
     /// [`FLOAT_ARITHMETIC`], and a signed conversion to and from some integer.
     ///
     /// ```
-    /// use gmir_legalize::table::{Query, Runtime, Step, TableBuilder, groups::FLOAT_ARITHMETIC};
-    /// use gmir_ir::{llt::*, opcodes::*};
+    /// # mod gmir { pub use {gmir_ir::*, gmir_legalize as legalize}; }
+    /// use gmir::legalize::table::{Query, Runtime, Step, TableBuilder, groups::FLOAT_ARITHMETIC};
+    /// use gmir::{llt::*, opcodes::*};
     ///
     /// let mut table = TableBuilder::new();
     /// table.rules(FLOAT_ARITHMETIC).legal_for([S32]);

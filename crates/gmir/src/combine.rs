@@ -1,0 +1,11 @@
+//! The combiner: [`Rule`]s, the [`CombinerHelper`] that they work with, and the driver that applies them.
+//!
+//! Most rules are a line of [`rules!`](crate::rules), and are run by a [`Pipeline`](crate::Pipeline). The driver
+//! itself removes dead and unreachable code, propagates copies and merges equal instructions.
+
+pub use gmir_combine::pattern::PatternRule;
+pub use gmir_combine::{
+    Access, Address, CombineError, CombineTarget, Combiner, CombinerHelper, Filter, Hints, Instances,
+    KnownBits, NoTarget, Observer, Profitability, Rule, RuleSet, Rules, Sampler, Shape, Step, UnknownRule,
+    is_lifetime_marker,
+};
