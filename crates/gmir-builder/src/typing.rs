@@ -11,7 +11,20 @@ use smallvec::{SmallVec, smallvec};
 type Types = [Llt; OpcodeInfo::MAX_TYPE_INDICES];
 
 impl MachineIRBuilder<'_> {
-    /// Builds an opcode with a fixed number of results, such as a user's own, as its typed method would.
+    /// Declares and builds an opcode of your own, whose inputs imply the types of its results.
+    ///
+    /// For one with another result type or with an attribute, use [`op`](Self::op) once it is declared.
+    pub fn custom(
+        &mut self,
+        info: &'static OpcodeInfo,
+        inputs: impl IntoIterator<Item = impl Into<Operand>>,
+    ) -> Regs {
+        self.function.declare_opcode(info);
+        let inputs: SmallVec<[Operand; 4]> = inputs.into_iter().map(Into::into).collect();
+        self.op(info.opcode, Llt::INVALID, &inputs, Attr::None, &[])
+    }
+
+    /// Builds an opcode with a fixed number of results, as its typed method would.
     ///
     /// `ty` is the result type that the inputs do not imply, or else [`Llt::INVALID`].
     pub fn op(

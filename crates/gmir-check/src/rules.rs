@@ -299,9 +299,13 @@ fn has_floats(function: &Function) -> bool {
 fn describe(instance: &Function) -> String {
     let params: Vec<_> = instance.params().iter().map(|&param| snapshot::name(instance, param)).collect();
     let mut text = format!("; arguments: ({})\n", params.join(", "));
-    if *instance.data_model() != gmir_ir::DataModel::default() {
-        _ = writeln!(text, "; {:?}", instance.data_model());
-    }
+    let (model, usual) = (instance.data_model(), gmir_ir::DataModel::default());
+    let differences = [
+        (model.byte_order != usual.byte_order, "big-endian"),
+        (model.scalar_booleans != usual.scalar_booleans, "a wide true is all ones"),
+        (model.vector_booleans != usual.vector_booleans, "a wide true in a vector is one"),
+    ];
+    differences.iter().filter(|(differs, _)| *differs).for_each(|(_, note)| _ = writeln!(text, "; {note}"));
     text + &snapshot::write(instance)
 }
 

@@ -5,9 +5,7 @@
 #![no_std]
 
 use gmir::ir::DataModel;
-use gmir::legalize::table::condition::{
-    immediate_in, is_atomic, memory_align, memory_bits, type_in, types_in,
-};
+use gmir::legalize::table::condition::{immediate_in, memory_align, memory_bits, type_in, types_in};
 use gmir::legalize::table::groups::SHIFTS;
 use gmir::legalize::table::{Custom, Runtime, TableBuilder};
 use gmir::legalize::{Expander, Expansion, LegalityTable, Operation};
@@ -62,8 +60,7 @@ impl Default for Tiny16 {
         table.rules([G_SEXT_INREG]).legal_if(type_in(0, [S16]) & immediate_in([8]));
         table.rules([G_MUL]).custom_if(type_in(0, [S16]), &SHIFT_AND_ADD).libcall_for([S32, S64]);
 
-        // Bytes, and words at even addresses. Only libatomic can make an access atomic.
-        table.rules([G_LOAD, G_ZEXTLOAD, G_SEXTLOAD, G_STORE]).libcall_if(is_atomic());
+        // Bytes, and words at even addresses.
         let moves_byte = || types_in([(S16, P0)]) & memory_bits().is(8);
         let moves_word = types_in([(S16, P0), (P0, P0)]) & memory_bits().is(16) & memory_align().is(16);
         table.rules([G_LOAD, G_STORE]).legal_if(moves_byte() | moves_word);

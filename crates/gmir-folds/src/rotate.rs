@@ -19,10 +19,14 @@ rules! {
     shifts_to_rotr: (or | xor | add)(lshr(x, n), one_use shl(x, sub(#width, n))) if has(h, G_ROTR, ty)
         => rotr(x, n);
     /// With masked amounts, zero gives x | x.
-    masked_shifts_to_rotl: or(shl(x, a), one_use lshr(x, and(sub(#k, n), #m)))
-        if are_opposite(h, a, n, k, m, width) && has(h, G_ROTL, ty) => rotl(x, n);
-    masked_shifts_to_rotr: or(lshr(x, a), one_use shl(x, and(sub(#k, n), #m)))
-        if are_opposite(h, a, n, k, m, width) && has(h, G_ROTR, ty) => rotr(x, n);
+    shift_and_masked_to_rotl: or(shl(x, n), one_use lshr(x, and(sub(#k, n), #(width - 1))))
+        if is_whole_turns(k, width) && has(h, G_ROTL, ty) => rotl(x, n);
+    shift_and_masked_to_rotr: or(lshr(x, n), one_use shl(x, and(sub(#k, n), #(width - 1))))
+        if is_whole_turns(k, width) && has(h, G_ROTR, ty) => rotr(x, n);
+    masked_shifts_to_rotl: or(shl(x, and(n, #(width - 1))), one_use lshr(x, and(sub(#k, n), #(width - 1))))
+        if is_whole_turns(k, width) && has(h, G_ROTL, ty) => rotl(x, n);
+    masked_shifts_to_rotr: or(lshr(x, and(n, #(width - 1))), one_use shl(x, and(sub(#k, n), #(width - 1))))
+        if is_whole_turns(k, width) && has(h, G_ROTR, ty) => rotr(x, n);
 
     fshl_zero:      fshl(x, _, #0) => x;
     fshr_zero:      fshr(_, y, #0) => y;
@@ -41,15 +45,9 @@ rules! {
     rotate_back:  (op: rotl | rotr)((inner: rotl | rotr)(x, n), n) if inner != op => x;
 }
 
-/// Whether shifting by `amount` and by `(k - n) & mask` are shifts by `n` and by `-n`, modulo `width`.
-fn are_opposite(h: &CombinerHelper<'_>, amount: Reg, n: Reg, k: &Int, mask: &Int, width: u32) -> bool {
-    let function = h.function();
-    let is_masked =
-        |and| matches!(function.inputs(and), &[x, m] if x == n && function.constant(m) == Some(mask));
-    width.is_power_of_two()
-        && mask.saturating_u32() == width - 1
-        && (k & mask).is_zero()
-        && (amount == n || function.def_if(amount, G_AND).is_some_and(is_masked))
+/// Whether masking with `width - 1` reduces modulo `width`, and makes `k` zero.
+fn is_whole_turns(k: &Int, width: u32) -> bool {
+    width.is_power_of_two() && k.trailing_zeros() >= width.ilog2()
 }
 
 /// A constant amount of at least `width`, modulo `width`.

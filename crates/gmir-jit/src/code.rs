@@ -43,7 +43,7 @@ impl CompiledFunction {
         found.map_or(Location::Unknown, |&(_, number)| Location::Number(number))
     }
 
-    /// Its machine code as text, if [that was asked for](crate::Backend::set_disassembly).
+    /// Its machine code as text, if that was asked for.
     pub fn disassembly(&self) -> Option<&str> {
         self.disassembly.as_deref()
     }
@@ -78,10 +78,14 @@ impl Code {
     }
 
     /// A pointer to the function called `name`, if `F` fits its signature.
+    ///
+    /// A type that Rust lacks is given as it is passed, such as an `s24` as a `u32`. The spare bits of such a result
+    /// are arbitrary, unless the signature extends it.
     #[expect(unsafe_code)]
     pub fn callable<F: FunctionPointer>(&self, name: &str) -> Result<Callable<F>, Error> {
         let function = self.function(name)?;
-        if !abi::agree(&function.signature, &F::signature()) {
+        let fits = |signature| abi::agree(signature, &F::signature());
+        if !fits(&function.signature) && !fits(&abi::flat_signature(&function.signature)) {
             return Err(Error::signature(name, &function.signature, &F::signature()));
         }
         // SAFETY: `F` is sealed to be a function pointer that is unsafe to call, and the address is not null.

@@ -74,7 +74,13 @@ impl Error {
     }
 
     pub(crate) fn unsupported_inst(function: &Function, inst: Inst) -> Self {
-        Self::unsupported(function, format!("`{}`", function.inst_to_string(inst)))
+        // An opcode that nothing has expanded is the cause, even if its operands' odd types are met first.
+        let text = |inst| function.inst_to_string(inst);
+        let what = match function.all_insts().find(|&inst| function.opcode(inst).info().is_none()) {
+            Some(custom) => format!("`{}`; expand it with `Cranelift::with_legality_rules`", text(custom)),
+            None => format!("`{}`", text(inst)),
+        };
+        Self::unsupported(function, what)
     }
 
     pub(crate) fn signature(function: &str, actual: &Signature, expected: &Signature) -> Self {

@@ -49,10 +49,18 @@ impl Site {
         (!is_natural).then(|| self.bits().next_power_of_two() / 2)
     }
 
+    /// The width of half of the access, if that is whole bytes.
+    fn half(&self) -> Option<u32> {
+        self.bits().is_multiple_of(16).then(|| self.bits() / 2)
+    }
+
     /// Whether the machine can do `opcode` here, with a register of type `ty`.
     pub(crate) fn allows(&self, x: &Expander<'_>, opcode: Opcode, ty: Llt) -> bool {
-        let query = Query::new(opcode, [ty, x.ty(self.address)]).with_access(Access::from(&self.access));
-        x.table().step(&query) == Step::Legal
+        self.step(x, opcode, ty) == Step::Legal
+    }
+
+    fn step(&self, x: &Expander<'_>, opcode: Opcode, ty: Llt) -> Step {
+        x.table().step(&Query::new(opcode, [ty, x.ty(self.address)]).with_access(Access::from(&self.access)))
     }
 
     /// Loads a `ty`, by `opcode` if there is room to extend into.
@@ -108,6 +116,8 @@ fn pieces(x: &mut Expander<'_>, site: &Site, part: Llt) -> Result<Option<Sites>,
 }
 
 /// Takes one step toward a plain load: of whole bytes, naturally sized and aligned, and not extending.
+///
+/// One that is plain already has a size that the machine lacks, and is halved. So is such a store.
 pub(crate) fn lower_load(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     let (site, extension, ty) = (Site::of(x, op), extension_of(op.opcode), op.ty().as_integer());
     let in_memory = site.access.ty.as_integer();
@@ -127,7 +137,7 @@ pub(crate) fn lower_load(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     } else if is_extending && site.allows(x, G_LOAD, in_memory) && in_memory.is_scalar() {
         let value = site.load(x, G_LOAD, in_memory);
         x.resize(extension, ty, value)
-    } else if let Some(bits) = site.lower_piece() {
+    } else if let Some(bits) = site.lower_piece().or_else(|| site.half().filter(|_| op.opcode == G_LOAD)) {
         site.require_divisible()?;
         let low = site.of_bits(x, 0, bits).load(x, G_ZEXTLOAD, ty);
         let high = site.of_bits(x, bits, site.bits() - bits).load(x, op.opcode, ty);
@@ -147,6 +157,8 @@ pub(crate) fn lower_store(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     let (site, value) = (Site::of(x, op), to_integer(x, op.inputs[0]));
     let (ty, in_memory) = (x.ty(value), site.access.ty.as_integer());
     let is_truncating = site.bits() < ty.bits();
+    let can_truncate = || is_truncating && site.step(x, G_STORE, in_memory) != Step::WidenScalar(0, ty);
+    let lower_piece = site.lower_piece().or_else(|| site.half().filter(|_| !can_truncate()));
     if !ty.is_vector() && !site.bits().is_multiple_of(8) {
         let bytes = Llt::scalar(site.bits().next_multiple_of(8));
         // The padding is zero even if the value is poison.
@@ -154,7 +166,7 @@ pub(crate) fn lower_store(x: &mut Expander<'_>, op: &Operation) -> Expansion {
         let resized = x.extend_to(G_ANYEXT, ty.bits().max(bytes.bits()), frozen);
         let padded = extend_in_register(x, G_ZEXT, resized, site.bits());
         site.at_byte(x, 0, bytes).store(x, padded);
-    } else if let Some(bits) = site.lower_piece().filter(|_| !ty.is_vector()) {
+    } else if let Some(bits) = lower_piece.filter(|_| !ty.is_vector()) {
         site.require_divisible()?;
         site.of_bits(x, 0, bits).store(x, value);
         let high = x.lshr(value, bits);

@@ -3,10 +3,10 @@
 use gmir::{Function, IntPredicate, MachineIRBuilder, Pipeline, Signature, llt::S32, targets::AArch64};
 
 gmir::rules! { MyRules;
-    sub_of_add: sub(add(x, y), y) => x;
+    select_of_bits: select(c, #1, #0) => zext(c);
 }
 
-fn main() -> Result<(), gmir::Error> {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut function = Function::new("is_small", Signature::new([S32], [S32]));
     let mut b = MachineIRBuilder::at_entry(&mut function);
     let small = b.icmp(IntPredicate::Ult, b.param(0), 10);

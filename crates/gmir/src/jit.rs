@@ -16,7 +16,7 @@
 //! # Ok::<(), gmir::jit::Error>(())
 //! ```
 
-use crate::{Function, Pass, Pipeline};
+use crate::{Blameless, Culprit, Function, Pass, Pipeline};
 use alloc::string::ToString;
 use alloc::sync::Arc;
 use gmir_combine::Rules;
@@ -118,6 +118,17 @@ impl Jit {
         }
         let mut indices = 0..self.pipeline.passes().len();
         indices.try_for_each(|index| self.pipeline.run_pass(self.pipeline.passes()[index], function))
+    }
+
+    /// As [`Pipeline::bisect`], for a test that compiles with the JIT that it is given.
+    pub fn bisect(&self, mut passes: impl FnMut(&mut Self) -> bool) -> Result<Culprit, Blameless> {
+        self.pipeline.bisect(|pipeline| {
+            let mut jit = self.clone();
+            core::mem::swap(&mut jit.pipeline, pipeline);
+            let has_passed = passes(&mut jit);
+            *pipeline = jit.pipeline;
+            has_passed
+        })
     }
 
     /// Makes the function `name` of `code` callable, whatever its signature is.

@@ -6,7 +6,7 @@
 //! use gmir::{Function, IntPredicate, MachineIRBuilder, Pipeline, Signature, llt::S32, targets::AArch64};
 //!
 //! gmir::rules! { MyRules;
-//!     sub_of_add: sub(add(x, y), y) => x;
+//!     select_of_bits: select(c, #1, #0) => zext(c);
 //! }
 //!
 //! let mut function = Function::new("is_small", Signature::new([S32], [S32]));

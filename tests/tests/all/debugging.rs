@@ -74,7 +74,7 @@ fn validating_and_bisecting_both_name_a_wrong_rule_among_the_standard_ones() {
 fn right_rules_are_not_blamed() {
     let pipeline = Pipeline::for_target(AArch64::default());
     assert_eq!(pipeline.bisect(compiles_correctly), Err(Blameless::AlwaysPasses));
-    assert_eq!(pipeline.bisect(|_| false), Err(Blameless::AlwaysFails));
+    assert_eq!(pipeline.bisect(|pipeline| !compiles_correctly(pipeline)), Err(Blameless::AlwaysFails));
     assert!(compiles_correctly(&mut validating(pipeline)));
 }
 
@@ -118,4 +118,16 @@ fn rules_that_undo_each_other_are_both_named_and_leave_a_right_function() {
     let error = Pipeline::new().with_rules(Undoing).run(&mut function).unwrap_err();
     assert!(error.to_string().ends_with("these rules keep firing: min_to_select, select_to_min"), "{error}");
     assert_eq!(Checker::new().check(&original, &function).unwrap().counterexample(), None);
+}
+
+#[test]
+fn bisecting_works_on_a_jit_and_notices_a_test_that_uses_a_clone() {
+    let jit = gmir::jit::Jit::new().unwrap().with_rules(Planted);
+    let culprit = jit.bisect(|jit| {
+        let mut compiled = average();
+        jit.compile(&mut compiled).is_ok() && find_fault(&average(), &compiled).is_none()
+    });
+    assert_eq!(culprit.unwrap().rule.as_deref(), Some("halve_by_shifting"));
+    let pipeline = Pipeline::new().with_rules(Planted);
+    assert_eq!(pipeline.bisect(|given| compiles_correctly(&mut given.clone())), Err(Blameless::NotRun));
 }

@@ -169,7 +169,10 @@ impl<'t> Expansion<'t> {
         for (position, &(place, operand)) in inputs.iter().enumerate() {
             let implied = || self.implied_type(info?, position, line, inputs.iter().map(|&(_, input)| input));
             let Some(ty) = self.stated_type(operand).or_else(implied) else {
-                return Err(format!("give `{0}` a type, as in `{0}(s32)`", operand.name));
+                return Err(match info {
+                    Some(_) => format!("give `{0}` a type, as in `{0}(s32)`", operand.name),
+                    None => format!("`{}` is unknown; `Snapshots::with_opcodes` takes your own", line.opcode),
+                });
             };
             input_types.push(ty.clone());
             if operand.is_number() {

@@ -73,12 +73,16 @@ fn overwritten_store(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> 
         .filter(|&inst| touches_memory(function, inst) && !access.is_in_other_region_than(function, inst))
     {
         let written = Access::written_by(function, inst);
-        if written.is_some_and(|written| written.position_in(&access).is_some()) {
+        if let Some(covered) = written.filter(|written| written.position_in(&access).is_some()) {
             // The load that is in the way may die.
             if wait_for(helper, !is_read).is_none() {
                 break;
             }
             dead.push(inst);
+            // That write has had its own turn at what lies beyond.
+            if covered.size == access.size {
+                break;
+            }
         } else if written.is_some() && function.opcode(inst) == G_STORE {
             continue;
         } else if !is_read || function.has_effects(inst) {

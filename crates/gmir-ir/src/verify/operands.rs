@@ -27,7 +27,10 @@ impl Function {
     pub fn check_attachments(&self, inst: Inst) -> Result<(), String> {
         let (info, attr) = (self.info(inst), self[inst].attr());
         if info.opcode != self.opcode(inst) {
-            return Err(format!("{} has not been declared", self.opcode(inst)));
+            return Err(format!(
+                "{} has not been declared with `Function::declare_opcode`",
+                self.opcode(inst)
+            ));
         }
         if attr.kind() != info.attr {
             return Err(format!("expected an attribute of kind {:?}, found {:?}", info.attr, attr.kind()));

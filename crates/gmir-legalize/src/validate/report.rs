@@ -40,6 +40,11 @@ impl Fault {
             Self::NeverMatches(opcode, _) => *opcode,
         }
     }
+
+    /// The opcode whose rules are to be mended.
+    fn cause(&self) -> Opcode {
+        if let Self::Hole(_, error) = self { error.query.opcode } else { self.opcode() }
+    }
 }
 
 impl fmt::Display for Fault {
@@ -71,14 +76,16 @@ pub struct Report {
     pub faults: Vec<Fault>,
 }
 
-/// Prints the first few faults of each opcode, since one missing rule gives many, and then the totals.
+/// Prints the first few faults of each cause, since one missing rule gives many, and then the totals.
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const SHOWN: usize = 3;
-        for alike in self.faults.chunk_by(|first, second| first.opcode() == second.opcode()) {
+        let mut faults: Vec<_> = self.faults.iter().collect();
+        faults.sort_by_key(|fault| (fault.cause(), fault.opcode() != fault.cause()));
+        for alike in faults.chunk_by(|first, second| first.cause() == second.cause()) {
             alike.iter().take(SHOWN).try_for_each(|fault| writeln!(f, "{fault}"))?;
             if alike.len() > SHOWN {
-                writeln!(f, "  and {} more of {}", alike.len() - SHOWN, alike[0].opcode())?;
+                writeln!(f, "  and {} more of {}", alike.len() - SHOWN, alike[0].cause())?;
             }
         }
         let plural = if self.faults.len() == 1 { "" } else { "s" };

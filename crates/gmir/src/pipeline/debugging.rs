@@ -19,6 +19,7 @@ pub(super) struct Watch {
     judge: Option<Arc<Judge>>,
     limit: Option<u64>,
     rewrites: u64,
+    has_run: bool,
     /// The rewrite that reached the limit.
     last: Option<Culprit>,
 }
@@ -36,12 +37,15 @@ pub enum Blameless {
     /// The fault comes after the last rewrite, or the test is erratic.
     #[error("the test fails, but passes if combining stops right after the last rewrite")]
     NoRewrite,
+    /// The test has compiled with another pipeline than the one that it was given, such as a clone.
+    #[error("the test fails without running the very pipeline that it is given")]
+    NotRun,
 }
 
 impl Watch {
     /// The same requests, with nothing counted yet.
     pub(super) fn restarted(&self) -> Self {
-        Self { rewrites: 0, last: None, ..self.clone() }
+        Self { rewrites: 0, has_run: false, last: None, ..self.clone() }
     }
 
     fn is_at_limit(&self) -> bool {
@@ -128,7 +132,10 @@ impl Pipeline {
             let mut pipeline = self.clone().with_rewrite_limit(limit);
             if passes(&mut pipeline) { None } else { pipeline.watch }
         };
-        let total = failure(u64::MAX).ok_or(Blameless::AlwaysPasses)?.rewrites;
+        let Watch { rewrites: total, has_run, .. } = *failure(u64::MAX).ok_or(Blameless::AlwaysPasses)?;
+        if !has_run {
+            return Err(Blameless::NotRun);
+        }
         if failure(0).is_some() {
             return Err(Blameless::AlwaysFails);
         }
@@ -150,6 +157,7 @@ impl Pipeline {
         pass: Pass,
         function: &mut Function,
     ) -> Result<(), Error> {
+        watch.has_run = true;
         let (mut before, mut verdict) = (watch.snapshot(function), Ok(()));
         let mut observer = |step: Step<'_>| {
             verdict = watch.follow(pass, step.rule, &mut before, step.function);

@@ -7,13 +7,13 @@ use gmir::check::{Checker, Effort, Interpreter, Program};
 use gmir::combine::{Instances, Shape};
 use gmir::folds::udiv_by_constant;
 use gmir::ir::{Attr, Dominators, OpcodeInfo, TypeClass, meaning::Operation};
-use gmir::jit::Jit;
+use gmir::jit::{Cranelift, Jit};
 use gmir::legalize::table::{
-    Query, Runtime, Step, TableBuilder, condition::*, groups::*, needs_atomic_library,
+    Custom, Query, Runtime, Step, TableBuilder, condition::*, groups::*, needs_atomic_library,
 };
 use gmir::targets::AArch64;
 use gmir::{CombinerHelper, Inst, Int, MemOperand, Opcode, Pipeline, Rule, Target, llt::*, opcodes::*};
-use gmir::{Function, MachineIRBuilder, Signature};
+use gmir::{Function, IntPredicate, MachineIRBuilder, Signature};
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
 
@@ -68,8 +68,9 @@ impl Rule for LoadAfterStore {
             return false;
         };
         let (value, address) = (function.inputs(store)[0], function.inputs(store)[1]);
-        let is_whole_bytes = function.ty(value).bits().is_multiple_of(8);
-        is_whole_bytes && function.inputs(root) == [address] && h.replace_result(root, value)
+        // A store freezes poison.
+        let is_kept = function.ty(value).bits().is_multiple_of(8) && h.is_frozen(value);
+        is_kept && function.inputs(root) == [address] && h.replace_result(root, value)
     }
 
     fn instances(&self) -> Instances<'_> {
@@ -247,5 +248,62 @@ fn a_back_end_walks_legal_code() -> Outcome {
         }
     }
     assert_eq!(out, ["enter [%0]", "add.s32 %1, %0, %0", "ret [%1]"]);
+    Ok(())
+}
+
+#[test]
+fn a_loop_fills_a_buffer() -> Outcome {
+    let mut function = Function::new("fill", Signature::without_results([P0, S64]));
+    let mut b = MachineIRBuilder::at_entry(&mut function);
+    let (entry, [head, body, exit]) = (b.block(), [(); 3].map(|()| b.append_block()));
+    b.br(head);
+
+    b.switch_to(head);
+    let index = b.phi(S64);
+    let is_inside = b.icmp(IntPredicate::Ult, index, b.param(1));
+    b.branch(is_inside, body, exit);
+
+    b.switch_to(body);
+    let (byte, address, next) = (b.trunc(S8, index), b.ptr_add(b.param(0), index), b.add(index, 1));
+    b.store(byte, address, MemOperand::store(S8));
+    b.br(head);
+    b.add_incoming(index, 0, entry);
+    b.add_incoming(index, next, body);
+
+    b.switch_to(exit);
+    b.ret_void();
+
+    let fill =
+        Jit::new()?.compile(&mut function)?.callable::<unsafe extern "C" fn(*mut u8, usize)>("fill")?;
+    let mut buffer = [9; 5];
+    // SAFETY: the buffer is long enough.
+    unsafe { fill(buffer.as_mut_ptr(), 4) };
+    assert_eq!(buffer, [0, 1, 2, 3, 9]);
+    Ok(())
+}
+
+#[test]
+fn an_opcode_of_ones_own_is_compiled() -> Outcome {
+    let mut function =
+        Function::new("f", Signature::new([gmir::Llt::scalar(24); 2], [gmir::Llt::scalar(24)]));
+    let mut b = MachineIRBuilder::at_entry(&mut function);
+    const EXPAND: Custom = Custom::new("shift and add", |x, op| {
+        let [value, amount, addend] = op.inputs();
+        let shifted = x.shl(value, amount);
+        Ok(x.add(shifted, addend).into())
+    });
+    let target = Cranelift::host()?.with_legality_rules(|table| {
+        table.rules([SHIFT_ADD.opcode]).custom(&EXPAND);
+    });
+    let mut jit = Jit::for_target(target);
+
+    let results = b.custom(&SHIFT_ADD, [b.param(0), b.param(1), b.param(0)]);
+    b.ret(results);
+
+    let error = Jit::new()?.compile(&mut function.clone()).unwrap_err();
+    assert!(error.to_string().contains("with_legality_rules"), "{error}");
+    let code = jit.compile(&mut function)?.callable::<unsafe extern "C" fn(u32, u32) -> u32>("f")?;
+    // SAFETY: the function only computes.
+    assert_eq!(unsafe { code(0xff00_0003, 4) } & 0xff_ffff, 51);
     Ok(())
 }

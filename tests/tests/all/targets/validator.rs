@@ -117,3 +117,33 @@ fn an_expansion_that_breaks_the_function_is_found() {
         "{found:?}"
     );
 }
+
+#[test]
+fn a_machine_needs_only_accesses_of_a_byte_and_of_a_word() {
+    use gmir::legalize::table::{TableBuilder, condition::*, groups::SHIFTS};
+    use gmir::{llt::*, opcodes::*};
+
+    let mut table = TableBuilder::new();
+    table
+        .rules([G_IMPLICIT_DEF, G_CONSTANT, G_FREEZE, G_ADD, G_SUB, G_AND, G_OR, G_XOR])
+        .legal_for([S64, P0]);
+    table.rules(SHIFTS).legal_for([(S64, S64)]);
+    table.rules([G_PTR_ADD]).legal_for([(P0, S64)]);
+    table
+        .rules([G_LOAD, G_STORE])
+        .legal_if(types_in([(S64, P0)]) & (memory_bits().is(8) | memory_bits().is(64)));
+    table.expand_atomics(0);
+    table.expand_the_rest(S64, S64);
+    let table = table.finish();
+    for order in [gmir::ir::ByteOrder::Little, gmir::ir::ByteOrder::Big] {
+        let snapshots = gmir::check::snapshot::Snapshots::new()
+            .with_data_model(gmir::ir::DataModel::default().with_byte_order(order));
+        let legalized = |text| {
+            snapshots.rewritten(text, |function| gmir::legalize::Legalizer::new().run(function, &table, None))
+        };
+        assert_eq!(legalized("%r:_(s32) = G_LOAD %p :: (load (s32))").matches("(load (s8)").count(), 4);
+        assert_eq!(legalized("%r:_(s64) = G_SEXTLOAD %p :: (load (s16))").matches("(load (s8)").count(), 2);
+        assert_eq!(legalized("G_STORE %x(s32), %p :: (store (s32))").matches("(store (s8)").count(), 4);
+        assert!(legalized("%r:_(s64) = G_LOAD %p :: (load acquire (s64))").contains("__atomic_load_8"));
+    }
+}

@@ -1,6 +1,6 @@
 //! The rules that end the chains of atomics.
 
-use crate::table::condition::{bits, has_pointers, memory_align, memory_bits};
+use crate::table::condition::{bits, has_pointers, is_atomic, memory_align, memory_bits};
 use crate::table::groups::ATOMIC_UPDATES;
 use crate::table::{Condition, NewType, TableBuilder};
 use gmir_ir::opcodes::*;
@@ -18,8 +18,19 @@ impl TableBuilder {
     /// Ends the chains of the compare-and-swaps and of [`ATOMIC_UPDATES`].
     ///
     /// The machine has a `G_ATOMIC_CMPXCHG` of `lock_free_bits`, or none if that is zero. Anything narrower
-    /// is built from it, and anything wider or unaligned calls libatomic.
+    /// is built from it, and anything wider or unaligned calls libatomic. So does such a load or store, unless
+    /// its chain has a rule about atomic accesses already.
     pub fn expand_atomics(&mut self, lock_free_bits: u32) {
+        for opcode in [G_LOAD, G_ZEXTLOAD, G_SEXTLOAD, G_STORE] {
+            let mut mentions_atomics = false;
+            for rule in self.chains.get(&opcode).into_iter().flatten() {
+                rule.condition.for_each_test(&mut |test| mentions_atomics |= *test == is_atomic());
+            }
+            if !mentions_atomics {
+                self.rules([opcode]).libcall_if(is_atomic() & needs_atomic_library(lock_free_bits));
+                self.chains.entry(opcode).or_default().rotate_right(1);
+            }
+        }
         let as_scalar = NewType::Scalar(bits(0));
         self.rules([G_ATOMIC_CMPXCHG, G_ATOMICRMW_XCHG]).bitcast_if(has_pointers(0), 0, as_scalar);
         let with_routines = [
