@@ -290,6 +290,7 @@ impl Run<'_> {
         if let Some(at) = first_branch {
             self.move_above_branches(first_new, at);
         }
+        self.scratch.loops.clear();
         self.scratch.inputs = op.inputs;
         outcome.map(|_| ())
     }
@@ -331,6 +332,14 @@ impl Run<'_> {
     /// Erases what a step built before it was refused.
     fn discard_since(&mut self, first_new: usize) {
         self.function.take_misuse();
+        self.erase_unused_since(first_new);
+        while let Some(built) = self.scratch.loops.pop() {
+            built.undo(self.function);
+            self.erase_unused_since(first_new);
+        }
+    }
+
+    fn erase_unused_since(&mut self, first_new: usize) {
         for inst in (first_new..self.function.inst_capacity()).rev().map(Inst::new) {
             if self.function.results(inst).iter().all(|&result| self.function.use_count(result) == 0) {
                 self.function.erase(inst);

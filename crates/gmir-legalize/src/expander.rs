@@ -145,6 +145,8 @@ pub(crate) struct Scratch {
     /// The call sequence that an instruction was last moved out of.
     pub(crate) sequence: Option<Sequence>,
     pub(crate) ends: BlockEnds,
+    /// The loops that the current step has built.
+    pub(crate) loops: smallvec::SmallVec<[loops::Loop; 1]>,
     /// A place at or after the end of a block's phis.
     end_of_phis: Option<InsertPoint>,
     /// The first position in the current phi that each predecessor has.

@@ -5,6 +5,24 @@ use crate::Refusal;
 use core::iter::successors;
 use gmir_ir::{Block, EntityRef, Function, InsertPoint, Inst, Reg};
 
+/// A loop of one block, between the halves of the block that it has split.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Loop {
+    head: Block,
+    looping: Block,
+    tail: Block,
+}
+
+impl Loop {
+    /// Removes the loop, whose branches and users must have gone, and joins the halves again.
+    pub(crate) fn undo(self, function: &mut Function) {
+        function.remove_edge(self.head, self.looping);
+        function.remove_block(self.looping);
+        function.add_edge(self.head, self.tail);
+        function.join_blocks(self.head, self.tail);
+    }
+}
+
 impl Expander<'_> {
     /// Splits the block before `op`, and builds a loop of one block between the halves.
     ///
@@ -21,6 +39,7 @@ impl Expander<'_> {
         self.check()?;
         let (head, tail) = self.split_before(op.inst);
         let looping = self.function_mut().insert_block_after(head);
+        self.scratch.loops.push(Loop { head, looping, tail });
         self.switch_to(head);
         self.br(looping);
 

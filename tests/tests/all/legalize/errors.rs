@@ -128,3 +128,41 @@ fn an_expansion_past_the_limits_is_refused() {
     assert_eq!(refusal("G_MUL"), "its expansion is too large");
     assert_eq!(refusal("G_SMULH"), "it needs a scalar beyond the widest");
 }
+
+#[test]
+fn a_step_that_fails_after_building_loops_takes_them_away() {
+    use gmir::legalize::table::Custom;
+
+    const GIVES_UP: Custom = Custom::new("loop twice and give up", |x, op| {
+        let mut value = op.inputs[0];
+        for _ in 0..2 {
+            [value] = x.build_loop(
+                op,
+                |_| [value],
+                |x, [last]| ([x.add(last, 1)], x.icmp(gmir::IntPredicate::Ne, last, 0)),
+            )?;
+        }
+        x.add(value, 1);
+        Err(gmir::legalize::Refusal::Because("it gives up"))
+    });
+    let input = "bb.0:
+                 %x:_(s64) = G_PARAMS
+                 %r:_(s64) = G_XOR %x, %x
+                 G_BR %bb.1
+                 bb.1:
+                 %p:_(s64) = G_PHI %r, %bb.0
+                 G_RETURN %p";
+    assert!(refused(input, |table| _ = table.rules([G_XOR]).custom(&GIVES_UP)).contains("it gives up"));
+}
+
+#[test]
+fn an_atomic_update_of_no_float_format_leaves_a_valid_function() {
+    let mut function = parse(
+        "%p:_(p0), %x:_(s128) = G_PARAMS
+         %r:_(s128) = G_ATOMICRMW_FSUB %p(p0), %x :: (load store monotonic (s127))
+         G_RETURN %r",
+    );
+    let before = function.to_string();
+    assert!(Legalizer::new().run(&mut function, gmir::targets::AArch64::default().legality(), None).is_err());
+    assert_eq!((function.verify(), function.to_string()), (Ok(()), before));
+}
