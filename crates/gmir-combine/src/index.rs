@@ -7,7 +7,7 @@
 use crate::{Filter, Hints, RuleSet, Shape};
 use alloc::vec::Vec;
 use core::ops::Range;
-use gmir_ir::opcodes::{ERASED, G_BUILD_VECTOR, G_CONSTANT, G_FCONSTANT, G_SPLAT_VECTOR};
+use gmir_ir::opcodes::{ERASED, G_BUILD_VECTOR, G_CONSTANT, G_FCONSTANT, G_ICMP, G_SPLAT_VECTOR};
 use gmir_ir::{Attr, Function, Inst, Opcode, Properties, Reg};
 
 /// A built-in opcode's kind is its index. These follow.
@@ -15,7 +15,9 @@ const CUSTOM: usize = Opcode::BUILT_IN_COUNT;
 /// A constant's kind is its low bits. One that has fewer has the kind of `G_CONSTANT` itself.
 const CONSTANTS: Range<usize> = CUSTOM + 1..CUSTOM + 1 + (1 << CONSTANT_BITS);
 const CONSTANT_BITS: u32 = 6;
-const KINDS: usize = CONSTANTS.end;
+/// An integer comparison's kind is its predicate, which has four bits.
+const COMPARISONS: Range<usize> = CONSTANTS.end..CONSTANTS.end + 16;
+const KINDS: usize = COMPARISONS.end;
 /// The kind of an input that is absent, or that no shape tests.
 const NO_KIND: usize = ERASED.index();
 
@@ -192,6 +194,12 @@ fn kind_of(function: &Function, reg: Reg) -> u16 {
         {
             constant_kind(value.byte(0))
         }
+        G_ICMP
+            if let Some(Attr::IntPredicate(predicate)) =
+                function.def(reg).map(|def| function[def].attr()) =>
+        {
+            COMPARISONS.start + predicate as usize
+        }
         opcode => opcode.index().min(CUSTOM),
     };
     kind as u16
@@ -206,6 +214,14 @@ fn for_each_kind(filter: Filter, accept: &mut impl FnMut(usize)) {
     match filter {
         Filter::Any => (0..KINDS).for_each(accept),
         Filter::Def(G_CONSTANT) => CONSTANTS.chain([G_CONSTANT.index()]).for_each(accept),
+        Filter::Def(G_ICMP) => COMPARISONS.for_each(accept),
+        Filter::Compare(attributes) => {
+            for attribute in attributes {
+                let &Attr::IntPredicate(predicate) = attribute else { continue };
+                accept(COMPARISONS.start + predicate as usize);
+                accept(COMPARISONS.start + predicate.swapped() as usize);
+            }
+        }
         Filter::Def(opcode) => accept(opcode.index().min(CUSTOM)),
         Filter::OneOf(opcodes) => {
             opcodes.iter().for_each(|&opcode| for_each_kind(Filter::Def(opcode), accept))

@@ -11,6 +11,7 @@ mod typing;
 use crate::{CombinerHelper, Filter, Hints, Instances, Rule, Shape};
 use alloc::vec::Vec;
 use attempt::Attempt;
+use gmir_ir::opcodes::G_ICMP;
 use gmir_ir::{Attr, AttrKind, Flags, Inst, Int, Llt, Opcode, OpcodeInfo, Properties, TypeClass};
 
 /// Defines a set of rules, as a unit struct that implements [`Rules`](crate::Rules).
@@ -194,6 +195,9 @@ impl Node {
     fn filter(&self) -> Filter {
         match self.kind {
             NodeKind::Value => Filter::Any,
+            NodeKind::Op(Op { opcodes: [G_ICMP], attributes: listed @ [_, ..], .. }) => {
+                Filter::Compare(listed)
+            }
             NodeKind::Op(op) => Filter::OneOf(op.opcodes),
             NodeKind::Literal(Literal::Number(number)) => Filter::Literal(number),
             kind if kind.is_float_constant() => Filter::FloatConstant,

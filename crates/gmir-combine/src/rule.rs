@@ -2,7 +2,7 @@
 
 use crate::{CombinerHelper, Instances};
 use alloc::vec::Vec;
-use gmir_ir::{Inst, IntPredicate, Opcode};
+use gmir_ir::{Attr, Inst, IntPredicate, Opcode};
 
 /// A rewrite. `rules!` implements this for rules that have the shape of a tree.
 pub trait Rule: Send + Sync {
@@ -87,6 +87,8 @@ pub enum Filter {
     Def(Opcode),
     /// An instruction with one of these opcodes.
     OneOf(&'static [Opcode]),
+    /// A `G_ICMP` that has one of these predicates as its attribute, with its inputs in either order.
+    Compare(&'static [Attr]),
     /// An integer constant, or a vector of them.
     Constant,
     /// This integer, or a splat of it.

@@ -1,6 +1,6 @@
 //! The implementation of `rules!`, which `gmir-combine` exports and documents.
 //!
-//! [`parse`] reads the text, [`check`] resolves its names against the opcode table, and [`emit`] writes a
+//! `parse` reads the text, `check` resolves its names against the opcode table, and `emit` writes a
 //! native matcher and a description for each rule. Types are left to run time, when they are known.
 
 mod check;

@@ -67,7 +67,8 @@ fn compare_idle_rules(standard: Pipeline) -> Result<()> {
     let count = extra.iter().len();
     let mut pipelines =
         [standard.clone(), standard.with_rules(extra)].map(|pipeline| (pipeline, f64::INFINITY));
-    for _ in 0..REPEATS {
+    // A difference of a few per cent needs more measurements than a time does.
+    for _ in 0..10 * REPEATS {
         for (pipeline, best) in &mut pipelines {
             *best = best.min(compile(pipeline, SIZES[1])?.1.combine);
         }

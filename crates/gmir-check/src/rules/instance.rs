@@ -47,6 +47,7 @@ fn nodes_of(drawing: &mut Drawing, shape: &Shape) -> Option<Vec<Node>> {
         let constant = |kind| NodeKind::Constant { kind, same_as: None };
         let def = match filter {
             Filter::Def(opcode) => Some(opcode),
+            Filter::Compare(_) => Some(gmir_ir::opcodes::G_ICMP),
             Filter::OneOf(opcodes) => rng.choice(opcodes).copied(),
             _ => None,
         };
