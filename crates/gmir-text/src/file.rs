@@ -39,13 +39,19 @@ pub struct Document<'a> {
 
 gmir_ir::opaque_debug!(Document<'_>);
 
+/// `text`, with no byte-order mark and with plain line endings.
+pub(crate) fn normalized(text: &str) -> Cow<'_, str> {
+    let text = text.trim_start_matches('\u{feff}');
+    match memchr::memchr(b'\r', text.as_bytes()) {
+        Some(_) => text.replace("\r\n", "\n").replace('\r', "\n").into(),
+        None => text.into(),
+    }
+}
+
 impl<'a> MirFile<'a> {
     /// Cuts `text` into documents. It may have a byte-order mark and any kind of line ending.
     pub fn new(text: &'a str) -> Result<Self> {
-        let mut source = Cow::Borrowed(text.trim_start_matches('\u{feff}'));
-        if memchr::memchr(b'\r', source.as_bytes()).is_some() {
-            source = Cow::Owned(source.replace("\r\n", "\n").replace('\r', "\n"));
-        }
+        let source = normalized(text);
         let (mut module, mut functions, mut names) = (None, Vec::new(), HashSet::new());
         for piece in pieces(&source) {
             let Some(first) = piece.lines().find(|&line| !yaml::is_filler(line) && !is_directive(line))

@@ -119,7 +119,7 @@ impl Reader {
 
     /// As [`parse_function`], with this reader's data model and opcodes.
     pub fn parse_function(&mut self, text: &str) -> Result<Function> {
-        let mut function = Function::default();
+        let (mut function, text) = (Function::default(), &*crate::file::normalized(text));
         let whole = Span::new(text, 0..text.len());
         let is_file = whole.lines().any(|line| line.trim().text().starts_with("body:"));
         let file = is_file.then(|| MirFile::new(text)).transpose()?;

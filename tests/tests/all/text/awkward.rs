@@ -141,3 +141,13 @@ body: |
     assert!(written.contains("half 0xH0001\n    G_BRCOND %c(s32), %bb.1\n    RET_ReallyLR\n"), "{written}");
     assert!(!gmir_text::parse_function(text).unwrap().is_legalized());
 }
+
+#[test]
+fn a_bare_body_may_have_any_line_endings_and_a_byte_order_mark() {
+    let read = |text: &str| gmir::text::parse_function(text).map(|function| function.to_string());
+    let clean = "%x:_(s8) = G_PARAMS\nG_RETURN %x\n";
+    for awkward in [clean.replace('\n', "\r"), clean.replace('\n', "\r\n"), format!("\u{feff}{clean}")] {
+        assert_eq!(read(&awkward).unwrap(), read(clean).unwrap());
+    }
+    assert!(read("E \"7\r\"").is_err());
+}
