@@ -285,7 +285,7 @@ impl Run<'_> {
         let outcome = expand(&mut x, &op, step).and_then(|replacement| x.commit(&op, replacement));
         match outcome {
             Ok(outcome) => self.enqueue(Item { depth: depth + 1, ..item }, &op.inputs, first_new, outcome),
-            Err(_) => self.discard_since(first_new),
+            Err(_) => self.discard_step(inst, first_new),
         }
         if let Some(at) = first_branch {
             self.move_above_branches(first_new, at);
@@ -329,12 +329,12 @@ impl Run<'_> {
         (first_new..end).for_each(|index| maybe_dead.push(Inst::new(index)));
     }
 
-    /// Erases what a step built before it was refused.
-    fn discard_since(&mut self, first_new: usize) {
+    /// Erases what a step on `inst` built before it was refused.
+    fn discard_step(&mut self, inst: Inst, first_new: usize) {
         self.function.take_misuse();
         self.erase_unused_since(first_new);
         while let Some(built) = self.scratch.loops.pop() {
-            built.undo(self.function);
+            built.undo(self.function, inst);
             self.erase_unused_since(first_new);
         }
     }

@@ -10,16 +10,17 @@ use gmir_ir::{Block, EntityRef, Function, InsertPoint, Inst, Reg};
 pub(crate) struct Loop {
     head: Block,
     looping: Block,
-    tail: Block,
 }
 
 impl Loop {
-    /// Removes the loop, whose branches and users must have gone, and joins the halves again.
-    pub(crate) fn undo(self, function: &mut Function) {
+    /// Removes the last loop before `inst`, whose branches and users must have gone, and joins the halves again.
+    pub(crate) fn undo(self, function: &mut Function, inst: Inst) {
+        // Undoing a later loop may have left `inst` in another block than this one's split did.
+        let tail = function.block_of(inst);
         function.remove_edge(self.head, self.looping);
         function.remove_block(self.looping);
-        function.add_edge(self.head, self.tail);
-        function.join_blocks(self.head, self.tail);
+        function.add_edge(self.head, tail);
+        function.join_blocks(self.head, tail);
     }
 }
 
@@ -39,7 +40,7 @@ impl Expander<'_> {
         self.check()?;
         let (head, tail) = self.split_before(op.inst);
         let looping = self.function_mut().insert_block_after(head);
-        self.scratch.loops.push(Loop { head, looping, tail });
+        self.scratch.loops.push(Loop { head, looping });
         self.switch_to(head);
         self.br(looping);
 

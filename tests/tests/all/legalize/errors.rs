@@ -133,9 +133,9 @@ fn an_expansion_past_the_limits_is_refused() {
 fn a_step_that_fails_after_building_loops_takes_them_away() {
     use gmir::legalize::table::Custom;
 
-    const GIVES_UP: Custom = Custom::new("loop twice and give up", |x, op| {
+    const GIVES_UP: Custom = Custom::new("loop thrice and give up", |x, op| {
         let mut value = op.inputs[0];
-        for _ in 0..2 {
+        for _ in 0..3 {
             [value] = x.build_loop(
                 op,
                 |_| [value],
