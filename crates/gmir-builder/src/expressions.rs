@@ -90,7 +90,7 @@ impl Expressions {
     #[inline]
     pub fn can_share(function: &Function, inst: Inst) -> bool {
         !function.has(inst, Properties::IMPURE)
-            && !function[inst].flags().intersects(Flags::NO_MERGE | Flags::UNSHARED)
+            && !function[inst].flags().contains(Flags::NO_MERGE)
             && !function.results(inst).is_empty()
     }
 

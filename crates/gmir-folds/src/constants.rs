@@ -1,11 +1,11 @@
 //! Constant folding, and the canonical place of constants.
 
-use crate::routine::{Routine, require};
+use crate::routine::{Routine, require, wait_for};
 use alloc::vec::Vec;
 use gmir_builder::{ConstantFolder, Request};
 use gmir_combine::{CombinerHelper, Filter, Rule, RuleSet, Shape};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, Flags, Function, Inst, Opcode, OpcodeInfo, Properties, Reg};
+use gmir_ir::{Attr, Function, Inst, Opcode, OpcodeInfo, Properties, Reg};
 
 pub(crate) fn rules() -> RuleSet {
     RuleSet::new().with(FoldConstants).with(ConstantToRight).with(ShiftOfFill).with(CONSTANT_TO_BARRIER)
@@ -106,14 +106,17 @@ const CONSTANT_TO_BARRIER: Routine = Routine {
     },
 };
 
-/// A barrier marks where a dear constant is to be made, so it gets a copy that nothing else shares.
+/// A barrier marks where a dear constant is to be made, so it gets a copy right before it, which the driver
+/// leaves unshared.
 ///
 /// llc depends on that: it selects a barrier by overwriting the register class of its input.
 fn constant_to_barrier(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
-    let shared = Some(function.inputs(root)[0]).filter(|&input| !function.has_one_use(input))?;
+    let shared = function.inputs(root)[0];
+    // An equal constant may yet merge with it.
+    wait_for(helper, !function.has_one_use(shared))?;
     let (ty, value) = ([function.ty(shared)], function[function.def_if(shared, G_CONSTANT)?].attr());
-    let own = helper.build_inst(Request::new(G_CONSTANT, &ty, &[]).attr(value).flags(Flags::UNSHARED));
+    let own = helper.build_inst(Request::new(G_CONSTANT, &ty, &[]).attr(value));
     let own = helper.function().results(own)[0];
     require(helper.set_input(root, 0, own))
 }

@@ -9,8 +9,6 @@ macro_rules! flags {
             #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
             pub struct Flags: u32 {
                 $($(#[doc = $doc])* const $flag = 1 << $bit;)*
-                /// Like `NO_MERGE`, which llc prints but cannot read. The text form leaves this out.
-                const UNSHARED = 1 << 30;
                 /// On a `G_BR`: the text form leaves the branch out while its target is the next block.
                 const FALL_THROUGH = 1 << 31;
             }

@@ -3,7 +3,7 @@
 use super::undef::can_stand_in;
 use alloc::vec::Vec;
 use gmir_builder::{ConstantFolder, Expressions, MachineIRBuilder, Regs, Request, Simplifier, to_regs};
-use gmir_ir::opcodes::{G_CONSTANT, G_FCONSTANT, G_FREEZE, G_IMPLICIT_DEF};
+use gmir_ir::opcodes::{G_CONSTANT, G_CONSTANT_FOLD_BARRIER, G_FCONSTANT, G_FREEZE, G_IMPLICIT_DEF};
 use gmir_ir::{Block, Dominators, Function, InsertPoint, Inst};
 
 /// Replaces a copy with its input, and says whether rules have nothing more to do with it.
@@ -44,6 +44,9 @@ pub(super) fn merge_duplicate(
     dominators: &Dominators,
     inst: Inst,
 ) -> bool {
+    if function.opcode(inst) == G_CONSTANT && belongs_to_barrier(function, inst) {
+        return false;
+    }
     let record = expressions.record(function, inst);
     let equal = *record;
     let mut merge = |kept, duplicate| merge_if_served(function, dominators, kept, duplicate);
@@ -64,6 +67,17 @@ pub(super) fn merge_duplicate(
         hoist(function, inst, dominators.preorder()[0]);
     }
     false
+}
+
+/// Whether `constant` stands right before a barrier that is its only user. It is meant to be made there.
+#[inline]
+fn belongs_to_barrier(function: &Function, constant: Inst) -> bool {
+    function.next_inst(constant).is_some_and(|next| {
+        let value = function.results(constant)[0];
+        function.opcode(next) == G_CONSTANT_FOLD_BARRIER
+            && function.inputs(next) == [value]
+            && function.has_one_use(value)
+    })
 }
 
 /// Instructions that have an equal, but were kept because neither dominates the other.

@@ -7,7 +7,9 @@ use gmir_ir::opcodes::G_BR;
 use gmir_ir::{Block, Change, Dominators, EntityRef, EntitySet, Function, Inst, Properties, Reg};
 
 /// How far above a change a rule's root may be, and still be tried again.
-const PATTERN_DEPTH: u32 = 3;
+const PATTERN_DEPTH: u8 = 3;
+/// The levels of an instruction that is queued with every root that could match it.
+const ALL_LEVELS: u8 = PATTERN_DEPTH + 1;
 
 #[derive(Default)]
 pub(super) struct Worklist {
@@ -19,7 +21,8 @@ pub(super) struct Worklist {
     postponed: Vec<(Inst, Retry)>,
     /// What has been revisited since those were last looked at.
     revisited: EntitySet<Inst>,
-    is_queued: Vec<bool>,
+    /// For each instruction: 0 if it is not queued, 1 if it alone is, and one more for each level of its users.
+    queued_levels: Vec<u8>,
     /// For each built-in opcode, whether a visit can do nothing: it is not shared, and is no rule's root.
     is_idle: Vec<bool>,
 }
@@ -40,8 +43,8 @@ impl Worklist {
         self.revisits.clear();
         self.postponed.clear();
         self.revisited.clear();
-        self.is_queued.clear();
-        self.is_queued.resize(function.inst_capacity(), true);
+        self.queued_levels.clear();
+        self.queued_levels.resize(function.inst_capacity(), ALL_LEVELS);
         for &block in dominators.preorder().iter().rev() {
             let mut next = function.last_inst(block);
             while let Some(inst) = next {
@@ -49,7 +52,7 @@ impl Worklist {
                 if is_unused(function, inst) {
                     function.erase(inst);
                 } else if self.is_idle(function, inst) {
-                    self.is_queued[inst.index()] = false;
+                    self.queued_levels[inst.index()] = 0;
                 } else {
                     self.stack.push(inst);
                 }
@@ -63,7 +66,7 @@ impl Worklist {
             self.stack.extend(self.revisits.drain(..).rev());
         }
         let inst = self.stack.pop()?;
-        self.is_queued[inst.index()] = false;
+        self.queued_levels[inst.index()] = 0;
         Some(inst)
     }
 
@@ -80,7 +83,8 @@ impl Worklist {
             let has_changed = |obstacle| !function.is_live(obstacle) || self.revisited.contains(obstacle);
             let is_due =
                 retry.on_any || retry.on_edges && has_lost_edges || retry.on_inst.is_some_and(has_changed);
-            if is_due && !core::mem::replace(&mut self.is_queued[root.index()], true) {
+            if is_due && self.queued_levels[root.index()] == 0 {
+                self.queued_levels[root.index()] = 1;
                 self.revisits.push(root);
             }
             !is_due
@@ -98,14 +102,13 @@ impl Worklist {
         root: Option<Inst>,
         first_built: usize,
     ) {
-        while self.is_queued.len() < function.inst_capacity() {
-            self.is_queued.push(false);
+        while self.queued_levels.len() < function.inst_capacity() {
+            self.queued_levels.push(0);
         }
         if let Some(root) = root {
             // A rule may have changed only the code around its root, and the other rules have not had their turn.
-            if function.is_live(root) && self.mark(root) {
-                self.stack.push(root);
-                self.revisit_users(function, root, PATTERN_DEPTH);
+            if function.is_live(root) {
+                self.visit_next(function, root);
             }
             self.revisit_branches(function, function.block_of(root));
         }
@@ -122,9 +125,8 @@ impl Worklist {
                         if function.opcode(inst) == G_BR {
                             self.revisit_all_branches(function, function.block_of(inst));
                         }
-                    } else if self.mark(inst) {
-                        self.stack.push(inst);
-                        self.revisit_users(function, inst, PATTERN_DEPTH);
+                    } else {
+                        self.visit_next(function, inst);
                     }
                     analyses.forget(function, inst, |stale| self.revisit_users(function, stale, 1));
                 }
@@ -146,7 +148,7 @@ impl Worklist {
     /// Rules about a whole block, such as one that has become empty, have its branches as their roots.
     #[inline]
     fn revisit_branches(&mut self, function: &Function, block: Block) {
-        if function.last_inst(block).is_some_and(|last| !self.is_queued[last.index()]) {
+        if function.last_inst(block).is_some_and(|last| self.queued_levels[last.index()] == 0) {
             self.revisit_all_branches(function, block);
         }
     }
@@ -171,20 +173,30 @@ impl Worklist {
     }
 
     #[inline]
-    fn mark(&mut self, inst: Inst) -> bool {
-        !core::mem::replace(&mut self.is_queued[inst.index()], true)
-    }
-
-    #[inline]
-    fn revisit(&mut self, function: &Function, inst: Inst, depth: u32) {
-        if !self.is_idle(function, inst) && self.mark(inst) {
-            self.revisits.push(inst);
-            self.revisited.insert(inst);
-            self.revisit_users(function, inst, depth);
+    fn visit_next(&mut self, function: &Function, inst: Inst) {
+        let levels = core::mem::replace(&mut self.queued_levels[inst.index()], ALL_LEVELS);
+        if levels == 0 {
+            self.stack.push(inst);
+        }
+        if levels < ALL_LEVELS {
+            self.revisit_users(function, inst, PATTERN_DEPTH);
         }
     }
 
-    fn revisit_users(&mut self, function: &Function, inst: Inst, depth: u32) {
+    /// Queues `inst`, and `depth` levels of its users. It may be queued already, but with fewer of those.
+    #[inline]
+    fn revisit(&mut self, function: &Function, inst: Inst, depth: u8) {
+        if self.queued_levels[inst.index()] > depth || self.is_idle(function, inst) {
+            return;
+        }
+        if core::mem::replace(&mut self.queued_levels[inst.index()], depth + 1) == 0 {
+            self.revisits.push(inst);
+            self.revisited.insert(inst);
+        }
+        self.revisit_users(function, inst, depth);
+    }
+
+    fn revisit_users(&mut self, function: &Function, inst: Inst, depth: u8) {
         let Some(depth) = depth.checked_sub(1) else { return };
         for &result in function.results(inst) {
             function.users(result).for_each(|user| self.revisit(function, user, depth));

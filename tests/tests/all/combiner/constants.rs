@@ -116,3 +116,15 @@ fn no_two_barriers_share_a_constant() {
     assert_eq!(listing.matches("= G_CONSTANT i8 5").count(), 2, "{listing}");
     assert_does_not_fire("constant_to_barrier", &with_constants(8, "5", "6", one));
 }
+
+#[test]
+fn a_barrier_keeps_its_constant_when_its_text_is_combined_again() {
+    let shared = "%r:_(s8) = G_CONSTANT_FOLD_BARRIER %b; G_RETURN %r, %a";
+    let late = "%r:_(s8) = G_CONSTANT_FOLD_BARRIER %a; %c:_(s8) = G_CONSTANT i8 5; G_RETURN %r, %b, %c";
+    for (second, rest) in [(5, shared), (6, late)] {
+        let text = format!("%a:_(s8) = G_CONSTANT i8 5; %b:_(s8) = G_CONSTANT i8 {second}; {rest}");
+        let once = combined_by_standard("constant_to_barrier", &text);
+        assert_eq!(once.matches("= G_CONSTANT i8 5").count(), 2, "{once}");
+        assert_eq!(combined_by_standard("constant_to_barrier", &once), once);
+    }
+}
