@@ -8,7 +8,7 @@ use crate::output::Output;
 use crate::passes::{PassList, Plan, Runner, TargetOption};
 use crate::timers::Timers;
 use anyhow::Result;
-use gmir::text::Document;
+use gmir::text::{Document, MirFile};
 use serde_json::{Map, Value, json};
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -51,9 +51,8 @@ impl Args {
         let plan = Plan::from(self.debugging.apply(plan.into_pipeline())?);
 
         let mut output = Output::open(self.output.as_deref())?;
-        let mut module = String::new();
-        file.write_module(&mut module);
-        output.write(&std::mem::take(&mut module))?;
+        let parts: Vec<_> =
+            [Part::Module(&file)].into_iter().chain(file.documents().map(Part::Function)).collect();
         let new_worker = || Worker {
             input: &input,
             timers: &timers,
@@ -63,18 +62,19 @@ impl Args {
         let mut deliver = |text: String| timers.time("write", || output.write(&text));
         if self.debugging.needs_one_job() {
             let mut worker = new_worker();
-            let outcome = file.documents().try_for_each(|document| deliver(worker.rewrite(document)?));
+            let outcome = parts.into_iter().try_for_each(|part| deliver(worker.rewrite(part)?));
             if let Some(counts) = self.debugging.rule_counts(worker.runner.pipeline()) {
                 self.report("rule_counts", &counts, |rule, count| format!("{count:>8} {rule}"))?;
             }
             outcome?;
         } else {
-            self.jobs.for_each(&file, new_worker, Worker::rewrite, deliver)?;
+            self.jobs.for_each_of(parts.into_iter(), new_worker, Worker::rewrite, deliver)?;
         }
         timers.time("write", || output.commit())?;
-        let report =
-            |seconds: Vec<_>| self.report("seconds", &seconds, |stage, time| format!("{stage} {time:.6} s"));
-        timers.seconds().map_or(Ok(()), report)
+        let Some(mut seconds) = timers.seconds() else { return Ok(()) };
+        // The module is written before any pass has run.
+        seconds.sort_by_key(|&(stage, _)| stage == "write");
+        self.report("seconds", &seconds, |stage, time| format!("{stage} {time:.6} s"))
     }
 
     /// Prints one kind of statistics to standard error.
@@ -92,6 +92,12 @@ impl Args {
     }
 }
 
+/// One task. Copying a large module takes as long as many functions, so it does not hold them up.
+enum Part<'a> {
+    Module(&'a MirFile<'a>),
+    Function(Document<'a>),
+}
+
 /// What one thread keeps from function to function.
 struct Worker<'a> {
     input: &'a Input,
@@ -101,7 +107,18 @@ struct Worker<'a> {
 }
 
 impl Worker<'_> {
-    fn rewrite(&mut self, document: Document<'_>) -> Result<String> {
+    fn rewrite(&mut self, part: Part<'_>) -> Result<String> {
+        match part {
+            Part::Module(file) => {
+                let mut text = String::new();
+                self.timers.time("write", || file.write_module(&mut text));
+                Ok(text)
+            }
+            Part::Function(document) => self.rewrite_function(document),
+        }
+    }
+
+    fn rewrite_function(&mut self, document: Document<'_>) -> Result<String> {
         let mut text = String::with_capacity(document.size());
         let Some(origin) = self.loader.load(document)? else {
             document.write_unchanged(&mut text);

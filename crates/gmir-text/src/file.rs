@@ -134,10 +134,12 @@ fn name_of(document: Span<'_>) -> Result<Node<'_>> {
 
 /// Comments between documents are dropped here, as they are from the functions that gmir writes itself.
 fn copy_document(out: &mut String, marker: &str, text: Span<'_>) {
+    const END: &str = "\n...\n";
+    out.reserve(marker.len() + text.range().len() + END.len());
     out.push_str(marker);
     out.extend(text.lines().map(Span::text).filter(|line| !line.starts_with('#')));
     out.truncate(out.trim_ascii_end().len());
-    out.push_str("\n...\n");
+    out.push_str(END);
 }
 
 fn is_directive(line: Span<'_>) -> bool {

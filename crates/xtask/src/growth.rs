@@ -15,7 +15,7 @@ use std::time::Duration;
 const SCALE: usize = 10;
 const ALLOWED: f64 = 15.0;
 /// The least of so many measurements counts.
-const REPEATS: usize = 5;
+const REPEATS: usize = 9;
 
 /// Check that ten times the instructions take at most 15 times the time and memory, whatever their shape
 #[derive(clap::Args)]
