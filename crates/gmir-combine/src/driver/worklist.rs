@@ -186,7 +186,9 @@ impl Worklist {
     /// Queues `inst`, and `depth` levels of its users. It may be queued already, but with fewer of those.
     #[inline]
     fn revisit(&mut self, function: &Function, inst: Inst, depth: u8) {
-        if self.queued_levels[inst.index()] > depth || self.is_idle(function, inst) {
+        // An idle instruction may still lie between the change and a rule's root.
+        let is_dead_end = || self.is_idle(function, inst) && function.results(inst).is_empty();
+        if self.queued_levels[inst.index()] > depth || is_dead_end() {
             return;
         }
         if core::mem::replace(&mut self.queued_levels[inst.index()], depth + 1) == 0 {

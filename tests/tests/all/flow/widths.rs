@@ -219,7 +219,10 @@ fn a_small_fill_stores_a_repeated_byte() {
 fn a_load_shrinks_once_its_address_allows_it() {
     let text = "%s:_(s64) = G_SHL %i(s64), 3(s64); %a:_(p0) = G_PTR_ADD %p, 80(s64); %b:_(p0) = G_PTR_ADD %a, %s
                 %v:_(s64) = G_LOAD %b :: (load (s64)); G_STORE %x(s64), %b :: (store (s64)); %r:_(s32) = G_TRUNC %v";
-    let pipeline = gmir::Pipeline::for_target(RiscV::rv64(gmir::targets::riscv::Features::M));
-    let after = super::run(Default::default(), pipeline, "offset_outward narrow_load", text);
-    assert!(after.contains("%r:_(s32) = G_LOAD"), "{after}");
+    // The change must get past the load, whether that is no rule's root or is queued already.
+    for names in ["offset_outward narrow_load", "offset_outward known_load narrow_load"] {
+        let pipeline = gmir::Pipeline::for_target(RiscV::rv64(gmir::targets::riscv::Features::M));
+        let after = super::run(Default::default(), pipeline, names, text);
+        assert!(after.contains("%r:_(s32) = G_LOAD"), "{after}");
+    }
 }
