@@ -159,7 +159,10 @@ impl<'f> Code<'f> {
             (COPY_FROM_PHYSICAL, Attr::Operand(name)) => Action::Read(register(name)?),
             (COPY_TO_PHYSICAL, Attr::Operand(name)) => Action::Write(register(name)?),
             (TARGET, _) if !function.results(inst).is_empty() => Action::Unknown,
-            (TARGET, Attr::Verbatim(text)) => decode(self.convention?, &function[text])?,
+            (LIFETIME_START | LIFETIME_END | EH_LABEL, _) => Action::Nothing,
+            (TARGET | CALL_FRAME_SETUP | CALL_FRAME_DESTROY, Attr::Verbatim(text)) => {
+                decode(self.convention?, &function[text])?
+            }
             _ if info.meaning.is_some() && !info.has(Properties::LOADS | Properties::STORES) => {
                 Action::Compute
             }
@@ -213,7 +216,7 @@ fn decode(convention: Convention, text: &str) -> Option<Action> {
         Action::Call(Box::new(TargetCall { callee: callee(operands), arguments, results, is_tail }))
     };
     Some(match name {
-        "LIFETIME_START" | "LIFETIME_END" | "EH_LABEL" | "CFI_INSTRUCTION" | "FAKE_USE" => Action::Nothing,
+        "CFI_INSTRUCTION" | "FAKE_USE" => Action::Nothing,
         // One thread sees no fence.
         "MFENCE" => Action::Nothing,
         // The count of float arguments to a variadic function.

@@ -1,7 +1,7 @@
 //! What a function takes, and where it expects it.
 
 use crate::convention::{Convention, Location, Place, Register};
-use gmir_ir::opcodes::{COPY_FROM_PHYSICAL, COPY_TO_PHYSICAL, TARGET};
+use gmir_ir::opcodes::{CALL_FRAME_SETUP, COPY_FROM_PHYSICAL, COPY_TO_PHYSICAL, TARGET};
 use gmir_ir::{AbiParam, Attr, Function, Llt, Signature, StackSlotKind};
 use smallvec::smallvec;
 use std::collections::{BTreeMap, BTreeSet};
@@ -82,6 +82,7 @@ fn incoming(convention: Convention, functions: &[&Function]) -> Incoming {
         let mut written = BTreeSet::new();
         for inst in function.insts(entry) {
             match (function.opcode(inst), function[inst].attr()) {
+                (CALL_FRAME_SETUP, _) => break,
                 (TARGET, Attr::Verbatim(text)) if function[text].contains("implicit") => break,
                 (COPY_TO_PHYSICAL, Attr::Operand(name)) => {
                     written.extend(argument(&function[name]).map(|(at, _)| at))

@@ -89,7 +89,7 @@ fn copy(
 
 fn action(function: &Function, machine: Machine, inst: Inst) -> Option<Action<'_>> {
     let Attr::Verbatim(text) = function[inst].attr() else { return None };
-    machine.action(&function[text]).filter(|_| function.opcode(inst) == TARGET)
+    machine.action(&function[text]).filter(|_| matches!(function.opcode(inst), TARGET | CALL_FRAME_SETUP))
 }
 
 /// The registers of the function's first return, with their types. It is `None` if there are only tail calls.
@@ -289,7 +289,9 @@ impl<'f> Adoption<'f> {
                 self.allow_writes(function.results(inst)[0]);
                 self.b.ptr_add(self.incoming.address, offset)
             }
-            (TARGET, Attr::Verbatim(text)) if function.results(inst).is_empty() => {
+            (TARGET | CALL_FRAME_SETUP | CALL_FRAME_DESTROY, Attr::Verbatim(text))
+                if function.results(inst).is_empty() =>
+            {
                 let text = function[text].to_owned();
                 match machine.action(&text).ok_or_else(refusal)? {
                     Action::Nothing => {}

@@ -88,7 +88,7 @@ impl<'a> Translator<'a, '_> {
         match self.function.opcode(inst) {
             // A constant is made where it is used, and a phi is a parameter of its block.
             G_CONSTANT | G_FCONSTANT | G_IMPLICIT_DEF | G_JUMP_TABLE | G_PHI => Ok(()),
-            DEBUG | G_INVOKE_REGION_START => Ok(()),
+            DEBUG | G_INVOKE_REGION_START | EH_LABEL | LIFETIME_START | LIFETIME_END => Ok(()),
             G_PARAMS => self.enter(inst),
             G_CALL => self.call(inst),
             G_RETURN => self.leave(inst),

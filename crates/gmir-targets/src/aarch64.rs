@@ -3,6 +3,7 @@
 mod convention;
 mod floats;
 mod integers;
+mod intrinsics;
 mod memory;
 mod profitability;
 mod rules;
@@ -46,6 +47,7 @@ impl AArch64 {
         integers::add_rules(&mut table);
         floats::add_rules(&mut table, features);
         memory::add_rules(&mut table, features);
+        intrinsics::add_rules(&mut table, 4);
         table.flat_address_spaces(crate::FLAT_ADDRESS_SPACES);
         table.expand_the_rest(S32, S64);
         Self { table: table.finish() }

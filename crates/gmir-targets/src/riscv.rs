@@ -3,6 +3,7 @@
 mod convention;
 mod floats;
 mod integers;
+mod intrinsics;
 mod memory;
 mod profitability;
 mod values;
@@ -101,6 +102,7 @@ impl RiscV {
         integers::add_rules(&mut table, isa);
         floats::add_rules(&mut table, isa);
         memory::add_rules(&mut table, isa);
+        intrinsics::add_rules(&mut table, isa);
         table.flat_address_spaces(crate::FLAT_ADDRESS_SPACES);
         table.expand_the_rest(isa.word, isa.word);
         Self { isa, table: table.finish() }

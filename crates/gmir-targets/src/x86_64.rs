@@ -5,6 +5,7 @@
 mod convention;
 mod floats;
 mod integers;
+mod intrinsics;
 mod memory;
 mod profitability;
 mod values;
@@ -49,6 +50,7 @@ impl X86_64 {
         integers::add_rules(&mut table, features);
         floats::add_rules(&mut table, features);
         memory::add_rules(&mut table);
+        intrinsics::add_rules(&mut table);
         table.flat_address_spaces(crate::FLAT_ADDRESS_SPACES);
         table.expand_the_rest(S8, S64);
         Self { features, table: table.finish() }

@@ -8,7 +8,6 @@ use crate::CombinerHelper;
 use gmir_ir::opcodes::*;
 use gmir_ir::{
     Attr, Function, Inst, MemFlags, MemOperand, Partitions, Properties, Reg, StackSlot, SymbolKind, Text,
-    split_verbatim,
 };
 
 /// How many additions are looked through. The standard rules leave at most two that are constant.
@@ -285,7 +284,5 @@ fn has_unnamed_effects(function: &Function, inst: Inst) -> bool {
 ///
 /// An old value may be carried past such a mark in a register, but no access may be moved across it.
 pub fn is_lifetime_marker(function: &Function, inst: Inst) -> bool {
-    let (TARGET, Attr::Verbatim(text)) = (function.opcode(inst), function[inst].attr()) else { return false };
-    function[text].starts_with('L')
-        && matches!(split_verbatim(&function[text]), Some(("LIFETIME_START" | "LIFETIME_END", _)))
+    matches!(function.opcode(inst), LIFETIME_START | LIFETIME_END)
 }

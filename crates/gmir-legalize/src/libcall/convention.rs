@@ -8,8 +8,8 @@ use alloc::string::String;
 use core::fmt::{self, Write};
 use core::mem::take;
 use gmir_builder::Regs;
-use gmir_ir::opcodes::{COPY_TO_PHYSICAL, G_ANYEXT, G_SEXT, G_ZEXT, TARGET};
-use gmir_ir::{AbiClass, AbiParam, Attr, Flags, Llt, Reg, Signature, SymbolKind};
+use gmir_ir::opcodes::*;
+use gmir_ir::{AbiClass, AbiParam, Attr, Flags, Llt, Opcode, Reg, Signature, SymbolKind};
 use smallvec::SmallVec;
 
 type Arguments = SmallVec<[(Reg, AbiClass); 6]>;
@@ -157,13 +157,13 @@ impl<'a> Expander<'a> {
         for (role, places) in [(", implicit ", &arguments), (", implicit-def ", &results)] {
             places.iter().flatten().for_each(|register| text.extend([role, register.name]));
         }
-        self.target_instruction(convention.frame_setup());
+        self.target_instruction(CALL_FRAME_SETUP, convention.frame_setup());
         for (part, register) in parts.into_iter().zip(arguments.iter().flatten()) {
             let name = Attr::Operand(self.function_mut().intern_text(register.name));
             insert_unchecked(self, COPY_TO_PHYSICAL, Flags::empty(), name, &[], &[part]);
         }
-        self.target_instruction(&text);
-        self.target_instruction(convention.frame_destroy());
+        self.target_instruction(TARGET, &text);
+        self.target_instruction(CALL_FRAME_DESTROY, convention.frame_destroy());
         self.scratch.call_text = text;
 
         let mut read = |register: &PhysicalRegister| self.copy_from_physical(register.ty, register.name);
@@ -176,9 +176,10 @@ impl<'a> Expander<'a> {
             .collect())
     }
 
-    fn target_instruction(&mut self, text: &str) {
+    /// Builds an instruction that is carried as `text`, and has no virtual registers.
+    pub fn target_instruction(&mut self, opcode: Opcode, text: &str) {
         let text = self.function_mut().intern_text(text);
-        insert_unchecked(self, TARGET, Flags::empty(), Attr::Verbatim(text), &[], &[]);
+        insert_unchecked(self, opcode, Flags::empty(), Attr::Verbatim(text), &[], &[]);
     }
 
     /// The value for each register of `place`.

@@ -6,7 +6,7 @@
 use crate::{CallingConvention, Expander, Operation, Refusal};
 use alloc::collections::BTreeSet;
 use core::iter::successors;
-use gmir_ir::opcodes::{COPY_FROM_PHYSICAL, COPY_TO_PHYSICAL, TARGET};
+use gmir_ir::opcodes::*;
 use gmir_ir::{Attr, EntityRef, Function, InsertPoint, Inst, Properties};
 use smallvec::{SmallVec, smallvec};
 
@@ -24,20 +24,15 @@ enum Role {
 fn role(function: &Function, convention: Option<&dyn CallingConvention>, inst: Inst) -> Role {
     let (Attr::Operand(text) | Attr::Verbatim(text)) = function[inst].attr() else { return Role::None };
     let text = &function[text];
-    let is_like = |model: &str| first_word(model).eq(first_word(text));
     match (function.opcode(inst), convention) {
         (_, Some(convention)) if text == convention.stack_pointer() => Role::None,
         (COPY_FROM_PHYSICAL, _) => Role::Reads,
         (COPY_TO_PHYSICAL, _) => Role::Writes,
-        (TARGET, Some(convention)) if is_like(convention.frame_setup()) => Role::OpensFrame,
-        (TARGET, Some(convention)) if is_like(convention.frame_destroy()) => Role::ClosesFrame,
-        (TARGET, _) => Role::OtherTarget,
+        (CALL_FRAME_SETUP, _) => Role::OpensFrame,
+        (CALL_FRAME_DESTROY, _) => Role::ClosesFrame,
+        (TARGET | EH_LABEL, _) => Role::OtherTarget,
         _ => Role::None,
     }
-}
-
-fn first_word(text: &str) -> impl Iterator<Item = u8> {
-    text.bytes().take_while(|&byte| byte != b' ')
 }
 
 /// What a search backward found, so that the next need not pass over the same instructions.

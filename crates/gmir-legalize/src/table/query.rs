@@ -142,7 +142,7 @@ impl Query {
             Attr::Imm(immediate) => query.immediate = Some(immediate),
             Attr::IntPredicate(predicate) => query.int_predicate = Some(predicate),
             Attr::FloatPredicate(predicate) => query.float_predicate = Some(predicate),
-            Attr::Verbatim(text) => query.is_va_copy = function[text].contains("intrinsic(@llvm.va_copy"),
+            Attr::Verbatim(_) => query.is_va_copy = gmir_llvm::intrinsic::is_va_copy(function, inst),
             _ => {}
         }
         if info.arity == Arity::Fixed {

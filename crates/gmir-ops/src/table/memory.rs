@@ -84,6 +84,10 @@ macro_rules! __memory_rows { ($consumer:ident $($rows:tt)*) => { $consumer! { $(
     G_ATOMICRMW_FMINIMUM atomicrmw_fminimum(address: 1, value: 0) @(access) -> (0) [Float, Pointer] if unrelated {LOADS, STORES} => least::float::extremum;
 
     // The stack and variadic arguments
+    /// Starts a life of a stack object, whose bytes are then open.
+    LIFETIME_START lifetime_start(; slot: StackSlot) -> () [] {EFFECTS, STRUCTURAL};
+    /// Ends the life of a stack object, whose bytes another may then use.
+    LIFETIME_END lifetime_end(; slot: StackSlot) -> () [] {EFFECTS, STRUCTURAL};
     /// Allocates bytes on the stack.
     G_DYN_STACKALLOC dyn_stackalloc<ty>(size: 1; align: Imm) -> (0) [Pointer, Scalar] {EFFECTS};
     /// Reads the stack pointer.

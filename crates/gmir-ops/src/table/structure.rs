@@ -10,6 +10,12 @@ macro_rules! __structure_rows { ($consumer:ident $($rows:tt)*) => { $crate::__in
     TARGET target(; text: Verbatim) -> () Free [] {OWN, LOADS, STORES, EFFECTS, STRUCTURAL}, by_hand;
     /// A target instruction that names a block, carried whole.
     TARGET_BRANCH target_branch(; text: Verbatim) -> () Free [] {OWN, LOADS, STORES, EFFECTS, TERMINATOR, STRUCTURAL}, by_hand;
+    /// The target instruction that opens a call sequence, carried whole.
+    CALL_FRAME_SETUP call_frame_setup(; text: Verbatim) -> () Free [] {OWN, LOADS, STORES, EFFECTS, STRUCTURAL}, by_hand;
+    /// The target instruction that closes a call sequence, carried whole.
+    CALL_FRAME_DESTROY call_frame_destroy(; text: Verbatim) -> () Free [] {OWN, LOADS, STORES, EFFECTS, STRUCTURAL}, by_hand;
+    /// A place that the unwinder knows, carried whole. Control enters a landing pad at its first.
+    EH_LABEL eh_label(; text: Verbatim) -> () Free [] {EFFECTS, STRUCTURAL}, by_hand;
     /// A note for debuggers, such as `DBG_VALUE`. Its inputs do not count as uses.
     DEBUG debug(; text: Verbatim) -> () Free [] {OWN, PINNED, STRUCTURAL}, by_hand;
     /// The input, unchanged.

@@ -25,9 +25,7 @@ pub(super) fn add_rules(table: &mut TableBuilder, features: Features) {
 
     table.rules([G_DYN_STACKALLOC]).clamp_scalar(1, S64, S64);
     table.rules([G_DYN_STACKALLOC, G_STACKSAVE, G_STACKRESTORE]).lower_if(in_llvm_form()).legal_for([P0]);
-    table.rules([G_VASTART]).legal_for([P0]);
     table.rules([G_VAARG]).lower();
-    table.expand_va_copy(4);
 }
 
 fn add_accesses(table: &mut TableBuilder) {

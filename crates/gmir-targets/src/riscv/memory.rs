@@ -49,8 +49,6 @@ pub(super) fn add_rules(table: &mut TableBuilder, isa: Isa) {
 
     table.rules([G_DYN_STACKALLOC]).legal_if(types_in([(pointer, word)]) & !in_llvm_form());
     table.rules([G_STACKSAVE, G_STACKRESTORE]).legal_if(type_in(0, [pointer]) & !in_llvm_form());
-    table.rules([G_VASTART]).legal_for([pointer]);
-    table.expand_va_copy(1);
 }
 
 /// LLVM's selector stores a float's result from its float register, and then cannot truncate it. So in LLVM's form

@@ -41,9 +41,7 @@ pub(super) fn add_rules(table: &mut TableBuilder) {
 
     table.rules([G_DYN_STACKALLOC]).legal_if(beyond_selector([(P0, S64)]));
     table.rules([G_STACKSAVE, G_STACKRESTORE]).legal_if(beyond_selector([P0]));
-    table.rules([G_VASTART]).legal_for([P0]);
     table.rules([G_VAARG]).custom_if(in_llvm_form(), &FROM_REGISTER_AREAS);
-    table.expand_va_copy(3);
 }
 
 /// LLVM means a System V `va_list` here. That keeps integers and floats apart, and a type does not say which it is.

@@ -4,7 +4,8 @@ use super::Parser;
 use super::cursor::Cursor;
 use crate::error::Result;
 use gmir_ir::opcodes::{
-    COPY, COPY_FROM_PHYSICAL, COPY_TO_PHYSICAL, DEBUG, ERASED, G_PHI, TARGET, TARGET_BRANCH,
+    CALL_FRAME_DESTROY, CALL_FRAME_SETUP, COPY, COPY_FROM_PHYSICAL, COPY_TO_PHYSICAL, DEBUG, ERASED, G_PHI,
+    TARGET, TARGET_BRANCH,
 };
 use gmir_ir::{Attr, AttrKind, Block, Flags, InsertPoint, Inst, Location, Opcode, OpcodeInfo};
 
@@ -129,6 +130,7 @@ impl Parser<'_, '_> {
         match Opcode::from_name(name) {
             // These stand for other spellings, and have none of their own.
             Some(ERASED | TARGET | TARGET_BRANCH | DEBUG | COPY_FROM_PHYSICAL | COPY_TO_PHYSICAL) => None,
+            Some(CALL_FRAME_SETUP | CALL_FRAME_DESTROY) => None,
             Some(opcode) => opcode.info(),
             None if name == "PHI" => G_PHI.info(),
             None => self.function.custom_opcodes().find(|info| info.name == name),

@@ -4,7 +4,7 @@ use super::Parser;
 use super::instruction::Head;
 use crate::error::{Error, Result};
 use crate::span::Span;
-use gmir_ir::opcodes::{COPY, DEBUG, TARGET, TARGET_BRANCH};
+use gmir_ir::opcodes::{COPY, TARGET, TARGET_BRANCH};
 use gmir_ir::{
     Attr, AttrKind, Block, EntityRef, Flags, Opcode, Properties, VERBATIM_INPUT, VERBATIM_RESULT,
     split_verbatim,
@@ -63,7 +63,7 @@ impl<'a> Parser<'a, '_> {
         }
         let opcode = match known {
             Some(info) if info.opcode != COPY => info.opcode,
-            _ if name.text().starts_with("DBG_") => DEBUG,
+            _ if let Some(opcode) = gmir_llvm::instruction::opcode_for(name.text()) => opcode,
             _ if !self.scratch.named_blocks.is_empty() => TARGET_BRANCH,
             // A return may follow a conditional branch.
             _ if self.ends_in_branch(block) && never_falls_through(&self.scratch.text) => TARGET_BRANCH,

@@ -1,0 +1,1 @@
+//! What LLVM's selectors need of intrinsics, variadic functions and thread-locals.

@@ -1,0 +1,1 @@
+//! The checker's model of the lives of stack objects.

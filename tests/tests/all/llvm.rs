@@ -1,0 +1,1 @@
+//! What LLVM's form means: memory, call sequences, attributes and triples.
