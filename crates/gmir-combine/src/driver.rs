@@ -1,6 +1,7 @@
 //! The driver: one sweep in dominator order, and revisits of what each change touches.
 
 mod commit;
+mod loop_edge;
 mod sharing;
 mod undef;
 mod unreachable;
@@ -20,7 +21,7 @@ use commit::{Refusal, Transaction};
 use core::cell::Cell;
 use gmir_builder::{ConstantFolder, Expressions, MachineIRBuilder};
 use gmir_ir::opcodes::{COPY, G_IMPLICIT_DEF};
-use gmir_ir::{Dominators, Function, InsertPoint, Inst, Opcode};
+use gmir_ir::{Dominators, Function, InsertPoint, Inst, Loops, Opcode};
 use worklist::Worklist;
 
 /// Rewrites allowed for each instruction, and for the function besides. Real code uses less than one each.
@@ -71,6 +72,7 @@ impl From<CombineError> for Halt {
 pub struct Combiner {
     index: Arc<RuleIndex>,
     dominators: Dominators,
+    loops: Loops,
     worklist: Worklist,
     expressions: Expressions,
     rivals: sharing::Rivals,
@@ -108,6 +110,7 @@ impl Combiner {
         Self {
             index,
             dominators: Dominators::default(),
+            loops: Loops::default(),
             worklist: Worklist::new(is_idle),
             expressions: Expressions::default(),
             rivals: sharing::Rivals::default(),
@@ -158,6 +161,7 @@ impl Combiner {
         self.rivals.clear();
         let first_version = function.cfg_version();
         unreachable::remove_all(function, &mut self.dominators);
+        self.loops.compute(function, &self.dominators);
         function.record_changes(true);
         self.worklist.fill(function, &self.dominators);
         let outcome = self.converge(function, target, &mut observer);
@@ -189,6 +193,7 @@ impl Combiner {
             self.is_sweep_over = true;
             if self.has_lost_edges {
                 self.dominators.compute(function);
+                self.loops.compute(function, &self.dominators);
             }
             if self.has_lost_edges || self.rivals.is_unsettled {
                 self.rivals.merge(function, &mut self.expressions, &self.dominators);
@@ -276,6 +281,7 @@ impl Combiner {
             builder: MachineIRBuilder::before(function, root).with_simplifier(&mut reuse),
             target,
             dominators: &self.dominators,
+            loops: &self.loops,
             analyses: &self.analyses,
             folder,
             edits: &mut self.edits,
@@ -290,9 +296,16 @@ impl Combiner {
             if !has_matched && helper.edits.is_empty() && transaction.is_empty(helper.function()) {
                 continue;
             }
-            match transaction.finish(helper.builder.function_mut(), target, helper.edits, has_matched) {
+            match transaction.finish(
+                helper.builder.function_mut(),
+                target,
+                &self.loops,
+                helper.edits,
+                has_matched,
+            ) {
                 Ok(()) => return self.count_rewrite(function, number).map(|()| Some(number)),
                 Err(Refusal::Declined) => {}
+                Err(Refusal::EntersLoop) => helper.retry_if_edges_change(),
                 Err(Refusal::Invalid(reason)) => {
                     return Err(bad_rewrite(function, root, rule.name(), reason));
                 }

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use core::cell::Cell;
 use core::ops::{Deref, DerefMut};
 use gmir_builder::{ConstantFolder, MachineIRBuilder};
-use gmir_ir::{Attr, Dominators, EntityRef, Flags, Function, InsertPoint, Inst, Reg};
+use gmir_ir::{Attr, Dominators, EntityRef, Flags, Function, InsertPoint, Inst, Loops, Reg};
 
 /// A change to existing code, held back until the whole rewrite is accepted.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +16,13 @@ pub(crate) enum Edit {
     SetFlags(Inst, Flags),
     SetAttr(Inst, Attr),
     Erase(Inst),
+}
+
+impl Edit {
+    /// The register that it brings into use.
+    pub(crate) fn source(&self) -> Option<Reg> {
+        if let Self::Replace { new, .. } | Self::SetInput { new, .. } = *self { Some(new) } else { None }
+    }
 }
 
 /// Which changes call for a second look at a root where no rule fired.
@@ -32,7 +39,7 @@ pub(crate) struct Retry {
 ///
 /// A rewrite is a transaction. It takes effect when the rule returns `true`, and then only if all that it built
 /// is legal, should the function be legalized. The driver freezes an undef that the rewrite would use twice,
-/// and erases what is left dead.
+/// and erases what is left dead. It refuses a rewrite that would move work, or a choice of open bits, into a loop.
 ///
 /// Edits made through `function_mut`, as rules that change control flow must, cannot be undone. Make them last,
 /// and only if [`can_commit`](Self::can_commit). Such a rule may remove edges, join blocks, and redirect an edge
@@ -41,6 +48,7 @@ pub struct CombinerHelper<'a> {
     pub(crate) builder: MachineIRBuilder<'a>,
     pub(crate) target: &'a dyn CombineTarget,
     pub(crate) dominators: &'a Dominators,
+    pub(crate) loops: &'a Loops,
     pub(crate) analyses: &'a Analyses,
     pub(crate) folder: &'a mut ConstantFolder,
     pub(crate) edits: &'a mut Vec<Edit>,
@@ -80,6 +88,30 @@ impl<'a> CombinerHelper<'a> {
     #[inline]
     pub fn dominators(&self) -> &'a Dominators {
         self.dominators
+    }
+
+    /// The loops. They may still hold one whose way back has gone.
+    #[inline]
+    pub fn loops(&self) -> &'a Loops {
+        self.loops
+    }
+
+    /// Whether `reg` has one use, and is computed in the loop where the helper builds, if that is in a loop. A rule
+    /// may then do the work of its definition anew.
+    #[inline]
+    pub fn has_one_use(&self, reg: Reg) -> bool {
+        self.function().has_one_use(reg) && self.is_in_same_loop(reg)
+    }
+
+    /// Whether `reg` is computed at least once for each time that what the helper builds will run.
+    pub(crate) fn is_in_same_loop(&self, reg: Reg) -> bool {
+        let function = self.function();
+        let is_outside = |def| self.loops.may_repeat(self.builder.block(), function.block_of(def));
+        let is_outside = function.def(reg).is_some_and(is_outside);
+        if is_outside {
+            self.retry_if_edges_change();
+        }
+        !is_outside
     }
 
     /// Whether `reg` may be used at `at`.

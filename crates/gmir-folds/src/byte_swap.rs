@@ -1,6 +1,6 @@
 //! Byte swaps, and the trees of shifts, masks and ors that spell them.
 
-use crate::operands::{has, has_one_use, may_know_bits};
+use crate::operands::{has, may_know_bits};
 use crate::routine::{Routine, require};
 use gmir_combine::{CombinerHelper, Filter, Sampler, Shape, rules};
 use gmir_ir::opcodes::*;
@@ -56,7 +56,7 @@ pub(crate) fn or_to_byte_swap(h: &mut CombinerHelper<'_>, x: Reg, y: Reg, demand
     let ty = h.ty(x);
     let count = ty.element_bits() as usize / 8;
     let is_swappable = ty.element_bits().is_multiple_of(16) && count <= MAX_BYTES;
-    if !is_swappable || !(has_one_use(h, x) || has_one_use(h, y)) {
+    if !is_swappable || !(h.has_one_use(x) || h.has_one_use(y)) {
         return None;
     }
     // The longest spelling is a chain of ors that adds one shifted and masked byte at a time.

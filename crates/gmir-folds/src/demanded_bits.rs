@@ -7,7 +7,7 @@
 mod instances;
 
 use crate::byte_swap::or_to_byte_swap;
-use crate::operands::{has_one_use, may_know_bits};
+use crate::operands::may_know_bits;
 use crate::routine::{Routine, require};
 use gmir_builder::{Regs, Request};
 use gmir_combine::{CombinerHelper, Filter, KnownBits, Shape};
@@ -38,7 +38,7 @@ const DEPTH: u32 = 3;
 /// The result may replace the one use of `value` that demands no more. That user's flags may no longer hold.
 pub fn simplify_demanded_bits(h: &mut CombinerHelper<'_>, value: Reg, demanded: &Int) -> Option<Reg> {
     let fits = demanded.width() == h.ty(value).element_bits();
-    fits.then(|| simplify(h, value, demanded, has_one_use(h, value), DEPTH - 1))?
+    fits.then(|| simplify(h, value, demanded, h.function().has_one_use(value), DEPTH - 1))?
 }
 
 #[inline]
@@ -139,7 +139,7 @@ fn simplify_inputs(h: &mut CombinerHelper<'_>, inst: Inst, demanded: &Int, depth
         let input = Some(h.function().inputs(inst)[position]).filter(|&input| is_worth_asking(h, input))?;
         // An input that is wholly demanded has been simplified as a root.
         let wanted = demand_on_input(h, inst, position, demanded).filter(|wanted| !wanted.is_all_ones())?;
-        Some((position, simplify(h, input, &wanted, has_one_use(h, input), depth)?))
+        Some((position, simplify(h, input, &wanted, h.function().has_one_use(input), depth)?))
     })?;
     let function = h.function();
     let (data, ty, mut inputs) =

@@ -1,6 +1,6 @@
 //! Extensions and truncations.
 
-use crate::operands::{has, has_one_use, is_constant, is_non_negative, may_know_bits};
+use crate::operands::{has, is_constant, is_non_negative, may_know_bits};
 use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Int, Llt, Reg};
@@ -15,7 +15,7 @@ rules! {
     trunc_twice:     trunc(trunc(x)) => trunc(x);
     trunc_of_zext:   trunc(zext(x)) => zext_or_trunc(x);
     trunc_of_sext:   trunc(sext(x)) => sext_or_trunc(x);
-    trunc_of_anyext: trunc(wide @ anyext(x: T)) if width <= T.element_bits() || has_one_use(h, wide)
+    trunc_of_anyext: trunc(wide @ anyext(x: T)) if width <= T.element_bits() || h.has_one_use(wide)
         => anyext_or_trunc(x);
     anyext_of_trunc: anyext(trunc(x)) => anyext_or_trunc(x);
 
@@ -68,7 +68,7 @@ fn dropped(wide: Llt, narrow: Llt) -> u32 {
 
 /// Whether truncating both operands to `ty` leaves fewer conversions than truncating their result.
 fn pays_to_narrow(h: &CombinerHelper<'_>, x: Reg, y: Reg, ty: Llt) -> bool {
-    let cancels = |reg| has_one_use(h, reg) && extended(h, reg).is_some_and(|narrow| h.ty(narrow) == ty);
+    let cancels = |reg| h.has_one_use(reg) && extended(h, reg).is_some_and(|narrow| h.ty(narrow) == ty);
     narrows_for_free(h, x, ty, DEPTH) && narrows_for_free(h, y, ty, DEPTH) || cancels(x) || cancels(y)
 }
 
@@ -76,9 +76,9 @@ fn pays_to_narrow(h: &CombinerHelper<'_>, x: Reg, y: Reg, ty: Llt) -> bool {
 fn narrows_for_free(h: &CombinerHelper<'_>, reg: Reg, ty: Llt, depth: u32) -> bool {
     let function = h.function();
     match function.def(reg).map(|def| (function.opcode(def), function.inputs(def))) {
-        Some((G_ZEXT | G_SEXT | G_ANYEXT, &[x])) => h.ty(x) == ty || has_one_use(h, reg),
+        Some((G_ZEXT | G_SEXT | G_ANYEXT, &[x])) => h.ty(x) == ty || h.has_one_use(reg),
         Some((opcode @ (G_ADD | G_SUB | G_MUL | G_AND | G_OR | G_XOR), inputs)) if depth > 0 => {
-            has_one_use(h, reg)
+            h.has_one_use(reg)
                 && inputs.iter().all(|&input| narrows_for_free(h, input, ty, depth - 1))
                 && has(h, opcode, ty)
         }

@@ -1,6 +1,6 @@
 //! And, or and exclusive or. What follows from the values of single bits is in `demanded_bits`.
 
-use crate::operands::{has, has_one_use, is_constant, pays_to_skip};
+use crate::operands::{has, is_constant, pays_to_skip};
 use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Int, Opcode, Reg};
@@ -70,7 +70,7 @@ fn is_clear(h: &CombinerHelper<'_>, reg: Reg, bits: &Int) -> bool {
 fn is_free_to_invert(h: &CombinerHelper<'_>, reg: Reg) -> bool {
     let function = h.function();
     match function.def(reg).map(|def| (function.opcode(def), function.inputs(def))) {
-        Some((G_ICMP | G_FCMP, _)) => has_one_use(h, reg) && h.ty(reg).element_bits() == 1,
+        Some((G_ICMP | G_FCMP, _)) => h.has_one_use(reg) && h.ty(reg).element_bits() == 1,
         Some((G_XOR, &[_, mask])) => function.constant(mask).is_some_and(Int::is_all_ones),
         _ => is_constant(h, reg),
     }

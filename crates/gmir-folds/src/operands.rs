@@ -16,12 +16,6 @@ pub(crate) fn is_constant(h: &CombinerHelper<'_>, reg: Reg) -> bool {
     h.function().constant(reg).is_some()
 }
 
-/// Whether `reg` dies with the one instruction that uses it.
-#[inline]
-pub(crate) fn has_one_use(h: &CombinerHelper<'_>, reg: Reg) -> bool {
-    h.function().has_one_use(reg)
-}
-
 /// Whether it is worth asking for the bits of `reg`. Most values come from memory or from outside.
 #[inline]
 pub(crate) fn may_know_bits(h: &CombinerHelper<'_>, reg: Reg) -> bool {
@@ -50,7 +44,7 @@ pub(crate) fn known_outcome(h: &CombinerHelper<'_>, p: IntPredicate, lhs: Reg, r
 /// Whether it pays to skip over `inner`, at the price of giving `opcode` the immediate `value`.
 #[inline]
 pub(crate) fn pays_to_skip(h: &CombinerHelper<'_>, inner: Reg, opcode: Opcode, value: &Int) -> bool {
-    has_one_use(h, inner) || h.profitability().is_cheap_immediate(opcode, value)
+    h.has_one_use(inner) || h.profitability().is_cheap_immediate(opcode, value)
 }
 
 /// Whether comparing with `c` tests the sign bit, and if so whether the comparison holds when it is set.

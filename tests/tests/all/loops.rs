@@ -1,1 +1,116 @@
 //! No rule moves work, or a choice of open bits, into a loop.
+
+use gmir::check::Checker;
+use gmir::combine::Rules;
+use gmir::folds::standard_rules;
+use gmir::ir::Opcode;
+use gmir::opcodes::*;
+use gmir::text::parse_function;
+use gmir::{Function, Pass, Pipeline, rules};
+
+rules! { Careless;
+    narrow_product: trunc(mul(x, y))           => mul(trunc(x), trunc(y));
+    narrow_anyext:  trunc(anyext(x))           => anyext_or_trunc(x);
+    narrow_freeze:  trunc(freeze(x))           => freeze(trunc(x));
+    narrow_select:  trunc(select(c, x, undef)) => select(c, trunc(x), undef);
+}
+
+rules! { Free;
+    look_through: sub(add(x, y), y)   => x;
+    same_work:    xor(xor(x, #a), #b) => xor(x, #(a ^ b));
+}
+
+rules! { Private;
+    same_work: xor(one_use xor(x, #a), #b) => xor(x, #(a ^ b));
+}
+
+/// A function that runs `before` once and then `inside` twice, and returns the xor of the two values of `%v`.
+fn twice(ty: &str, before: &str, inside: &str) -> Function {
+    let text = format!(
+        "bb.0:; %x:_(s8), %a:_(s32), %b:_(s32), %c:_(s1) = G_PARAMS; {before}
+        %zero:_({ty}) = G_CONSTANT i{bits} 0; %no:_(s1) = G_CONSTANT i1 false; %yes:_(s1) = G_CONSTANT i1 true
+        G_BR %bb.1
+        bb.1:; %sum:_({ty}) = G_PHI %zero, %bb.0, %next, %bb.1; %again:_(s1) = G_PHI %yes, %bb.0, %no, %bb.1
+        {inside}; %next:_({ty}) = G_XOR %sum, %v; G_BRCOND %again, %bb.1; G_BR %bb.2
+        bb.2:; G_RETURN %next",
+        bits = &ty[1..],
+    );
+    parse_function(&text.replace("; ", "\n")).unwrap()
+}
+
+fn combined(rules: impl Rules, original: &Function) -> Function {
+    let mut function = original.clone();
+    Pipeline::new().with_only_rules(rules).with_passes([Pass::Combine]).run(&mut function).unwrap();
+    function.verify().unwrap();
+    assert_eq!(Checker::new().check(original, &function).unwrap().counterexample(), None);
+    function
+}
+
+/// The opcodes of the loop, without those that `twice` has put there.
+fn in_loop(function: &Function) -> Vec<Opcode> {
+    let body = function.blocks().find(|&block| function.has_edge(block, block)).unwrap();
+    let opcodes: Vec<_> = function.insts(body).map(|inst| function.opcode(inst)).collect();
+    opcodes[2..opcodes.len() - 3].into()
+}
+
+const PRODUCT: &str = "%wa:_(s64) = G_ZEXT %a; %wb:_(s64) = G_ZEXT %b; %wide:_(s64) = G_MUL %wa, %wb";
+
+#[test]
+fn a_multiplication_stays_outside() {
+    let function = twice("s32", PRODUCT, "%v:_(s32) = G_TRUNC %wide");
+    assert_eq!(in_loop(&combined(standard_rules(), &function)), [G_TRUNC]);
+    assert_eq!(in_loop(&combined(Careless, &function)), [G_TRUNC]);
+}
+
+#[test]
+fn a_multiplication_in_the_same_loop_is_narrowed() {
+    let function = twice("s32", "", &format!("{PRODUCT}; %v:_(s32) = G_TRUNC %wide"));
+    assert_eq!(in_loop(&combined(standard_rules(), &function)), [G_MUL]);
+}
+
+#[test]
+fn open_bits_are_chosen_once() {
+    for choice in [
+        "%wide:_(s32) = G_ANYEXT %x",
+        "%wide:_(s32) = G_FREEZE %a",
+        "%u:_(s32) = G_IMPLICIT_DEF; %wide:_(s32) = G_SELECT %c, %a, %u",
+    ] {
+        let function = twice("s16", choice, "%v:_(s16) = G_TRUNC %wide");
+        assert_eq!(in_loop(&combined(standard_rules(), &function)), [G_TRUNC], "{choice}");
+        assert_eq!(in_loop(&combined(Careless, &function)), [G_TRUNC], "{choice}");
+    }
+}
+
+#[test]
+fn a_nan_is_chosen_once() {
+    rules! { Doubling; double: fadd(fadd(x, x), #-0.0) => fmul(x, #2.0); }
+    let before = "%k:_(s32) = G_FCONSTANT float -0.0; %t:_(s32) = G_FADD %a, %a";
+    let function = twice("s32", before, "%v:_(s32) = G_FADD %t, %k");
+    assert_eq!(combined(Doubling, &function).to_string(), combined(Free, &function).to_string());
+}
+
+#[test]
+fn sharing_does_not_bring_in_a_choice_that_the_loop_makes() {
+    let inside = "%own:_(s16) = G_ANYEXT %x; %t:_(s16) = G_TRUNC %wide; %v:_(s16) = G_AND %t, %own";
+    let function = twice("s16", "%wide:_(s32) = G_ANYEXT %x", inside);
+    assert_eq!(in_loop(&combined(Careless, &function)), [G_ANYEXT, G_TRUNC, G_AND]);
+}
+
+#[test]
+fn free_folds_cross_the_edge_unless_they_ask_for_one_use() {
+    let function = twice("s32", "%t:_(s32) = G_ADD %a, %b", "%v:_(s32) = G_SUB %t, %b");
+    assert_eq!(in_loop(&combined(Free, &function)), []);
+
+    let before = "%j:_(s32) = G_CONSTANT i32 3; %k:_(s32) = G_CONSTANT i32 5; %t:_(s32) = G_XOR %a, %j";
+    let function = twice("s32", before, "%v:_(s32) = G_XOR %t, %k");
+    let xors = |function: Function| function.to_string().matches("G_XOR").count();
+    assert_eq!((xors(combined(Free, &function)), xors(combined(Private, &function))), (2, 3));
+}
+
+#[test]
+fn a_fold_is_made_once_the_loop_has_gone() {
+    let mut text = twice("s32", PRODUCT, "%v:_(s32) = G_TRUNC %wide").to_string();
+    text = text.replace("G_BRCOND %again", "G_BRCOND %no");
+    let function = combined(standard_rules(), &parse_function(&text).unwrap());
+    assert!(!function.to_string().contains("s64"), "{function}");
+}

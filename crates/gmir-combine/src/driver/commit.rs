@@ -1,17 +1,19 @@
 //! Accepts a rule's rewrite whole, or undoes it.
 
-use super::undef;
+use super::{loop_edge, undef};
 use crate::CombineTarget;
 use crate::helper::{Edit, built_since};
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use gmir_ir::opcodes::{COPY, G_PHI};
-use gmir_ir::{Attr, Change, EntityRef, Flags, Function, InsertPoint, Inst, Properties, Reg};
+use gmir_ir::{Attr, Change, EntityRef, Flags, Function, InsertPoint, Inst, Loops, Properties, Reg};
 
 pub(super) enum Refusal {
     /// The rule gave up, or its rewrite is not allowed here.
     Declined,
+    /// The rewrite would move something into a loop.
+    EntersLoop,
     /// The rule has a fault.
     Invalid(String),
 }
@@ -47,12 +49,13 @@ impl Transaction {
         &self,
         function: &mut Function,
         target: &dyn CombineTarget,
+        loops: &Loops,
         edits: &mut Vec<Edit>,
         has_matched: bool,
     ) -> Result<(), Refusal> {
         let is_final = self.has_direct_edits(function);
-        let verdict = match self.examine(function, target, edits, has_matched) {
-            Err(Refusal::Declined) if is_final => Ok(()),
+        let verdict = match self.examine(function, target, loops, edits, has_matched) {
+            Err(Refusal::Declined | Refusal::EntersLoop) if is_final => Ok(()),
             verdict => verdict,
         };
         match verdict {
@@ -77,6 +80,7 @@ impl Transaction {
         &self,
         function: &mut Function,
         target: &dyn CombineTarget,
+        loops: &Loops,
         edits: &mut Vec<Edit>,
         has_matched: bool,
     ) -> Result<(), Refusal> {
@@ -91,6 +95,9 @@ impl Transaction {
         }
         edits.iter().try_for_each(|&edit| check_types(function, edit)).map_err(Refusal::Invalid)?;
         self.erase_leftovers(function, edits);
+        if loop_edge::moves_into_loop(function, loops, target.profitability(), self, edits) {
+            return Err(Refusal::EntersLoop);
+        }
         let has_two_picks = self.has_undef && undef::is_picked_twice_below(function, self.root);
         let is_sound = !has_two_picks && undef::freeze_where_needed(function, self, edits);
         let mut built = built_since(function, self.first_built);

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 pub(crate) const MATCH_DEPTH: u32 = 4;
 
 #[inline]
-fn is_undef(function: &Function, reg: Reg) -> bool {
+pub(super) fn is_undef(function: &Function, reg: Reg) -> bool {
     function.def_opcode(reg) == G_IMPLICIT_DEF
 }
 
@@ -48,7 +48,7 @@ pub(super) fn freeze_where_needed(
     };
     built_since(function, transaction.first_built)
         .for_each(|inst| function.inputs(inst).iter().copied().for_each(&mut note));
-    edits.iter().filter_map(source).for_each(note);
+    edits.iter().filter_map(Edit::source).for_each(note);
     if undefs.is_empty() {
         return true;
     }
@@ -101,10 +101,6 @@ fn only_places_lanes(function: &Function, inst: Inst) -> bool {
         function.opcode(inst),
         G_BUILD_VECTOR | G_CONCAT_VECTORS | G_INSERT_VECTOR_ELT | G_INSERT_SUBVECTOR | G_SHUFFLE_VECTOR
     )
-}
-
-fn source(edit: &Edit) -> Option<Reg> {
-    if let Edit::Replace { new, .. } | Edit::SetInput { new, .. } = *edit { Some(new) } else { None }
 }
 
 /// Whether `undef` feeds `inst` through a value that others read too. They would go on seeing the old pick.

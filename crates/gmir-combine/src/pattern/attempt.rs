@@ -48,6 +48,12 @@ impl<'h> Attempt<'_, 'h> {
         self.function().def(reg).filter(|_| opcodes.contains(&self.function().def_opcode(reg)))
     }
 
+    /// Whether `reg` has no uses but the pattern's `uses`, and is computed in the root's loop.
+    #[inline]
+    pub fn has_no_other_use(&self, reg: Reg, uses: u32) -> bool {
+        self.function().use_count(reg) <= uses && self.helper.is_in_same_loop(reg)
+    }
+
     /// In how many orders the inputs of `inst` may be read.
     pub fn orders(&self, inst: Inst) -> u8 {
         1 + u8::from(can_swap(self.function().info(inst)))

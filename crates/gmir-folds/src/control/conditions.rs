@@ -119,7 +119,7 @@ const BRANCH_ON_XOR: Routine = Routine {
 fn branch_on_xor(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
     let condition = function.inputs(root)[0];
-    require(function.ty(condition).bits() == 1 && function.has_one_use(condition))?;
+    require(function.ty(condition).bits() == 1 && helper.has_one_use(condition))?;
     let xor = function.def_if(untruncated(function, condition), G_XOR)?;
     let [lhs, rhs] = [0, 1].map(|position| untruncated(function, function.inputs(xor)[position]));
     let ty = function.ty(lhs);
@@ -146,9 +146,7 @@ fn branch_on_shifted_bit(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<
     let condition = function.inputs(root)[0];
     let shifted = untruncated(function, condition);
     require(
-        function.ty(condition).bits() == 1
-            && function.has_one_use(condition)
-            && function.has_one_use(shifted),
+        function.ty(condition).bits() == 1 && helper.has_one_use(condition) && helper.has_one_use(shifted),
     )?;
     let shift = function.def_if(shifted, G_LSHR).or_else(|| function.def_if(shifted, G_ASHR))?;
     let &[value, amount] = function.inputs(shift) else { return None };

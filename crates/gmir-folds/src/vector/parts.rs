@@ -67,7 +67,7 @@ fn unmerge_of_join(h: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     if given == wanted {
         return replace_results(h, root, &parts);
     }
-    require(h.function().has_one_use(whole) && parts.len() != count)?;
+    require(h.has_one_use(whole) && parts.len() != count)?;
     let pieces: Regs = if parts.len().is_multiple_of(count) {
         let join = joiner(wanted, given)?;
         parts

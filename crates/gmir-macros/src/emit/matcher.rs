@@ -103,7 +103,7 @@ impl Matcher<'_> {
         }
         if node.has_no_other_use {
             let uses = self.rule.pattern.uses(index) as u32;
-            self.require(quote!(#attempt.function().use_count(#reg) <= #uses));
+            self.require(quote!(#attempt.has_no_other_use(#reg, #uses)));
         }
         match node.ty {
             TypePattern::Any | TypePattern::SameAs(_) => {}
