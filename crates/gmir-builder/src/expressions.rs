@@ -85,6 +85,11 @@ impl<'a> Key<'a> {
     }
 }
 
+#[cold]
+fn may_read_float_environment(function: &Function, inst: Inst) -> bool {
+    function.info(inst).uses_float_environment() || function.opcode(inst) == gmir_ir::opcodes::G_INTRINSIC
+}
+
 impl Expressions {
     /// Whether an equal instruction may stand in for `inst`.
     #[inline]
@@ -92,6 +97,7 @@ impl Expressions {
         !function.has(inst, Properties::IMPURE)
             && !function[inst].flags().contains(Flags::NO_MERGE)
             && !function.results(inst).is_empty()
+            && !(function.settings().has_strict_floats && may_read_float_environment(function, inst))
     }
 
     /// Forgets every instruction, and makes room for those of `function`.

@@ -3,8 +3,9 @@
 use crate::{Expressions, MachineIRBuilder, Regs, Request, Simplifier};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use gmir_ir::domain::FloatFormat;
 use gmir_ir::meaning::{Folded, Folder, Instruction};
-use gmir_ir::opcodes::{G_BUILD_VECTOR, G_CONSTANT, G_FCONSTANT, G_SPLAT_VECTOR};
+use gmir_ir::opcodes::{G_ADDRSPACE_CAST, G_BUILD_VECTOR, G_CONSTANT, G_FCONSTANT, G_SPLAT_VECTOR};
 use gmir_ir::{Function, Inst, Int, Llt, Opcode, OpcodeInfo, Reg, TypeClass};
 use smallvec::SmallVec;
 
@@ -16,13 +17,14 @@ pub struct ConstantFolder {
 }
 
 impl ConstantFolder {
-    /// Whether instructions of this opcode are worth folding. Those that spell constants are not.
+    /// Whether instructions of this opcode are worth folding. Those that spell constants are not, and only a target
+    /// can say what a cast between its address spaces does.
     #[inline]
     pub fn applies_to(info: &OpcodeInfo) -> bool {
         info.meaning.is_some()
             && info.is_pure()
             && !info.inputs.is_empty()
-            && !matches!(info.opcode, G_BUILD_VECTOR | G_SPLAT_VECTOR)
+            && !matches!(info.opcode, G_BUILD_VECTOR | G_SPLAT_VECTOR | G_ADDRSPACE_CAST)
     }
 
     /// Whether `request` has inputs, and all of them are constants.
@@ -38,7 +40,8 @@ impl ConstantFolder {
 
     /// Builds the constants that `request` computes. A lane of poison becomes an undef.
     ///
-    /// Builds nothing if an input is not a constant, or if running the instruction is undefined.
+    /// Builds nothing if an input is not a constant, if running the instruction is undefined, or if the function's
+    /// float environment may give another result.
     #[inline]
     pub fn fold(&mut self, builder: &mut MachineIRBuilder<'_>, request: &Request<'_>) -> Option<Regs> {
         let function = builder.function();
@@ -47,6 +50,9 @@ impl ConstantFolder {
             return None;
         }
         self.evaluate(function, request)?;
+        if !function.settings().has_default_floats() && self.depends_on_float_environment(function, request) {
+            return None;
+        }
 
         let first_input = request.inputs[0];
         let holds_floats = function.float_constant(first_input).map(|_| function.ty(first_input).element());
@@ -74,6 +80,31 @@ impl ConstantFolder {
             builder,
             &Request::new(data.opcode(), &results, &inputs).flags(data.flags()).attr(data.attr()),
         )
+    }
+
+    /// Whether the instruction just evaluated could round, raise or flush as the meanings do not.
+    #[cold]
+    fn depends_on_float_environment(&self, function: &Function, request: &Request<'_>) -> bool {
+        let info = function.opcode_info(request.opcode);
+        let is_float =
+            |index: Option<usize>| index.is_some_and(|index| info.classes[index] == TypeClass::Float);
+        let inputs = request
+            .inputs
+            .iter()
+            .enumerate()
+            .filter(|&(position, _)| is_float(info.input_type_index(position)));
+        let results = self.lanes.iter().flatten().filter(|_| is_float(info.result_type_index(0)));
+        // A zero or the least normal number may be what a subnormal one was rounded to.
+        let is_tiny = |bits: &Int, least_exponent: u32| {
+            FloatFormat::of_width(bits.width()).is_none_or(|format| {
+                (bits & format.infinity()).lshr(format.fraction_bits).saturating_u32() < least_exponent
+            })
+        };
+        let is_subnormal = |bits: &Int| is_tiny(bits, 1) && !bits.shl(1).is_zero();
+        info.uses_float_environment()
+            && (function.settings().has_strict_floats
+                || inputs.flat_map(|(_, &input)| lanes(function, input).flatten()).any(is_subnormal)
+                || { results }.any(|bits| is_tiny(bits, 2)))
     }
 
     fn evaluate(&mut self, function: &Function, request: &Request<'_>) -> Option<()> {

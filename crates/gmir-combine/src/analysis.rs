@@ -6,13 +6,15 @@
 mod alias;
 mod bits;
 mod cache;
+mod effects;
 mod escape;
 mod known_bits;
 mod poison;
 #[cfg(test)]
 mod tests;
 
-pub use alias::{Access, Address, is_lifetime_marker};
+pub use alias::{Access, Address};
+pub use effects::{Effects, Reach, is_lifetime_marker};
 pub use known_bits::KnownBits;
 
 use alloc::vec::Vec;

@@ -21,7 +21,8 @@ use commit::{Refusal, Transaction};
 use core::cell::Cell;
 use gmir_builder::{ConstantFolder, Expressions, MachineIRBuilder};
 use gmir_ir::opcodes::{COPY, G_IMPLICIT_DEF};
-use gmir_ir::{Dominators, Function, InsertPoint, Inst, Loops, Opcode};
+use gmir_ir::{Dominators, Function, Goal, InsertPoint, Inst, Loops, Opcode};
+use gmir_llvm::call_sequence::hoist_arguments;
 use worklist::Worklist;
 
 /// Rewrites allowed for each instruction, and for the function besides. Real code uses less than one each.
@@ -137,6 +138,8 @@ impl Combiner {
     }
 
     /// Combines `function`, which must be valid, and returns how many times a rule fired.
+    ///
+    /// A function that is meant for [debugging](Goal::Debugging) is left as it is.
     pub fn run(
         &mut self,
         function: &mut Function,
@@ -152,6 +155,9 @@ impl Combiner {
         target: &dyn CombineTarget,
         mut observer: Option<&mut Observer<'_>>,
     ) -> Result<usize, CombineError> {
+        if function.settings().goal == Goal::Debugging {
+            return Ok(0);
+        }
         let fuel = FUEL_PER_FUNCTION + FUEL_PER_INST * function.inst_capacity();
         self.fuel = fuel;
         self.has_undef = false;
@@ -162,6 +168,9 @@ impl Combiner {
         let first_version = function.cfg_version();
         unreachable::remove_all(function, &mut self.dominators);
         self.loops.compute(function, &self.dominators);
+        if function.signature().is_none() {
+            self.dominators.preorder().iter().for_each(|&block| hoist_arguments(function, block));
+        }
         function.record_changes(true);
         self.worklist.fill(function, &self.dominators);
         let outcome = self.converge(function, target, &mut observer);

@@ -20,7 +20,7 @@ mod rule;
 mod rule_set;
 mod target;
 
-pub use analysis::{Access, Address, KnownBits, is_lifetime_marker};
+pub use analysis::{Access, Address, Effects, KnownBits, Reach, is_lifetime_marker};
 pub use driver::{CombineError, Combiner};
 pub use helper::CombinerHelper;
 pub use instances::{Instances, Sampler, Sealed};

@@ -108,8 +108,7 @@ fn offset_outward(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
         return None;
     };
     require(function.constant(index).is_none() && is_address(function.ty(index), function.ty(pointer)))?;
-    let unshared_sum =
-        |sum, opcode| constant_sum(function, sum, opcode).filter(|_| function.has_one_use(sum));
+    let unshared_sum = |sum, opcode| constant_sum(function, sum, opcode).filter(|_| helper.has_one_use(sum));
     let (base, variable, offset) = match unshared_sum(pointer, G_PTR_ADD) {
         Some((base, offset)) => (base, index, offset),
         None => unshared_sum(index, G_ADD).map(|(variable, offset)| (pointer, variable, offset))?,

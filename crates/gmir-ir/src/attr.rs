@@ -128,12 +128,14 @@ pub struct SymbolData {
     /// Whether LLVM's module shows it to be a variable whose address is computed directly: not one that is
     /// thread-local, may be absent, or may be found through a table.
     pub is_direct: bool,
+    /// Whether each thread has its own. Finding its address may take a call.
+    pub is_thread_local: bool,
 }
 
 impl SymbolData {
     /// The address of `name` itself.
     pub const fn new(name: Text, kind: SymbolKind) -> Self {
-        Self { name, kind, offset: 0, target_flags: None, is_direct: false }
+        Self { name, kind, offset: 0, target_flags: None, is_direct: false, is_thread_local: false }
     }
 }
 

@@ -17,7 +17,7 @@ pub use layout::InsertPoint;
 pub use regs::Use;
 
 use crate::opcodes::{G_PARAMS, TARGET};
-use crate::{Attr, DataModel, Flags, Opcode, OpcodeInfo, Reg, Signature};
+use crate::{Attr, DataModel, Flags, Opcode, OpcodeInfo, Reg, Settings, Signature};
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -34,6 +34,7 @@ pub struct Function {
     name: String,
     signature: Option<Signature>,
     data_model: DataModel,
+    settings: Settings,
     is_legalized: bool,
     is_localized: bool,
     misuse: Option<String>,
@@ -64,10 +65,11 @@ impl Function {
         self.signature = Some(signature);
     }
 
-    /// Leaves no name, signature or blocks, but keeps the memory, data model and custom opcodes.
+    /// Leaves no name, signature, settings or blocks, but keeps the memory, data model and custom opcodes.
     pub fn clear(&mut self) {
         self.name.clear();
         self.signature = None;
+        self.settings = Settings::default();
         self.is_legalized = false;
         self.is_localized = false;
         self.misuse = None;
@@ -114,6 +116,17 @@ impl Function {
     /// Changes the data model.
     pub fn set_data_model(&mut self, data_model: DataModel) {
         self.data_model = data_model;
+    }
+
+    /// What the function asks of the passes.
+    #[inline]
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The settings, for changing them.
+    pub fn settings_mut(&mut self) -> &mut Settings {
+        &mut self.settings
     }
 
     /// Whether every instruction is legal, and must stay so.

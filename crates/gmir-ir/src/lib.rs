@@ -18,6 +18,7 @@ mod interner;
 mod loops;
 mod memory;
 pub mod print;
+mod settings;
 mod signature;
 mod verify;
 
@@ -31,5 +32,6 @@ pub use function::{BlockLabel, Change, Function, InsertPoint, InstData, Use};
 pub use gmir_ops::*;
 pub use loops::Loops;
 pub use memory::{AtomicOrdering, MemFlags, MemOperand, Partitions, StackSlotData, StackSlotKind};
+pub use settings::{Goal, Settings, Subnormals, Subtarget};
 pub use signature::{AbiClass, AbiParam, Signature};
 pub use verify::{Verifier, VerifyError};

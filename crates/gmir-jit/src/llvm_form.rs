@@ -3,8 +3,6 @@
 //! Each register that passes a value becomes a parameter or a result, and so does each word of arguments on the
 //! stack. The host's convention also fills integer and float registers in order, so calls to C go on working.
 
-mod text;
-
 use crate::Error;
 use gmir_builder::MachineIRBuilder;
 use gmir_ir::llt::{P0, S64, S128};
@@ -13,9 +11,10 @@ use gmir_ir::{
     AbiParam, Attr, Block, DataModel, Flags, Function, InsertPoint, Inst, Llt, MemFlags, MemOperand, Reg,
     Signature, StackSlotKind,
 };
+use gmir_llvm::instruction::{self, Action, Call};
+use gmir_llvm::{Architecture, Register};
 use std::collections::BTreeMap;
 use std::iter::{repeat_n, successors};
-use text::{Action, Call, Machine, Register};
 
 /// All that the host returns in registers. A function that only makes tail calls hands these on.
 const ANY_RESULTS: [(Register, Llt); 4] = [
@@ -35,7 +34,7 @@ const MAX_STACK_BYTES: u64 = 1 << 16;
 pub fn adopt_llvm_form(functions: &mut [Function]) -> Result<(), Error> {
     let (mut hands_on, mut returns_many) = (false, false);
     for function in functions.iter_mut().filter(|function| function.signature().is_none()) {
-        let machine = Machine::of(function);
+        let machine = instruction::architecture_of(function);
         let results = returned(function, machine);
         let in_bank =
             |is_float| results.iter().flatten().filter(|result| result.0.is_float() == is_float).count();
@@ -63,37 +62,32 @@ pub fn adopt_llvm_form(functions: &mut [Function]) -> Result<(), Error> {
     Ok(())
 }
 
-impl Register {
-    fn is_float(self) -> bool {
-        matches!(self, Self::Float(_))
-    }
-
-    /// How a value of type `ty` is passed in it.
-    fn param(self, ty: Llt) -> AbiParam {
-        let ty = Llt::scalar(ty.bits());
-        if self.is_float() { AbiParam::float(ty) } else { ty.into() }
-    }
+/// How a value of type `ty` is passed in `register`.
+fn param_in(register: Register, ty: Llt) -> AbiParam {
+    let ty = Llt::scalar(ty.bits());
+    if register.is_float() { AbiParam::float(ty) } else { ty.into() }
 }
 
 /// The register that `inst` copies to or from, if `opcode` is its own, and the type of the copy.
 fn copy(
     function: &Function,
-    machine: Machine,
+    machine: Architecture,
     inst: Inst,
     opcode: gmir_ir::Opcode,
 ) -> Option<(Register, Llt)> {
     let Attr::Operand(name) = function[inst].attr() else { return None };
-    let register = machine.register(&function[name]).filter(|_| function.opcode(inst) == opcode)?;
+    let register = Register::named(machine, &function[name]).filter(|_| function.opcode(inst) == opcode)?;
     Some((register, function.ty(function.operands(inst)[0])))
 }
 
-fn action(function: &Function, machine: Machine, inst: Inst) -> Option<Action<'_>> {
+fn action(function: &Function, machine: Architecture, inst: Inst) -> Option<Action<'_>> {
     let Attr::Verbatim(text) = function[inst].attr() else { return None };
-    machine.action(&function[text]).filter(|_| matches!(function.opcode(inst), TARGET | CALL_FRAME_SETUP))
+    instruction::action(machine, &function[text])
+        .filter(|_| matches!(function.opcode(inst), TARGET | CALL_FRAME_SETUP))
 }
 
 /// The registers of the function's first return, with their types. It is `None` if there are only tail calls.
-fn returned(function: &Function, machine: Machine) -> Option<Vec<(Register, Llt)>> {
+fn returned(function: &Function, machine: Architecture) -> Option<Vec<(Register, Llt)>> {
     let mut has_tail_call = false;
     for inst in function.all_insts() {
         match action(function, machine, inst) {
@@ -111,7 +105,7 @@ fn returned(function: &Function, machine: Machine) -> Option<Vec<(Register, Llt)
 }
 
 /// The registers that are read from `first` on, up to the next call, each with its widest type.
-fn read_from(function: &Function, machine: Machine, first: Option<Inst>) -> BTreeMap<Register, Llt> {
+fn read_from(function: &Function, machine: Architecture, first: Option<Inst>) -> BTreeMap<Register, Llt> {
     let mut read = BTreeMap::new();
     let is_call = |inst| matches!(action(function, machine, inst), Some(Action::Call(_)));
     let insts = successors(first, |&inst| function.next_inst(inst)).take_while(|&inst| !is_call(inst));
@@ -149,7 +143,7 @@ struct Area {
 
 struct Adoption<'f> {
     b: MachineIRBuilder<'f>,
-    machine: Machine,
+    machine: Architecture,
     results: Vec<(Register, Llt)>,
     /// What the physical registers hold at this point of the block.
     held: BTreeMap<Register, Reg>,
@@ -159,7 +153,11 @@ struct Adoption<'f> {
 }
 
 impl<'f> Adoption<'f> {
-    fn run(function: &'f mut Function, machine: Machine, results: Vec<(Register, Llt)>) -> Result<(), Error> {
+    fn run(
+        function: &'f mut Function,
+        machine: Architecture,
+        results: Vec<(Register, Llt)>,
+    ) -> Result<(), Error> {
         let blocks: Vec<Block> = function.blocks().collect();
         let fixed = function.stack_slots().filter_map(|slot| match function[slot].kind {
             StackSlotKind::Fixed(offset) => Some(function[slot].size.saturating_add_signed(offset)),
@@ -187,7 +185,7 @@ impl<'f> Adoption<'f> {
 
     /// Adds the registers before those in `used`, since the host's convention leaves no gaps.
     fn fill_gaps(&self, used: &mut BTreeMap<Register, Llt>, stack_words: u32) -> Result<(), Error> {
-        let count = self.machine.integer_arguments();
+        let count = Register::integer_arguments(self.machine);
         if stack_words > 0 {
             if used.contains_key(&Register::Integer(count)) {
                 return Err(Error::unsupported(
@@ -216,9 +214,9 @@ impl<'f> Adoption<'f> {
         stack_words: u32,
         results: &[(Register, Llt)],
     ) -> Signature {
-        let in_registers = params.iter().map(|(register, &ty)| register.param(ty));
+        let in_registers = params.iter().map(|(&register, &ty)| param_in(register, ty));
         let params = in_registers.chain(repeat_n(S64.into(), stack_words as usize));
-        Signature::new(params, results.iter().map(|&(register, ty)| register.param(ty)))
+        Signature::new(params, results.iter().map(|&(register, ty)| param_in(register, ty)))
     }
 
     fn receive_params(&mut self, entry: Block, mut read: BTreeMap<Register, Llt>) -> Result<(), Error> {
@@ -293,7 +291,7 @@ impl<'f> Adoption<'f> {
                 if function.results(inst).is_empty() =>
             {
                 let text = function[text].to_owned();
-                match machine.action(&text).ok_or_else(refusal)? {
+                match instruction::action(machine, &text).ok_or_else(refusal)? {
                     Action::Nothing => {}
                     Action::OpenCall(bytes) => self.outgoing.words = bytes.div_ceil(8),
                     Action::Call(call) => self.call(inst, call)?,
@@ -328,7 +326,7 @@ impl<'f> Adoption<'f> {
     fn ret(&mut self) {
         let results = self.results.clone().into_iter();
         let values: Vec<Reg> =
-            results.map(|(register, ty)| self.read(register, register.param(ty).ty)).collect();
+            results.map(|(register, ty)| self.read(register, param_in(register, ty).ty)).collect();
         self.b.ret(values);
     }
 
@@ -348,14 +346,14 @@ impl<'f> Adoption<'f> {
         // The callee may read fewer registers than are passed, so the call goes through a pointer, unchecked.
         let address = match (call.callee, function.inputs(inst).first()) {
             (Some((name, kind)), _) => {
-                let symbol = self.b.function_mut().symbol(name, kind);
+                let symbol = self.b.function_mut().symbol(&name, kind);
                 self.b.global_value(P0, symbol)
             }
             (None, Some(&address)) => coerce(&mut self.b, address, P0),
             (None, None) => return Err(Error::unsupported_inst(function, inst)),
         };
         let mut arguments: Vec<Reg> =
-            params.iter().map(|(&register, &ty)| self.read(register, register.param(ty).ty)).collect();
+            params.iter().map(|(&register, &ty)| self.read(register, param_in(register, ty).ty)).collect();
         for word in 0..stack.words {
             let address = self.b.ptr_add(stack.address, 8 * word);
             arguments.push(self.b.load(S64, address, MemOperand::load(S64)));

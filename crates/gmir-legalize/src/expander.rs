@@ -9,7 +9,6 @@ pub(crate) use in_place::replace;
 
 use crate::artifacts::{self, Artifact, Folder};
 use crate::block_ends::BlockEnds;
-use crate::libcall::Sequence;
 use crate::table::{Query, Step};
 use crate::{CallingConvention, LegalityTable, Refusal};
 use alloc::string::String;
@@ -18,6 +17,7 @@ use gmir_builder::{MachineIRBuilder, Regs, Request};
 use gmir_ir::opcodes::G_PHI;
 use gmir_ir::{Attr, Block, Flags, Function, InsertPoint, Inst, Llt, MemOperand, Opcode, OpcodeInfo, Reg};
 use gmir_ir::{SecondaryMap, TypeClass};
+use gmir_llvm::call_sequence::CallSequences;
 
 /// An instruction as it stood before its expansion. No input is an undef, so each may be used many times.
 #[derive(Clone, Debug)]
@@ -142,8 +142,7 @@ pub(crate) struct Scratch {
     /// Room for the name of a routine or a constant, and for the text of a call.
     pub(crate) name: String,
     pub(crate) call_text: String,
-    /// The call sequence that an instruction was last moved out of.
-    pub(crate) sequence: Option<Sequence>,
+    pub(crate) sequences: CallSequences,
     pub(crate) ends: BlockEnds,
     /// The loops that the current step has built.
     pub(crate) loops: smallvec::SmallVec<[loops::Loop; 1]>,
@@ -157,7 +156,7 @@ impl Scratch {
     pub(crate) fn reset(&mut self, function: &Function) {
         self.first_own_inst = function.inst_capacity();
         self.first_own_block = function.block_capacity();
-        self.sequence = None;
+        self.sequences = CallSequences::of(function);
         self.ends.clear();
         self.end_of_phis = None;
     }

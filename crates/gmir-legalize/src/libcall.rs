@@ -8,10 +8,8 @@ mod atomic;
 mod convention;
 mod environment;
 mod float;
-mod sequence;
 
 pub use convention::{CallingConvention, PhysicalRegister, Place, RegistersTaken};
-pub(crate) use sequence::Sequence;
 
 use crate::{Expander, Expansion, Operation, Replacement, lower};
 use core::fmt::Arguments;
@@ -24,7 +22,18 @@ use smallvec::SmallVec;
 /// C's `int`.
 const INT: AbiParam = AbiParam::new(S32, SignExtended);
 
+/// The most bytes that are copied or filled in line to do without the C library. llc inlines no more.
+const MAX_FREESTANDING_BYTES: u32 = 512;
+
 pub(crate) fn libcall(x: &mut Expander<'_>, op: &Operation) -> Expansion {
+    if matches!(op.opcode, G_MEMCPY | G_MEMMOVE | G_MEMSET)
+        && x.function().settings().avoids_builtins
+        && x.function()
+            .constant(op.inputs[2])
+            .is_some_and(|size| size.saturating_u32() <= MAX_FREESTANDING_BYTES)
+    {
+        return lower::lower(x, op);
+    }
     if let Err(refusal) = x.leave_call_sequence(op) {
         // The copy of an argument that is passed on the stack cannot leave its call.
         return if op.opcode == G_MEMCPY { lower::lower(x, op) } else { Err(refusal) };

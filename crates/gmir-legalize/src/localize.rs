@@ -47,7 +47,7 @@ impl Localizer {
         self.copies.clear();
         self.ends.clear();
         for def in (0..function.inst_capacity()).map(Inst::new) {
-            if matches!(function.opcode(def), G_CONSTANT | G_FCONSTANT | G_FRAME_INDEX | G_GLOBAL_VALUE) {
+            if can_be_made_anywhere(function, def) {
                 let is_cheap = match function.use_count(function.results(def)[0]) {
                     0 | 1 => true,
                     2 => cost(function, def) <= 2,
@@ -93,13 +93,26 @@ impl Localizer {
     }
 }
 
+/// The address of a thread-local may take a call, which must not come between the arguments of another.
+#[inline]
+fn can_be_made_anywhere(function: &Function, def: Inst) -> bool {
+    match function.opcode(def) {
+        G_CONSTANT | G_FCONSTANT | G_FRAME_INDEX => true,
+        G_GLOBAL_VALUE => {
+            matches!(function[def].attr(), Attr::Symbol(symbol) if !function[symbol].is_thread_local)
+        }
+        _ => false,
+    }
+}
+
 /// The last place where the value for a use can be made.
 fn place_before(function: &Function, ends: &mut BlockEnds, Use { user, position }: Use) -> InsertPoint {
-    if function.opcode(user) == G_PHI {
+    let last = if function.opcode(user) == G_PHI {
         ends.of(function, function.incoming_blocks(user)[position])
     } else if is_terminator(function, user) {
         ends.of(function, function.block_of(user))
     } else {
         InsertPoint::Before(user)
-    }
+    };
+    ends.outside_invoke(function, last, None)
 }

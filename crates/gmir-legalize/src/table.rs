@@ -43,6 +43,19 @@ use gmir_ir::opcodes::G_IMPLICIT_DEF;
 use gmir_ir::{Function, Inst};
 use gmir_ir::{Llt, Opcode, Properties};
 
+/// What a maths library calls floats of 128 bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Quadruples {
+    /// `_Float128`, as in `sinf128`.
+    #[default]
+    Float128,
+    /// `long double`, as in `sinl`.
+    LongDouble,
+    /// It has no routines for them.
+    Absent,
+}
+
 /// Collects the rules of a [`LegalityTable`].
 #[derive(Clone, Debug, Default)]
 pub struct TableBuilder {
@@ -51,6 +64,7 @@ pub struct TableBuilder {
     va_list_words: Option<u32>,
     flat_address_spaces: u32,
     libcall_names: BTreeMap<String, String>,
+    quadruples: Quadruples,
 }
 
 impl TableBuilder {
@@ -67,6 +81,16 @@ impl TableBuilder {
     /// Makes the rules for pointers into address space 0 serve all the address spaces below `count`.
     pub fn flat_address_spaces(&mut self, count: u32) {
         self.flat_address_spaces = count;
+    }
+
+    /// Says what the maths library calls floats of 128 bits.
+    pub fn name_quadruples(&mut self, quadruples: Quadruples) {
+        self.quadruples = quadruples;
+    }
+
+    /// What [`expand_floats`](Self::expand_floats) was told, for a system whose libraries differ.
+    pub fn runtime_mut(&mut self) -> &mut Runtime {
+        &mut self.runtime
     }
 
     /// Compiles the rules.
@@ -87,6 +111,7 @@ impl TableBuilder {
             va_list_words: self.va_list_words,
             flat_address_spaces: self.flat_address_spaces,
             libcall_names: self.libcall_names,
+            quadruples: self.quadruples,
         }
     }
 }
@@ -106,15 +131,16 @@ pub struct LegalityTable {
     pub(crate) va_list_words: Option<u32>,
     pub(crate) flat_address_spaces: u32,
     libcall_names: BTreeMap<String, String>,
+    pub(crate) quadruples: Quadruples,
 }
 
 impl LegalityTable {
     /// A builder that holds these rules, for adding more.
     pub fn into_builder(mut self) -> TableBuilder {
-        let Self { runtime, va_list_words, flat_address_spaces, libcall_names, .. } = self;
+        let Self { runtime, va_list_words, flat_address_spaces, libcall_names, quadruples, .. } = self;
         let chain = |&opcode: &Opcode| (opcode, core::mem::take(&mut self.chains[opcode.index()]));
         let chains = self.opcodes.iter().map(chain).collect();
-        TableBuilder { chains, runtime, va_list_words, flat_address_spaces, libcall_names }
+        TableBuilder { chains, runtime, va_list_words, flat_address_spaces, libcall_names, quadruples }
     }
 
     /// The chain of `opcode`, in order.
@@ -209,6 +235,11 @@ impl LegalityTable {
     /// Makes the legalizer call `name` where it would call `default`.
     pub fn rename_libcall(&mut self, default: &str, name: &str) {
         self.libcall_names.insert(default.into(), name.into());
+    }
+
+    /// Each routine that has been renamed: its default name, and the one that is called.
+    pub fn renamed_libcalls(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.libcall_names.iter().map(|(default, name)| (default.as_str(), name.as_str()))
     }
 
     /// The name under which the routine `default` is called.

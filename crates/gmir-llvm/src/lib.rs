@@ -8,5 +8,18 @@
 
 extern crate alloc;
 
+mod attributes;
+pub mod call_sequence;
 pub mod instruction;
 pub mod intrinsic;
+mod lexer;
+pub mod module;
+mod processor;
+mod register;
+mod triple;
+
+pub use lexer::unescape;
+pub use module::Module;
+pub use processor::Processor;
+pub use register::Register;
+pub use triple::{Architecture, System, Triple};

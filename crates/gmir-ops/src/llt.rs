@@ -115,6 +115,11 @@ impl Llt {
         if self.element().is_pointer() { Some((self.0 & ELEMENT_MASK) >> ADDRESS_SPACE_SHIFT) } else { None }
     }
 
+    /// Whether its lanes are pointers that a cast extends by their sign. LLVM gives those address space 270.
+    pub const fn is_signed_pointer(self) -> bool {
+        matches!(self.address_space(), Some(270))
+    }
+
     /// As many lanes, each an `element`.
     #[inline]
     pub const fn with_element(self, element: Self) -> Self {

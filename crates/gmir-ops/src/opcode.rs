@@ -306,6 +306,13 @@ impl OpcodeInfo {
         self.has(Properties::ANY_EFFECT)
     }
 
+    /// Whether it computes with floats, so that a rounding mode or the flushing of subnormals may change it.
+    pub fn uses_float_environment(&self) -> bool {
+        use crate::opcodes::{G_FABS, G_FCONSTANT, G_FCOPYSIGN, G_FNEG, G_IS_FPCLASS};
+        self.classes.contains(&TypeClass::Float)
+            && !matches!(self.opcode, G_FCONSTANT | G_FNEG | G_FABS | G_FCOPYSIGN | G_IS_FPCLASS)
+    }
+
     /// The type index of result `position`, unless its type is free.
     #[inline]
     pub fn result_type_index(&self, position: usize) -> Option<usize> {

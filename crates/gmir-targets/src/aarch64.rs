@@ -1,5 +1,6 @@
 //! AArch64 with Neon, as LLVM's instruction selector takes it.
 
+mod atomics;
 mod convention;
 mod floats;
 mod integers;
@@ -9,12 +10,17 @@ mod profitability;
 mod rules;
 mod values;
 
-use crate::Target;
+use crate::machine::{self, Description, Machine};
+use crate::{Target, TargetError, system};
+use alloc::boxed::Box;
+use gmir_combine::Profitability;
+use gmir_ir::Settings;
 use gmir_ir::llt::*;
 use gmir_ir::{DataModel, Llt};
 use gmir_legalize::table::condition::{element_bits, has_pointers, lanes};
-use gmir_legalize::table::{LegalizeRuleSet, NewType, TableBuilder};
+use gmir_legalize::table::{LegalizeRuleSet, NewType};
 use gmir_legalize::{CallingConvention, LegalityTable};
+use gmir_llvm::{Architecture, System};
 
 bitflags::bitflags! {
     /// The optional parts of AArch64. The default is `LSE`.
@@ -33,29 +39,86 @@ impl Default for Features {
     }
 }
 
-/// The AArch64 target.
-#[derive(Clone, Debug)]
-pub struct AArch64 {
-    table: LegalityTable,
+/// What the rules depend on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Isa {
+    features: Features,
+    system: System,
+    /// Whether an aligned load or store of a pair of registers is atomic.
+    has_atomic_pairs: bool,
+    /// Whether atomics call routines that use LSE if they find it.
+    outlines_atomics: bool,
+    is_strictly_aligned: bool,
+    avoids_float_registers: bool,
 }
 
+impl Isa {
+    fn new(features: Features) -> Self {
+        Self {
+            features,
+            system: System::Linux,
+            has_atomic_pairs: false,
+            outlines_atomics: false,
+            is_strictly_aligned: false,
+            avoids_float_registers: false,
+        }
+    }
+}
+
+impl machine::Isa for Isa {
+    type Features = Features;
+
+    fn architecture(self) -> Architecture {
+        Architecture::AArch64
+    }
+
+    fn features(self) -> Features {
+        self.features
+    }
+
+    fn described(self, description: &Description<'_, Features>) -> Option<Self> {
+        Some(Self {
+            features: description.features,
+            system: description.system,
+            has_atomic_pairs: description.has("lse2"),
+            outlines_atomics: description.has("outline-atomics")
+                && !description.features.contains(Features::LSE),
+            is_strictly_aligned: description.has("strict-align"),
+            avoids_float_registers: description.avoids_float_registers,
+        })
+    }
+
+    fn table(self) -> LegalityTable {
+        system::table_for(Architecture::AArch64, self.system, |table| {
+            intrinsics::add_rules(table, if self.system == System::Apple { 1 } else { 4 });
+            values::add_rules(table);
+            integers::add_rules(table);
+            floats::add_rules(table, self.features);
+            atomics::add_rules(table, self);
+            memory::add_rules(table, self);
+            table.flat_address_spaces(crate::FLAT_ADDRESS_SPACES);
+            table.expand_the_rest(S32, S64);
+        })
+    }
+}
+
+/// The AArch64 target.
+#[derive(Clone, Debug)]
+pub struct AArch64(Machine<Isa>);
+
 impl AArch64 {
-    /// The target with exactly `features`.
+    /// The target with exactly `features`, for the functions that do not name their own.
     pub fn new(features: Features) -> Self {
-        let mut table = TableBuilder::new();
-        values::add_rules(&mut table);
-        integers::add_rules(&mut table);
-        floats::add_rules(&mut table, features);
-        memory::add_rules(&mut table, features);
-        intrinsics::add_rules(&mut table, 4);
-        table.flat_address_spaces(crate::FLAT_ADDRESS_SPACES);
-        table.expand_the_rest(S32, S64);
-        Self { table: table.finish() }
+        Self(Machine::new(Isa::new(features)))
+    }
+
+    pub(crate) fn requested(triple: &str, features: &str) -> Result<Self, TargetError> {
+        Machine::requested(Isa::new(Features::default()), triple, features).map(Self)
     }
 
     /// The table, for renaming its libcalls.
     pub fn legality_mut(&mut self) -> &mut LegalityTable {
-        &mut self.table
+        &mut self.0.table
     }
 }
 
@@ -75,19 +138,27 @@ impl Target for AArch64 {
     }
 
     fn legality(&self) -> &LegalityTable {
-        &self.table
+        &self.0.table
     }
 
-    fn profitability(&self) -> &dyn gmir_combine::Profitability {
-        self
+    fn variant(&self, settings: &Settings) -> Option<Box<dyn Target>> {
+        Some(Box::new(Self(self.0.variant(settings)?)))
+    }
+
+    fn unknown_abi(&self) -> Option<&str> {
+        self.0.unknown_abi.as_deref()
+    }
+
+    fn calling_convention(&self) -> Option<&dyn CallingConvention> {
+        self.0.unknown_abi.is_none().then_some(&self.0.isa)
+    }
+
+    fn profitability(&self) -> &dyn Profitability {
+        &self.0.isa
     }
 
     fn rules(&self) -> gmir_combine::RuleSet {
         gmir_combine::RuleSet::new().with(rules::AArch64Rules)
-    }
-
-    fn calling_convention(&self) -> Option<&dyn CallingConvention> {
-        Some(&convention::Aapcs64)
     }
 }
 

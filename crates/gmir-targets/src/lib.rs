@@ -6,7 +6,10 @@ extern crate alloc;
 
 pub mod aarch64;
 mod features;
+mod machine;
+mod machine_code;
 pub mod riscv;
+mod system;
 pub mod x86_64;
 
 pub use aarch64::AArch64;
@@ -18,9 +21,11 @@ use alloc::boxed::Box;
 use alloc::string::String;
 use core::fmt;
 use gmir_combine::{NoTarget, Profitability, RuleSet};
-use gmir_ir::{DataModel, Function, Inst};
+use gmir_ir::llt::{S32, S64};
+use gmir_ir::{DataModel, Function, Inst, Settings};
 use gmir_legalize::validate::Validator;
 use gmir_legalize::{CallingConvention, LegalityTable};
+use gmir_llvm::{Architecture, Triple};
 
 /// A machine with a given set of features. One can be defined outside this crate.
 pub trait Target: fmt::Debug + Send + Sync {
@@ -35,6 +40,19 @@ pub trait Target: fmt::Debug + Send + Sync {
 
     /// How a function in LLVM's form calls a library routine. Functions with a signature need none.
     fn calling_convention(&self) -> Option<&dyn CallingConvention> {
+        None
+    }
+
+    /// The machine that a function with these settings is for, unless it is this one.
+    ///
+    /// A pipeline keeps the answer, and goes on using this target's rules.
+    fn variant(&self, settings: &Settings) -> Option<Box<dyn Target>> {
+        _ = settings;
+        None
+    }
+
+    /// The triple or the ABI that it was given, if gmir does not know that. It then cannot legalize.
+    fn unknown_abi(&self) -> Option<&str> {
         None
     }
 
@@ -80,35 +98,30 @@ pub enum TargetError {
 /// such as x86's segments.
 const FLAT_ADDRESS_SPACES: u32 = 256;
 
-/// Makes a target from a list of changes to its default features.
-type Constructor = fn(&str) -> Result<Box<dyn Target>, TargetError>;
-
-/// Each built-in target under its spellings, of which the first is its name.
-const BUILT_IN: &[(&[&str], Constructor)] = &[
-    (&["aarch64", "arm64"], |features| Ok(Box::new(AArch64::new(apply_features(features)?)))),
-    (&["riscv64", "riscv64gc"], |features| Ok(Box::new(RiscV::rv64(apply_features(features)?)))),
-    (&["riscv32", "riscv32gc"], |features| Ok(Box::new(RiscV::rv32(apply_features(features)?)))),
-    (&["x86_64", "amd64"], |features| Ok(Box::new(X86_64::new(apply_features(features)?)))),
-];
-
 /// The names of the built-in targets.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    BUILT_IN.iter().map(|(spellings, _)| spellings[0])
+    Architecture::SPELLINGS.into_iter().map(|(_, spellings)| spellings[0])
 }
 
 /// The built-in target with a name or triple. `features` changes its defaults, as in `+fullfp16,-lse`.
+///
+/// Those changes, and a system that the triple names, outrank a function's own settings.
 pub fn lookup(name_or_triple: &str, features: &str) -> Result<Box<dyn Target>, TargetError> {
-    let architecture = name_or_triple.split('-').next().unwrap_or_default();
-    let found = BUILT_IN.iter().find(|(spellings, _)| spellings.contains(&architecture));
-    let (_, construct) = found.ok_or_else(|| TargetError::UnknownTarget(name_or_triple.into()))?;
-    construct(features)
+    let triple =
+        Triple::parse(name_or_triple).ok_or_else(|| TargetError::UnknownTarget(name_or_triple.into()))?;
+    Ok(match triple.architecture {
+        Architecture::AArch64 => Box::new(AArch64::requested(name_or_triple, features)?),
+        Architecture::RiscV64 => Box::new(RiscV::requested(S64, name_or_triple, features)?),
+        Architecture::RiscV32 => Box::new(RiscV::requested(S32, name_or_triple, features)?),
+        Architecture::X86_64 => Box::new(X86_64::requested(name_or_triple, features)?),
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use alloc::string::ToString;
-    use gmir_ir::llt::{S16, S32};
+    use gmir_ir::llt::S16;
     use gmir_ir::opcodes::G_FADD;
     use gmir_legalize::table::{Query, Step};
 

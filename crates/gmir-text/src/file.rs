@@ -1,9 +1,9 @@
 //! Cutting a file into its module and its functions.
 
 use crate::error::Result;
-use crate::layout::Layout;
 use crate::span::Span;
 use crate::yaml::{self, Node};
+use gmir_llvm::Module;
 use hashbrown::HashSet;
 use std::borrow::Cow;
 use std::ops::Range;
@@ -22,9 +22,9 @@ const WINDOW: usize = 1 << 16;
 /// document at a time and on any thread.
 pub struct MirFile<'a> {
     source: Cow<'a, str>,
-    module: Option<Range<usize>>,
+    module_text: Option<Range<usize>>,
     functions: Vec<(String, Range<usize>)>,
-    layout: Layout,
+    module: Module,
 }
 
 gmir_ir::opaque_debug!(MirFile<'_>);
@@ -34,7 +34,7 @@ gmir_ir::opaque_debug!(MirFile<'_>);
 pub struct Document<'a> {
     name: &'a str,
     pub(crate) span: Span<'a>,
-    pub(crate) layout: &'a Layout,
+    pub(crate) module: &'a Module,
 }
 
 gmir_ir::opaque_debug!(Document<'_>);
@@ -78,14 +78,13 @@ impl<'a> MirFile<'a> {
         if module.is_none() && functions.is_empty() {
             return Err(Span::new(&source, 0..0).error("the file holds no machine IR"));
         }
-        let layout =
-            module.clone().map(|range| Layout::of_module(Span::new(&source, range))).unwrap_or_default();
-        Ok(Self { source, module, functions, layout })
+        let facts = module.clone().map(|range| Module::parse(&source[range])).unwrap_or_default();
+        Ok(Self { source, module_text: module, functions, module: facts })
     }
 
     /// The module's `target triple`.
     pub fn triple(&self) -> Option<&str> {
-        self.layout.triple.as_deref()
+        self.module.triple()
     }
 
     /// The functions, in order.
@@ -93,13 +92,13 @@ impl<'a> MirFile<'a> {
         self.functions.iter().map(|(name, range)| Document {
             name,
             span: Span::new(&self.source, range.clone()),
-            layout: &self.layout,
+            module: &self.module,
         })
     }
 
     /// Appends the LLVM IR module's document, if the file has one. It goes before the functions.
     pub fn write_module(&self, out: &mut String) {
-        if let Some(range) = self.module.clone() {
+        if let Some(range) = self.module_text.clone() {
             copy_document(out, "--- |\n", Span::new(&self.source, range));
         }
     }

@@ -5,11 +5,9 @@
 mod error;
 mod file;
 mod keys;
-mod layout;
 mod origin;
 mod read;
 mod span;
-mod type_classes;
 mod write;
 mod yaml;
 

@@ -13,13 +13,13 @@ mod verbatim;
 
 use crate::error::{Error, Result};
 use crate::keys::{Key, Keys};
-use crate::layout::Layout;
 use crate::span::Span;
 use crate::yaml::{self, Entry};
 use crate::{Document, MirFile, Origin};
 use cursor::Cursor;
 use gmir_ir::opcodes::{G_PARAMS, G_RETURN};
 use gmir_ir::{Attr, Block, DataModel, Flags, Function, MemOperand, OpcodeInfo, Reg, Signature};
+use gmir_llvm::Module;
 use hashbrown::HashMap;
 use literal::Types;
 use std::hash::Hash;
@@ -37,7 +37,7 @@ pub fn parse_function(text: &str) -> Result<Function> {
 /// Reads a type on its own, such as `s32`, `p0` or `<4 x s32>`.
 pub fn parse_type(text: &str, data_model: &DataModel) -> Result<gmir_ir::Llt> {
     let mut cursor = Cursor::new(Span::new(text, 0..text.len()));
-    let ty = Types { layout: &Layout::default(), pointer_bits: data_model.pointer_bits }.read(&mut cursor)?;
+    let ty = Types { module: &Module::default(), pointer_bits: data_model.pointer_bits }.read(&mut cursor)?;
     cursor.end_line().map(|()| ty)
 }
 
@@ -114,7 +114,7 @@ impl Reader {
         let body = literal_block(keys.get(Key::Body).ok_or_else(no_body)?)?;
         let origin =
             Origin { source: document.span.source, start: document.span.start, keys, ..Origin::default() };
-        self.read_body(document.name(), body, document.layout, origin, function).map(Some)
+        self.read_body(document.name(), body, document.module, origin, function).map(Some)
     }
 
     /// As [`parse_function`], with this reader's data model and opcodes.
@@ -132,7 +132,7 @@ impl Reader {
             }
             None => {
                 let origin = Origin { source: text, start: whole.trim().start, ..Origin::default() };
-                self.read_body("f", whole, &Layout::default(), origin, &mut function)?
+                self.read_body("f", whole, &Module::default(), origin, &mut function)?
             }
         };
         function.verify().map_err(|error| origin.locate(&error))?;
@@ -143,20 +143,21 @@ impl Reader {
         &mut self,
         name: &str,
         body: Span<'a>,
-        layout: &Layout,
+        module: &Module,
         origin: Origin<'a>,
         function: &mut Function,
     ) -> Result<Origin<'a>> {
         function.clear();
         function.set_name(name);
-        function.set_data_model(layout.data_model(self.data_model));
+        function.set_data_model(module.data_model(self.data_model));
+        function.settings_mut().clone_from(module.settings(name));
         function.set_legalized(origin.keys.is_set(Key::Legalized)?);
         self.custom_opcodes.iter().for_each(|info| function.declare_opcode(info));
         self.scratch.registers.reset(body);
         self.scratch.blocks.reset();
         self.scratch.tables.reset();
 
-        let types = Types { layout, pointer_bits: function.data_model().pointer_bits };
+        let types = Types { module, pointer_bits: function.data_model().pointer_bits };
         let cursor = Cursor::new(body);
         let mut parser = Parser { body, cursor, types, function, origin, scratch: &mut self.scratch };
         parser.read_signature()?;

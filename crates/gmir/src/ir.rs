@@ -25,6 +25,7 @@ pub use gmir_ir::{
     StackSlot, StackSlotData, StackSlotKind, Symbol, SymbolData, SymbolKind, Text, TypeClass, TypeError, Use,
     Verifier, VerifyError, llt, opcodes, type_rules,
 };
+pub use gmir_ir::{Goal, Settings, Subnormals, Subtarget};
 
 /// Float formats, and IEEE 754 arithmetic on their bits that does not depend on the host.
 pub mod float {

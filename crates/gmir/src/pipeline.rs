@@ -2,6 +2,7 @@
 
 mod change;
 mod debugging;
+mod variants;
 
 pub use change::Change;
 pub use debugging::Blameless;
@@ -63,6 +64,9 @@ pub enum Error {
     /// The pipeline was to legalize, and has no target.
     #[error("legalizing needs a target")]
     NoTarget,
+    /// The pipeline was to legalize for this triple or ABI, whose calls and libraries gmir does not know.
+    #[error("cannot legalize for `{0}`, whose ABI gmir does not know")]
+    UnknownAbi(String),
     /// The function was built for another machine, and would change its meaning on this one.
     #[error("`{0}` is for another byte order, pointer width or kind of boolean than the target's")]
     DataModel(String),
@@ -73,6 +77,7 @@ pub enum Error {
 /// Keep one for each thread, and reuse it. A clone shares the rules and tables.
 pub struct Pipeline {
     target: Option<Arc<dyn Target>>,
+    variants: variants::Variants,
     passes: Vec<Pass>,
     verifier: Verifier,
     combiner: Combiner,
@@ -124,7 +129,8 @@ impl Pipeline {
 
     fn assemble(target: Option<Arc<dyn Target>>, passes: Vec<Pass>, combiner: Combiner) -> Self {
         let (localizer, legalizer) = (Localizer::new(), Legalizer::new());
-        Self { target, passes, verifier: Verifier::default(), combiner, localizer, legalizer, watch: None }
+        let (variants, verifier) = Default::default();
+        Self { target, variants, passes, verifier, combiner, localizer, legalizer, watch: None }
     }
 
     /// Runs these passes in place of the usual ones.
@@ -204,7 +210,8 @@ impl Pipeline {
         function: &mut Function,
         observer: Option<&mut Observer<'_>>,
     ) -> Result<(), Error> {
-        match (pass, self.target.as_deref()) {
+        let target = self.target.as_deref().map(|target| self.variants.of(target, function.settings()));
+        match (pass, target) {
             (Pass::Combine, Some(target)) => {
                 _ = self.combiner.run_observed(function, &ForCombiner(target), observer)?
             }
@@ -213,6 +220,9 @@ impl Pipeline {
                 self.localizer.run(function, |function, inst| target.rematerialization_cost(function, inst));
             }
             (Pass::Localize, None) => self.localizer.run(function, rematerialization_cost),
+            (Pass::Legalize, Some(target)) if let Some(abi) = target.unknown_abi() => {
+                return Err(Error::UnknownAbi(abi.into()));
+            }
             (Pass::Legalize, Some(target)) => {
                 self.legalizer.run(function, target.legality(), target.calling_convention())?;
             }

@@ -11,6 +11,8 @@ use gmir::ir::{Attr, DataModel, Function};
 use gmir::jit::{Cranelift, Data, Jit, exit_on_fault};
 use gmir::targets::apply_features;
 use gmir::text::MirFile;
+use gmir_llvm::instruction::first_symbol;
+use gmir_llvm::module::{Symbol, SymbolKind};
 use passing::Passing;
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
@@ -66,8 +68,10 @@ fn reachable(
     module: &str,
 ) -> Result<(Vec<Function>, Vec<Data>)> {
     let by_name: HashMap<_, _> = functions.iter().map(|function| (function.name(), function)).collect();
-    let is_variadic = |line: &&str| line.trim_start().starts_with("declare ") && line.contains("...)");
-    let variadic: HashSet<&str> = module.lines().filter(is_variadic).filter_map(global_named_in).collect();
+    let is_variadic =
+        |symbol: &Symbol<'_>| matches!(symbol.kind, SymbolKind::Declaration { is_variadic: true });
+    let declared = gmir_llvm::module::symbols(module, DataModel::LITTLE_ENDIAN_64);
+    let variadic: HashSet<_> = declared.into_iter().filter(is_variadic).map(|symbol| symbol.name).collect();
 
     let (mut needed, mut data) = (Vec::new(), Vec::new());
     let (mut pending, mut seen) = (vec![root.to_owned()], HashSet::new());
@@ -79,7 +83,7 @@ fn reachable(
             if *function.data_model() != DataModel::LITTLE_ENDIAN_64 {
                 bail!("`{name}` is for a machine that is not 64-bit and little-endian");
             }
-            pending.extend(symbols(function).map(str::to_owned));
+            pending.extend(symbols(function));
             needed.push(function.clone());
         } else if let Some(global) = program.global(&name) {
             let mut own = Data::new(&name, global.contents, global.align);
@@ -95,17 +99,11 @@ fn reachable(
     Ok((needed, data))
 }
 
-fn symbols(function: &Function) -> impl Iterator<Item = &str> {
+fn symbols(function: &Function) -> impl Iterator<Item = String> {
     function.all_insts().filter_map(|inst| match function[inst].attr() {
-        Attr::Symbol(symbol) => Some(&function[function[symbol].name]),
-        Attr::Call(call) => Some(&function[function[function[call].callee?].name]),
-        Attr::Verbatim(text) => global_named_in(&function[text]),
+        Attr::Symbol(symbol) => Some(function[function[symbol].name].into()),
+        Attr::Call(call) => Some(function[function[function[call].callee?].name].into()),
+        Attr::Verbatim(text) => Some(first_symbol(&function[text])?.0.into()),
         _ => None,
     })
-}
-
-/// The first name after an `@` or an `&`.
-fn global_named_in(text: &str) -> Option<&str> {
-    let (_, rest) = text.split_once(['@', '&'])?;
-    rest.strip_prefix('"').map_or_else(|| rest.split([',', ' ', '(']).next(), |rest| rest.split('"').next())
 }

@@ -7,7 +7,7 @@ use super::escape::{StackObject, stack_object};
 use crate::CombinerHelper;
 use gmir_ir::opcodes::*;
 use gmir_ir::{
-    Attr, Function, Inst, MemFlags, MemOperand, Partitions, Properties, Reg, StackSlot, SymbolKind, Text,
+    Attr, Function, Inst, MemFlags, MemOperand, Partitions, Reg, StackSlot, StackSlotKind, SymbolKind, Text,
 };
 
 /// How many additions are looked through. The standard rules leave at most two that are constant.
@@ -117,7 +117,7 @@ pub struct Access {
     /// How many bytes, or [`UNKNOWN_SIZE`](Self::UNKNOWN_SIZE).
     pub size: u32,
     partitions: Partitions,
-    is_invariant: bool,
+    pub(super) is_invariant: bool,
 }
 
 impl Access {
@@ -194,8 +194,7 @@ fn block_size(function: &Function, size: Reg) -> u32 {
     function.constant(size).map_or(Access::UNKNOWN_SIZE, |size| size.saturating_u32())
 }
 
-/// Questions about memory. A volatile or atomic access, like a call, is taken to read and write all of it, except
-/// the stack objects whose addresses stay private.
+/// Questions about accesses.
 impl CombinerHelper<'_> {
     /// Whether the two may have a byte in common.
     #[inline]
@@ -215,49 +214,23 @@ impl CombinerHelper<'_> {
         }
     }
 
+    /// Whether `access` may be to the stack object `slot`.
+    pub(super) fn may_lie_in(&self, access: &Access, slot: StackSlot) -> bool {
+        match access.address.stack_object(self.function()) {
+            Some(object) => object.slot == slot,
+            None => {
+                self.function()[slot].kind != StackSlotKind::Local
+                    || self.may_point_into(&access.address, slot.into())
+            }
+        }
+    }
+
     fn may_point_into(&self, address: &Address, object: StackObject) -> bool {
         match address.base {
             Base::Stack(_) | Base::Global(..) => false,
             // The object did not exist when the caller computed its arguments.
             Base::Reg(reg) if self.function().def_opcode(reg) == G_PARAMS => false,
             _ => self.analyses.escapes.borrow_mut().has_escaped(self.function(), object),
-        }
-    }
-
-    /// Whether writing `written` may change what `read` reads.
-    #[inline]
-    pub fn may_overwrite(&self, written: &Access, read: &Access) -> bool {
-        !read.is_invariant && self.may_alias(written, read)
-    }
-
-    /// Whether `inst` may change what `access` would read.
-    #[inline]
-    pub fn may_write(&self, inst: Inst, access: &Access) -> bool {
-        let function = self.function();
-        if !function.has(inst, Properties::STORES) {
-            // An ordered load may let another thread's stores through.
-            let is_ordered =
-                function.has(inst, Properties::LOADS) && Access::read_by(function, inst).is_none();
-            return (is_ordered || has_unnamed_effects(function, inst)) && self.is_exposed(access);
-        }
-        match Access::written_by(function, inst) {
-            Some(written) => self.may_overwrite(&written, access),
-            None => self.is_exposed(access),
-        }
-    }
-
-    /// Whether `inst` may notice what `access` writes.
-    #[inline]
-    pub fn may_read(&self, inst: Inst, access: &Access) -> bool {
-        let function = self.function();
-        if !function.has(inst, Properties::LOADS) {
-            let is_ordered =
-                function.has(inst, Properties::STORES) && Access::written_by(function, inst).is_none();
-            return (is_ordered || has_unnamed_effects(function, inst)) && self.is_exposed(access);
-        }
-        match Access::read_by(function, inst) {
-            Some(read) => self.may_alias(&read, access),
-            None => self.is_exposed(access),
         }
     }
 
@@ -268,21 +241,8 @@ impl CombinerHelper<'_> {
     }
 
     /// Whether something other than a plain access of this function may reach the bytes.
-    fn is_exposed(&self, access: &Access) -> bool {
+    pub(super) fn is_exposed(&self, access: &Access) -> bool {
         let object = access.address.stack_object(self.function());
         object.is_none_or(|object| self.analyses.escapes.borrow_mut().has_escaped(self.function(), object))
     }
-}
-
-/// Whether `inst` has an effect that is not known to leave memory alone, as freeing part of the stack does not.
-#[inline]
-fn has_unnamed_effects(function: &Function, inst: Inst) -> bool {
-    function.has(inst, Properties::EFFECTS) && !matches!(function.opcode(inst), COPY_TO_PHYSICAL | G_PREFETCH)
-}
-
-/// Whether `inst` only marks where the life of a stack object starts or ends, which leaves its bytes undefined.
-///
-/// An old value may be carried past such a mark in a register, but no access may be moved across it.
-pub fn is_lifetime_marker(function: &Function, inst: Inst) -> bool {
-    matches!(function.opcode(inst), LIFETIME_START | LIFETIME_END)
 }

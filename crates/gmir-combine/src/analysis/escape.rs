@@ -1,9 +1,10 @@
 //! Which stack objects are reached only by the function's own plain accesses, at addresses that name them.
 
-use super::alias::{Access, is_lifetime_marker};
+use super::alias::Access;
 use alloc::vec::Vec;
 use gmir_ir::opcodes::*;
 use gmir_ir::{Attr, EntityRef, Flags, Function, Inst, Reg, StackSlot, StackSlotKind};
+use gmir_llvm::instruction::reaches_stack_objects;
 
 /// How many additions may stand between an object and an address that names it.
 const MAX_ADDITIONS: usize = 6;
@@ -11,11 +12,17 @@ const MAX_ADDITIONS: usize = 6;
 /// How many users of an object are looked at before the whole function is.
 const FIRST_USERS: usize = 32;
 
-/// A local stack object, and a register that holds its address.
+/// A local stack object, and perhaps a register that holds its address.
 #[derive(Clone, Copy)]
 pub(super) struct StackObject {
     pub(super) slot: StackSlot,
-    address: Reg,
+    address: Option<Reg>,
+}
+
+impl From<StackSlot> for StackObject {
+    fn from(slot: StackSlot) -> Self {
+        Self { slot, address: None }
+    }
 }
 
 /// What is done with an object, from least to most.
@@ -48,7 +55,9 @@ impl Escapes {
     fn usage(&mut self, function: &Function, StackObject { slot, address }: StackObject) -> Usage {
         // Most objects are in memory just so that a callee can be given them, and that spares the search.
         let is_passed = |user| matches!(function.opcode(user), COPY_TO_PHYSICAL | G_CALL);
-        if self.usages.is_empty() && function.users(address).take(FIRST_USERS).any(is_passed) {
+        if self.usages.is_empty()
+            && address.is_some_and(|address| function.users(address).take(FIRST_USERS).any(is_passed))
+        {
             return Usage::Escaped;
         }
         if self.usages.len() < function.stack_slots().len() {
@@ -67,11 +76,7 @@ impl Escapes {
         if function.opcode(inst) == DEBUG {
             return;
         }
-        // A target instruction may name an object with no register.
-        if let Attr::Verbatim(text) = function[inst].attr()
-            && !is_lifetime_marker(function, inst)
-            && function[text].contains("%stack.")
-        {
+        if reaches_stack_objects(function, inst) {
             self.usages.fill(Usage::Escaped);
         }
         for (position, &input) in function.inputs(inst).iter().enumerate() {
@@ -103,7 +108,7 @@ pub(super) fn stack_object(function: &Function, mut pointer: Reg) -> Option<Stac
         match (function.opcode(def), function[def].attr()) {
             (G_FRAME_INDEX, Attr::StackSlot(slot)) => {
                 return (function[slot].kind == StackSlotKind::Local)
-                    .then_some(StackObject { slot, address: pointer });
+                    .then_some(StackObject { slot, address: Some(pointer) });
             }
             (G_PTR_ADD, _) => {
                 // A computed offset may be the distance to another object, unless the addition promises not.

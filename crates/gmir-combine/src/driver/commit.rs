@@ -6,8 +6,10 @@ use crate::helper::{Edit, built_since};
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use gmir_ir::opcodes::{COPY, G_PHI};
-use gmir_ir::{Attr, Change, EntityRef, Flags, Function, InsertPoint, Inst, Loops, Properties, Reg};
+use gmir_ir::opcodes::{COPY, G_FCONSTANT, G_PHI};
+use gmir_ir::{
+    Attr, Change, EntityRef, Flags, Function, InsertPoint, Inst, Loops, Properties, Reg, TypeClass,
+};
 
 pub(super) enum Refusal {
     /// The rule gave up, or its rewrite is not allowed here.
@@ -95,6 +97,9 @@ impl Transaction {
         }
         edits.iter().try_for_each(|&edit| check_types(function, edit)).map_err(Refusal::Invalid)?;
         self.erase_leftovers(function, edits);
+        if !function.settings().has_default_floats() && self.assumes_default_floats(function, edits) {
+            return Err(Refusal::Declined);
+        }
         if loop_edge::moves_into_loop(function, loops, target.profitability(), self, edits) {
             return Err(Refusal::EntersLoop);
         }
@@ -103,6 +108,21 @@ impl Transaction {
         let mut built = built_since(function, self.first_built);
         let is_legal = !function.is_legalized() || built.all(|inst| target.is_legal(function, inst));
         if is_sound && is_legal { Ok(()) } else { Err(Refusal::Declined) }
+    }
+
+    /// Rules are checked with floats that round to nearest and keep subnormals, so they say nothing of others.
+    #[cold]
+    fn assumes_default_floats(&self, function: &Function, edits: &[Edit]) -> bool {
+        let has_floats = |inst| {
+            function.opcode(inst) != G_FCONSTANT && function.info(inst).classes.contains(&TypeClass::Float)
+        };
+        // The constant folder asks the settings itself.
+        let is_folded = edits.iter().all(|edit| matches!(edit, Edit::Replace { was_poison: true, .. }));
+        let may_differ =
+            function[self.root].flags().contains(Flags::REASSOC) && !function.settings().has_strict_floats;
+        !is_folded
+            && !may_differ
+            && built_since(function, self.first_built).chain([self.root]).any(has_floats)
     }
 
     /// What the rule built and did not use must not count against it.

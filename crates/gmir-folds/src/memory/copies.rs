@@ -6,7 +6,7 @@ use super::instances;
 use crate::routine::{Routine, require};
 use gmir_combine::{Access, CombinerHelper, Filter, RuleSet, Shape};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Inst, Int, Llt, MemOperand, Reg};
+use gmir_ir::{Goal, Inst, Int, Llt, MemOperand, Reg};
 use smallvec::SmallVec;
 
 pub(super) fn rules() -> RuleSet {
@@ -31,8 +31,7 @@ fn inline_copy(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let (&[to, from, _], &[store, load]) = (function.inputs(root), function.memory_operands(root)) else {
         return None;
     };
-    let chunks =
-        cover(helper, size, store.align().min(load.align()), helper.profitability().widest_access())?;
+    let chunks = cover(helper, size, store.align().min(load.align()), widest_access(helper))?;
     let mut values = SmallVec::<[Reg; 8]>::new();
     for &(offset, ty) in &chunks {
         let pointer = add_offset(helper, from, offset);
@@ -65,12 +64,7 @@ fn inline_fill(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let (word, pattern) = (Llt::scalar(64), fill_pattern(function, root, 64));
     // A vector has to be filled first, which pays only for a constant and many bytes.
     let is_long = pattern.is_some() && size > MAX_WORDS * word.bytes();
-    let chunks = cover(
-        helper,
-        size,
-        store.align(),
-        if is_long { helper.profitability().widest_access() } else { word },
-    )?;
+    let chunks = cover(helper, size, store.align(), if is_long { widest_access(helper) } else { word })?;
     let Some(&(_, widest)) = chunks.first() else { return require(helper.erase(root)) };
 
     let repeated = pattern.is_none().then(|| repeat_byte(helper, helper.function().inputs(root)[1], widest));
@@ -83,6 +77,12 @@ fn inline_fill(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
         helper.store(value, pointer, chunk_operand(store, offset, ty));
     }
     require(helper.erase(root))
+}
+
+fn widest_access(helper: &CombinerHelper<'_>) -> Llt {
+    let (function, widest) = (helper.function(), helper.profitability().widest_access());
+    let word = function.data_model().pointer().as_integer();
+    if function.settings().avoids_float_registers && widest.bits() > word.bits() { word } else { widest }
 }
 
 /// A `ty` that has the low byte of `value` in each of its own.
@@ -100,6 +100,9 @@ fn chunk_operand(whole: MemOperand, offset: i64, ty: Llt) -> MemOperand {
     operand
 }
 
+/// More stores than this take more room than a call.
+const MAX_SMALL_ACCESSES: usize = 2;
+
 /// The offsets and types of a few fast accesses that cover `size` bytes, widest first. The last may overlap.
 fn cover(
     helper: &CombinerHelper<'_>,
@@ -113,10 +116,16 @@ fn cover(
         let align = MemOperand::load(ty).aligned(align).part(offset.into(), ty).align();
         target.is_fast_access(ty, align).then_some((offset.into(), ty))
     };
+    let settings = helper.function().settings();
+    let most = if settings.goal == Goal::Size && !settings.avoids_builtins {
+        MAX_SMALL_ACCESSES
+    } else {
+        usize::MAX
+    };
     let mut chunks = SmallVec::new();
     let (mut covered, mut bytes) = (0, widest.bytes());
     while covered < size {
-        require(chunks.len() < target.max_inline_accesses() && bytes > 0)?;
+        require(chunks.len() < target.max_inline_accesses().min(most) && bytes > 0)?;
         let left = size - covered;
         if covered > 0
             && left < bytes

@@ -2,12 +2,11 @@
 
 use super::search::{
     Blocks, MAX_INSTRUCTIONS, MAX_USERS, add_blocks, earlier, has_earlier_access, nearest_store_size,
-    touches_memory,
 };
 use super::{Transfer, instances};
 use crate::routine::{Routine, require, wait_for};
 use core::iter::successors;
-use gmir_combine::{Access, CombinerHelper, Filter, Hints, RuleSet, Shape};
+use gmir_combine::{Access, CombinerHelper, Effects, Filter, Hints, RuleSet, Shape};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Inst, Properties};
 
@@ -69,9 +68,9 @@ fn overwritten_store(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> 
     let limit = access.address.base_register().and_then(|base| function.def(base));
     let (mut dead, mut is_read) = (smallvec::SmallVec::<[Inst; 8]>::new(), false);
     let related = earlier(function, root).take(MAX_INSTRUCTIONS).take_while(|&inst| Some(inst) != limit);
-    for inst in related
-        .filter(|&inst| touches_memory(function, inst) && !access.is_in_other_region_than(function, inst))
-    {
+    for inst in related.filter(|&inst| {
+        Effects::are_possible(function, inst) && !access.is_in_other_region_than(function, inst)
+    }) {
         let written = Access::written_by(function, inst);
         if let Some(covered) = written.filter(|written| written.position_in(&access).is_some()) {
             // The load that is in the way may die.
@@ -133,7 +132,7 @@ fn is_always_overwritten(helper: &CombinerHelper<'_>, store: Inst) -> Option<()>
             budget -= 1;
             wait_for(helper, budget > 0)?;
             require(Some(inst) != limit)?;
-            if !touches_memory(function, inst) {
+            if !Effects::are_possible(function, inst) {
                 continue;
             }
             if helper.may_read(inst, &access) {

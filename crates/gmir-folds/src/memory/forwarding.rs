@@ -1,10 +1,10 @@
 //! Loads of what is already in a register, and stores of what is already in memory.
 
-use super::search::{Source, Sources, find_sources, has_earlier_access, nearest_store_size, touches_memory};
+use super::search::{Source, Sources, find_sources, has_earlier_access, nearest_store_size};
 use super::{Transfer, build_at, extract_bits, in_byte_order, instances};
 use crate::routine::{Routine, require};
 use gmir_builder::Regs;
-use gmir_combine::{Access, CombinerHelper, Hints, RuleSet, Shape};
+use gmir_combine::{Access, CombinerHelper, Effects, Hints, RuleSet, Shape};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Function, Inst, Int, Llt, Reg};
 
@@ -23,7 +23,7 @@ const KNOWN_LOAD: Routine = Routine {
 fn known_load(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
     let (pointer, size) = (function.inputs(root)[0], function.memory_operands(root)[0].ty.bytes());
-    let is_access = |user| touches_memory(function, user) && function.opcode(user) != COPY_TO_PHYSICAL;
+    let is_access = |user| Effects::are_possible(function, user) && function.opcode(user) != COPY_TO_PHYSICAL;
     let may_be_part =
         || size < function.ty(pointer).bytes() && nearest_store_size(function, root) > Some(size);
     require(has_earlier_access(helper, root, pointer, is_access) || may_be_part())?;
@@ -117,7 +117,7 @@ fn is_reinterpretable(function: &Function, transfer: &Transfer) -> bool {
     let is_whole = ty.bits() == transfer.bits() && ty.element_bits().is_multiple_of(8);
     // A pointer outside address space 0 may not survive a trip through an integer.
     let is_integral = ty.element().is_scalar() || ty.is_pointer() && ty.address_space() == Some(0);
-    transfer.is_scalar(function) || is_whole && is_integral
+    transfer.is_scalar(function) || is_whole && is_integral && ty.bits() <= Llt::MAX_SCALAR_BITS
 }
 
 fn to_scalar(helper: &mut CombinerHelper<'_>, value: Reg) -> Reg {

@@ -1,10 +1,10 @@
 //! Neighbouring stores of constants, or of the pieces of one value in either order, become one store.
 
 use super::merged_loads::byte_order;
-use super::search::{MAX_INSTRUCTIONS, earlier, touches_memory};
+use super::search::{MAX_INSTRUCTIONS, earlier};
 use super::{Transfer, extract_bits, in_byte_order, instances, is_fast, spanning};
 use crate::routine::{Routine, require, wait_for};
-use gmir_combine::{Access, Address, CombinerHelper, Filter, RuleSet, Shape};
+use gmir_combine::{Access, Address, CombinerHelper, Effects, Filter, RuleSet, Shape};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Function, Inst, Int, Llt, Reg};
 use smallvec::SmallVec;
@@ -100,7 +100,7 @@ fn gather(helper: &CombinerHelper<'_>, root: Inst) -> Option<SmallVec<[Piece; 4]
     let mut pieces = SmallVec::<[Piece; 4]>::new();
     let mut passed = SmallVec::<[Inst; MAX_ACCESSES + 1]>::from_slice(&[root]);
     let accesses =
-        earlier(function, root).take(MAX_INSTRUCTIONS).filter(|&inst| touches_memory(function, inst));
+        earlier(function, root).take(MAX_INSTRUCTIONS).filter(|&inst| Effects::are_possible(function, inst));
     for inst in accesses
         .take(MAX_ACCESSES)
         .take_while(|&inst| function.opcode(inst) == G_STORE || !function.has_effects(inst))

@@ -2,7 +2,7 @@
 
 use crate::routine::{require, wait_for};
 use core::iter::successors;
-use gmir_combine::{Access, CombinerHelper, is_lifetime_marker};
+use gmir_combine::{Access, CombinerHelper, Effects};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Block, Function, InsertPoint, Inst, Properties, Reg};
 use smallvec::SmallVec;
@@ -20,12 +20,6 @@ pub(super) const MAX_USERS: u32 = 16;
 const NEARBY: usize = 12;
 
 pub(super) type Blocks = SmallVec<[Block; MAX_BLOCKS]>;
-
-/// Whether memory can matter to `inst`, or `inst` to memory.
-#[inline]
-pub(super) fn touches_memory(function: &Function, inst: Inst) -> bool {
-    function.has(inst, Properties::LOADS.union(Properties::STORES).union(Properties::EFFECTS))
-}
 
 /// What comes before `inst` in its block, nearest first. Debug instructions must not use up a search's budget.
 #[inline]
@@ -178,7 +172,7 @@ impl Search<'_, '_> {
                 return Scan::Stopped;
             }
             self.budget -= 1;
-            if touches_memory(function, inst)
+            if Effects::are_possible(function, inst)
                 && let Some(end) = self.examine(inst)
             {
                 return end;
@@ -207,7 +201,7 @@ impl Search<'_, '_> {
                 }
                 helper.may_overwrite(&written, self.access)
             }
-            _ => helper.may_write(inst, self.access) && !is_lifetime_marker(function, inst),
+            _ => helper.may_change(inst, self.access),
         };
         require(is_in_the_way)?;
         // A stack object may yet turn out to be private.

@@ -1,6 +1,6 @@
 //! The order of instructions within blocks.
 
-use crate::opcodes::{DEBUG, G_PARAMS, G_PHI};
+use crate::opcodes::{DEBUG, EH_LABEL, G_PARAMS, G_PHI};
 use crate::{Block, Function, Inst, Properties};
 use core::iter::successors;
 use cranelift_entity::packed_option::PackedOption;
@@ -112,15 +112,21 @@ impl Function {
         self.skip_header(self.block_of(inst), self.next_inst(inst))
     }
 
-    /// The first place in `block` where an ordinary instruction may stand: past its phis or parameters.
+    /// The first place in `block` where an ordinary instruction may stand: past its phis, its parameters or the label
+    /// at which unwinding enters it.
     pub fn after_phis(&self, block: Block) -> InsertPoint {
         self.skip_header(block, self.first_inst(block))
     }
 
     #[inline]
     fn skip_header(&self, block: Block, from: Option<Inst>) -> InsertPoint {
+        let is_header = |inst| match self.opcode(inst) {
+            G_PHI | G_PARAMS => true,
+            EH_LABEL => self.previous_inst(inst).is_none_or(|previous| self.opcode(previous) == G_PHI),
+            _ => false,
+        };
         successors(from, |&inst| self.next_inst(inst))
-            .find(|&inst| !matches!(self.opcode(inst), G_PHI | G_PARAMS))
+            .find(|&inst| !is_header(inst))
             .map_or(InsertPoint::End(block), InsertPoint::Before)
     }
 

@@ -81,7 +81,9 @@ impl Expander<'_> {
                     continue;
                 }
                 self.scratch.first_incoming[from] = position;
-                let end = self.scratch.ends.of(self.builder.function(), from);
+                let (function, ends) = (self.builder.function(), &mut self.scratch.ends);
+                let end = ends.of(function, from);
+                let end = ends.outside_invoke(function, end, function.def(input));
                 self.set_insert_point(end);
             }
             converted.push(convert(self, input, position));

@@ -3,7 +3,7 @@
 use super::Temporary;
 use crate::artifacts::{from_integer, to_integer};
 use crate::expander::insert_unchecked;
-use crate::{Expander, Refusal};
+use crate::{Expander, Operation, Refusal};
 use alloc::string::String;
 use core::fmt::{self, Write};
 use core::mem::take;
@@ -89,6 +89,20 @@ impl<'a> Expander<'a> {
         let convention = self.convention.filter(|_| self.function().signature().is_none());
         convention
             .ok_or(Refusal::Because("it needs physical registers, and a calling convention to name them"))
+    }
+
+    /// Rearranges the block so that no physical register is live where `op` stands.
+    ///
+    /// An expansion that calls a routine or splits the block does this before it builds anything.
+    pub fn leave_call_sequence(&mut self, op: &Operation) -> Result<(), Refusal> {
+        if self.function().signature().is_some() {
+            return Ok(());
+        }
+        let (mut sequences, stack_pointer) =
+            (self.scratch.sequences, self.convention.map(CallingConvention::stack_pointer));
+        let outcome = sequences.leave(self.function_mut(), op.inst, stack_pointer);
+        self.scratch.sequences = sequences;
+        outcome.map_err(|_| Refusal::Because("it stands inside a call sequence, and cannot be moved out"))
     }
 
     /// Calls the routine whose default name is `name`, and returns its results.

@@ -1,6 +1,7 @@
 //! Soft float, and the maths library.
 
 use super::{INT, Temporary, call_like, environment, mode};
+use crate::table::Quadruples;
 use crate::{Expander, Expansion, Operation, Refusal};
 use gmir_ir::AbiClass::{self, Float, SignExtended, ZeroExtended};
 use gmir_ir::llt::{S1, S64};
@@ -90,12 +91,18 @@ fn maths_name(opcode: Opcode) -> Option<&'static str> {
     })
 }
 
-/// How the maths library's names spell a type. `long double` differs between machines, and `_Float128` does not.
+/// How the maths library's names spell a type.
 fn maths_suffix(x: &Expander<'_>, ty: Llt) -> Result<&'static str, Refusal> {
     match mode(x, ty, Float)? {
         "sf" => Ok("f"),
         "df" => Ok(""),
-        "tf" => Ok("f128"),
+        "tf" => match x.table().quadruples {
+            Quadruples::Float128 => Ok("f128"),
+            Quadruples::LongDouble => Ok("l"),
+            Quadruples::Absent => {
+                Err(Refusal::Because("the system's maths library has no floats of 128 bits"))
+            }
+        },
         _ => x.inapplicable(),
     }
 }

@@ -66,7 +66,8 @@ fn chunks(
 /// Ranges that may overlap are read in full before any byte is written.
 pub(super) fn copy(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     let [to, from] = [0, 1].map(|position| range(x, op, position));
-    let chunks = chunks(x, op, &[to, from], 16)?;
+    let widest = if x.function().settings().avoids_float_registers { x.ty(to.address).bytes() } else { 16 };
+    let chunks = chunks(x, op, &[to, from], widest)?;
     let batch = if op.opcode == G_MEMMOVE { chunks.len().max(1) } else { 1 };
     for batch in chunks.chunks(batch) {
         let values: Regs =

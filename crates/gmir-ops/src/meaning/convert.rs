@@ -77,6 +77,11 @@ pub(crate) fn resize(op: &Operation) {
     op.map(|[x]| x.zext_or_trunc(op.width()));
 }
 
+pub(crate) fn cast_pointer(op: &Operation) {
+    let is_signed = op.input_type(0).is_signed_pointer();
+    op.map(|[x]| if is_signed { x.sext_or_trunc(op.width()) } else { x.zext_or_trunc(op.width()) });
+}
+
 pub(crate) fn ptr_add(op: &Operation) {
     op.map(|[pointer, offset]| {
         let offset = offset.sext_or_trunc(pointer.width());

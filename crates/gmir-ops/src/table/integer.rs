@@ -29,7 +29,7 @@ macro_rules! __integer_rows { ($consumer:ident $($rows:tt)*) => { $crate::__floa
     /// A pointer as an integer, zero-extended or truncated.
     G_PTRTOINT ptrtoint<ty>(pointer: 1) -> (0) [Int, Pointers] => convert::resize;
     /// A pointer into another address space.
-    G_ADDRSPACE_CAST addrspace_cast<ty>(pointer: 1) -> (0) [Pointers, Pointers] => convert::resize;
+    G_ADDRSPACE_CAST addrspace_cast<ty>(pointer: 1) -> (0) [Pointers, Pointers] => convert::cast_pointer;
     /// Adds a signed number of bytes to a pointer.
     G_PTR_ADD ptr_add(pointer: 0, offset: 1) -> (0) [Pointers, Int] => convert::ptr_add;
     /// Clears the bits of a pointer that are clear in the mask.

@@ -1,9 +1,11 @@
 //! The procedure call standard, as far as library routines need it.
 
+use super::Isa;
 use alloc::string::String;
 use gmir_ir::llt::{S32, S64};
 use gmir_ir::{AbiClass, AbiParam};
 use gmir_legalize::{CallingConvention, PhysicalRegister, Place, RegistersTaken};
+use gmir_llvm::{Architecture, System, Triple};
 
 /// The eight argument registers, by the name of one of their views.
 macro_rules! view {
@@ -11,10 +13,7 @@ macro_rules! view {
     ($view:literal: $($number:literal)*) => { [$(concat!("$", $view, $number)),*] };
 }
 
-#[derive(Debug)]
-pub(super) struct Aapcs64;
-
-impl CallingConvention for Aapcs64 {
+impl CallingConvention for Isa {
     fn stack_pointer(&self) -> &str {
         "$sp"
     }
@@ -28,7 +27,9 @@ impl CallingConvention for Aapcs64 {
     }
 
     fn write_call(&self, out: &mut String, callee: &str) {
-        out.extend(["BL &", callee, ", csr_aarch64_aapcs, implicit-def $lr, implicit $sp"]);
+        let preserved =
+            if self.system == System::Apple { "csr_darwin_aarch64_aapcs" } else { "csr_aarch64_aapcs" };
+        out.extend(["BL &", callee, ", ", preserved, ", implicit-def $lr, implicit $sp"]);
     }
 
     fn place_argument(&self, argument: AbiParam, taken: &mut RegistersTaken) -> Option<Place> {
@@ -42,8 +43,8 @@ impl CallingConvention for Aapcs64 {
             (_, 128) => (&mut taken.integer, view!("x"), S64, 2),
             _ => return None,
         };
-        // A pair starts at an even register.
-        let first = next.next_multiple_of(count);
+        let triple = Triple { architecture: Architecture::AArch64, system: Some(self.system) };
+        let first = if triple.aligns_register_pairs() { next.next_multiple_of(count) } else { *next };
         *next = first + count;
         Some(names.get(first..*next)?.iter().map(|&name| PhysicalRegister::new(name, ty)).collect())
     }

@@ -1,11 +1,12 @@
 //! What pays on AArch64.
 
-use super::AArch64;
+use super::Isa;
 use gmir_combine::Profitability;
+use gmir_ir::llt::V2S64;
 use gmir_ir::opcodes::*;
 use gmir_ir::{Int, Llt, Opcode};
 
-impl Profitability for AArch64 {
+impl Profitability for Isa {
     fn has_operation(&self, opcode: Opcode, ty: Llt) -> bool {
         match opcode {
             G_ROTL | G_ROTR | G_FSHL | G_FSHR | G_UBFX | G_SBFX => is_word(ty),
@@ -34,8 +35,13 @@ impl Profitability for AArch64 {
         true
     }
 
+    fn is_fast_access(&self, ty: Llt, align: u64) -> bool {
+        ty.bytes() <= self.widest_access().bytes()
+            && (!self.is_strictly_aligned || align >= ty.bytes().into())
+    }
+
     fn widest_access(&self) -> Llt {
-        gmir_ir::llt::V2S64
+        V2S64
     }
 
     /// Neighbouring accesses pair up.

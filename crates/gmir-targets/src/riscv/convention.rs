@@ -1,6 +1,6 @@
 //! The standard calling convention, as far as library routines need it.
 
-use super::Isa;
+use super::{Abi, Isa};
 use alloc::string::String;
 use gmir_ir::llt::{S32, S64};
 use gmir_ir::{AbiClass, AbiParam};
@@ -17,6 +17,10 @@ impl CallingConvention for Isa {
         "$x2"
     }
 
+    fn stack_align(&self) -> u32 {
+        if self.abi == Abi::Embedded { self.word.bytes() } else { 16 }
+    }
+
     fn frame_setup(&self) -> &str {
         "ADJCALLSTACKDOWN 0, 0, implicit-def $x2, implicit $x2"
     }
@@ -26,17 +30,18 @@ impl CallingConvention for Isa {
     }
 
     fn write_call(&self, out: &mut String, callee: &str) {
-        let preserved = match self.floats().last() {
-            Some(S64) => "csr_ilp32d_lp64d",
-            Some(_) => "csr_ilp32f_lp64f",
-            None => "csr_ilp32_lp64",
+        let preserved = match self.abi {
+            Abi::Embedded => "csr_ilp32e_lp64e",
+            Abi::SoftFloat => "csr_ilp32_lp64",
+            Abi::SingleFloat => "csr_ilp32f_lp64f",
+            Abi::DoubleFloat => "csr_ilp32d_lp64d",
         };
         out.extend(["PseudoCALL target-flags(riscv-call) &", callee, ", ", preserved, ", implicit-def $x1"]);
     }
 
     fn place_argument(&self, argument: AbiParam, taken: &mut RegistersTaken) -> Option<Place> {
-        let is_in_float_register =
-            argument.class == AbiClass::Float && self.floats().any(|ty| ty == argument.ty);
+        let is_in_float_register = argument.class == AbiClass::Float
+            && matches!((self.abi, argument.ty), (Abi::DoubleFloat, S32 | S64) | (Abi::SingleFloat, S32));
         let (next, names, ty, count) = match argument.ty {
             S32 if is_in_float_register => (&mut taken.float, arguments!("f" "_f"), S32, 1),
             S64 if is_in_float_register => (&mut taken.float, arguments!("f" "_d"), S64, 1),
@@ -45,6 +50,7 @@ impl CallingConvention for Isa {
         };
         let first = *next;
         *next += count as usize;
+        let names = &names[..if self.abi == Abi::Embedded { 6 } else { 8 }];
         Some(names.get(first..*next)?.iter().map(|&name| PhysicalRegister::new(name, ty)).collect())
     }
 

@@ -17,8 +17,9 @@ impl Profitability for Isa {
                 self.has(Features::ZBB)
             }
             G_FSHL | G_FSHR | G_UBFX | G_SBFX => false,
-            G_UMULH | G_SMULH => self.has(Features::M) && ty == self.word,
-            G_MUL => self.has(Features::M),
+            G_UMULH | G_SMULH => self.has_operation(G_MUL, ty) && ty == self.word,
+            G_MUL => self.has(Features::M) || self.has_only_products,
+            G_UDIV | G_SDIV | G_UREM | G_SREM => self.has(Features::M),
             G_FMA => self.floats().any(|float| float == ty),
             _ => true,
         }

@@ -1,5 +1,6 @@
 //! The System V calling convention, as far as library routines need it.
 
+use super::Isa;
 use alloc::string::String;
 use gmir_ir::llt::{S32, S64};
 use gmir_ir::{AbiClass, AbiParam};
@@ -13,10 +14,7 @@ const ARGUMENTS: Turns =
 const RESULTS: Turns = [&["$eax", "$edx"], &["$rax", "$rdx"]];
 const FLOATS: &[&str] = &["$xmm0", "$xmm1", "$xmm2", "$xmm3", "$xmm4", "$xmm5", "$xmm6", "$xmm7"];
 
-#[derive(Debug)]
-pub(super) struct SystemV;
-
-impl CallingConvention for SystemV {
+impl CallingConvention for Isa {
     fn stack_pointer(&self) -> &str {
         "$rsp"
     }

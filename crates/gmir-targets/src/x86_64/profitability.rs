@@ -1,19 +1,21 @@
 //! What pays on x86-64.
 
-use super::Features;
+use super::{Features, Isa};
 use gmir_combine::Profitability;
 use gmir_ir::llt::{S16, S32};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Int, Llt, Opcode};
 
-impl Profitability for Features {
+impl Profitability for Isa {
     fn has_operation(&self, opcode: Opcode, ty: Llt) -> bool {
         match opcode {
             G_ROTL | G_ROTR => super::INTEGERS.contains(&ty),
             G_FSHL | G_FSHR | G_UBFX | G_SBFX => false,
-            G_UMULH | G_SMULH => ty.is_scalar() && matches!(ty.bits(), 32 | 64),
-            G_CTPOP => self.contains(Self::POPCNT),
-            G_FMA => self.contains(Self::FMA) && matches!(ty.element_bits(), 32 | 64),
+            G_UMULH => ty.is_scalar() && matches!(ty.bits(), 32 | 64),
+            // LLVM's legalizer calls it legal, and its selector then drops the result.
+            G_SMULH => false,
+            G_CTPOP => self.features.contains(Features::POPCNT),
+            G_FMA => self.features.contains(Features::FMA) && matches!(ty.element_bits(), 32 | 64),
             _ => true,
         }
     }

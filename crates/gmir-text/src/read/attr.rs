@@ -100,12 +100,14 @@ impl Parser<'_, '_> {
         let name = match written.strip_prefix('"').and_then(|quoted| quoted.strip_suffix('"')) {
             None => self.function.intern_text(written),
             Some(quoted) => {
-                let not_text = || self.cursor.since(start.position()).error("a symbol's name must be UTF-8");
-                self.function.intern_text(&unescape(quoted).ok_or_else(not_text)?)
+                let not_text = |_| self.cursor.since(start.position()).error("a symbol's name must be UTF-8");
+                self.function.intern_text(&String::from_utf8(gmir_llvm::unescape(quoted)).map_err(not_text)?)
             }
         };
         let mut symbol = SymbolData::new(name, kind);
-        symbol.is_direct = kind != SymbolKind::External && self.types.layout.direct_globals.contains(written);
+        if kind != SymbolKind::External {
+            self.types.module.describe(&self.function[name], &mut symbol);
+        }
         (symbol.offset, symbol.target_flags) = (self.offset()?, target_flags);
         Ok(self.function.intern_symbol(&symbol))
     }
@@ -121,23 +123,4 @@ impl Parser<'_, '_> {
         let offset = sign * i128::from(self.cursor.integer::<u64>()?);
         offset.try_into().map_err(|_| self.cursor.since(start).error("an offset must fit in 64 bits"))
     }
-}
-
-/// In quotes, `\\` is a backslash and `\` with two hex digits is a byte.
-fn unescape(quoted: &str) -> Option<String> {
-    let digit = |byte: u8| char::from(byte).to_digit(16);
-    let (mut rest, mut bytes) = (quoted.as_bytes(), Vec::new());
-    while let Some(&first) = rest.first() {
-        let (byte, length) = match *rest {
-            [b'\\', b'\\', ..] => (b'\\', 2),
-            [b'\\', high, low, ..] => match digit(high).zip(digit(low)) {
-                Some((high, low)) => ((high << 4 | low) as u8, 3),
-                None => (first, 1),
-            },
-            _ => (first, 1),
-        };
-        bytes.push(byte);
-        rest = &rest[length..];
-    }
-    String::from_utf8(bytes).ok()
 }

@@ -2,8 +2,8 @@
 
 use super::cursor::{Cursor, is_word_byte};
 use crate::error::Result;
-use crate::layout::Layout;
 use gmir_ir::{AbiClass, AbiParam, Int, Llt, Signature};
+use gmir_llvm::Module;
 use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert};
 use smallvec::SmallVec;
@@ -11,8 +11,8 @@ use smallvec::SmallVec;
 /// What a type's text leaves unsaid: the width of pointers.
 #[derive(Clone, Copy)]
 pub(crate) struct Types<'a> {
-    pub(crate) layout: &'a Layout,
-    /// The width in address space 0, and in any other that the layout does not name.
+    pub(crate) module: &'a Module,
+    /// The width in address space 0, and in any other that the module does not name.
     pub(crate) pointer_bits: u32,
 }
 
@@ -53,7 +53,7 @@ impl Types<'_> {
         let ty = match (kind, cursor.number()?) {
             (b's', bits) => Llt::scalar(bits),
             (_, 0) => Llt::pointer(0, self.pointer_bits),
-            (_, space) => Llt::pointer(space, self.layout.pointer_bits(space).unwrap_or(self.pointer_bits)),
+            (_, space) => Llt::pointer(space, self.module.pointer_bits(space).unwrap_or(self.pointer_bits)),
         };
         if ty.is_valid() {
             return Ok(ty);

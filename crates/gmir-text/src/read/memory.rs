@@ -118,8 +118,7 @@ impl Parser<'_, '_> {
         access.base_align = base_align.or(align).unwrap_or(access.base_align);
         access.alias_metadata = self.intern_scratch_text();
         if let Some(metadata) = access.alias_metadata {
-            self.function
-                .set_type_class(metadata, self.types.layout.type_classes.of(&self.function[metadata]));
+            self.function.set_type_class(metadata, self.types.module.type_class(&self.function[metadata]));
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use gmir::check::Value;
 use gmir::ir::{AbiClass, AbiParam, Int, Llt, Signature};
+use gmir_llvm::Triple;
 
 pub(super) struct Passing<'a> {
     compiled: &'a Signature,
@@ -32,8 +33,7 @@ impl<'a> Passing<'a> {
         declared: Option<&'a Signature>,
         triple: Option<&str>,
     ) -> Self {
-        let aligns_pairs =
-            triple.is_some_and(|triple| triple.starts_with("aarch64") || triple.starts_with("arm64"));
+        let aligns_pairs = triple.and_then(Triple::parse).is_some_and(Triple::aligns_register_pairs);
         Self { compiled, declared, aligns_pairs }
     }
 

@@ -1,11 +1,11 @@
 //! Class tests. Each class is a range of magnitudes, and neighbouring classes share one test.
 
-use super::fields::Float;
+use super::fields::{Float, power_of_two};
 use crate::{Expander, Expansion, Operation};
 use gmir_ir::IntPredicate::{Eq, Ult};
 use gmir_ir::domain::FloatFormat;
 use gmir_ir::llt::S1;
-use gmir_ir::{Int, Reg};
+use gmir_ir::{Int, Reg, Subnormals};
 
 /// The bit of signalling NaNs in a mask of classes.
 pub(super) const SIGNALLING: u32 = 1;
@@ -58,6 +58,22 @@ fn is_in_range(x: &mut Expander<'_>, value: Reg, start: Int, length: Int) -> Reg
 
 pub(super) fn canonicalize(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     let float = Float::read(x, op.inputs[0])?;
+    let zero = match x.function().settings().subnormals(float.ty) {
+        Subnormals::Kept => None,
+        Subnormals::FlushedKeepingSign => Some(x.xor(float.bits, float.magnitude)),
+        Subnormals::FlushedToPlusZero => Some(x.constant(float.ty, 0)),
+        _ => {
+            // Only the machine knows, and llc would take a product with a plain one away.
+            let one = x.constant(float.ty, power_of_two(float.format, 0));
+            let one = x.constant_fold_barrier(one);
+            return Ok(x.fmul(float.bits, one).into());
+        }
+    };
+    let number = zero.map_or(float.bits, |zero| {
+        let subnormals = Int::low_bits(float.format.width(), float.format.fraction_bits);
+        let is_subnormal = is_in_range(x, float.magnitude, Int::one(subnormals.width()), subnormals);
+        x.choose(is_subnormal, zero, float.bits)
+    });
     let (is_nan, quieted) = (float.is_nan(x), x.or(float.bits, float.format.quiet_bit()));
-    Ok(x.choose(is_nan, quieted, float.bits).into())
+    Ok(x.choose(is_nan, quieted, number).into())
 }

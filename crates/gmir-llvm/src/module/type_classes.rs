@@ -1,9 +1,9 @@
-//! Which `!tbaa` tags of the embedded module can never name the same bytes.
+//! Which `!tbaa` tags of a module can never name the same bytes.
 //!
 //! The tags' types form a tree. Below its root stands the type of bytes, which may name anything. Each child of
 //! that, with all below it, is a *class*, and accesses of different classes are apart.
 
-use crate::span::Span;
+use alloc::vec::Vec;
 use hashbrown::HashMap;
 
 /// A tree deeper than this is taken for a cycle.
@@ -11,7 +11,7 @@ const MAX_DEPTH: usize = 32;
 
 /// The class of each tag that has one, by the tag's number.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct TypeClasses(HashMap<u32, u16>);
+pub(super) struct TypeClasses(HashMap<u32, u16>);
 
 /// A metadata node that has a place in type-based alias analysis.
 #[derive(Clone, Copy)]
@@ -25,8 +25,10 @@ enum Node {
 }
 
 impl TypeClasses {
-    pub(crate) fn of_module(module: Span<'_>) -> Self {
-        let listed: Vec<(u32, Node)> = module.lines().filter_map(|line| node(line.text())).collect();
+    /// Reads the numbers and fields of a module's metadata nodes.
+    pub(super) fn of_nodes(all: &[(u32, &str)]) -> Self {
+        let listed: Vec<(u32, Node)> =
+            all.iter().filter_map(|&(number, fields)| Some((number, node(fields)?))).collect();
         let nodes: HashMap<u32, Node> = listed.iter().copied().collect();
         // Types of different trees may overlap, so only the first tree counts.
         let (mut first_tree, mut numbers) = (None, HashMap::new());
@@ -41,7 +43,7 @@ impl TypeClasses {
     }
 
     /// The class of an access with this alias metadata, such as `!tbaa !4, !noalias !7`.
-    pub(crate) fn of(&self, metadata: &str) -> Option<u16> {
+    pub(super) fn of(&self, metadata: &str) -> Option<u16> {
         let tag = metadata.split(", ").find_map(|item| item.strip_prefix("!tbaa "))?;
         self.0.get(&reference(tag)?).copied()
     }
@@ -60,10 +62,8 @@ fn top_of(nodes: &HashMap<u32, Node>, mut ty: u32) -> Option<[u32; 2]> {
     None
 }
 
-fn node(line: &str) -> Option<(u32, Node)> {
-    let line = line.trim_ascii();
-    let (name, fields) = line.strip_prefix('!')?.strip_suffix('}')?.split_once(" = !{")?;
-    let node = match fields.strip_prefix("!\"") {
+fn node(fields: &str) -> Option<Node> {
+    Some(match fields.strip_prefix("!\"") {
         Some(named) => match named.split_once('"')?.1 {
             "" => Node::Root,
             rest => Node::Type { parent: reference(rest.strip_prefix(", ")?.strip_suffix(", i64 0")?)? },
@@ -73,8 +73,7 @@ fn node(line: &str) -> Option<(u32, Node)> {
             let (_base, accessed) = (reference(fields.next()?)?, reference(fields.next()?)?);
             fields.next()?.starts_with("i64 ").then_some(Node::Tag { accessed })?
         }
-    };
-    Some((name.parse().ok()?, node))
+    })
 }
 
 fn reference(text: &str) -> Option<u32> {
@@ -83,7 +82,7 @@ fn reference(text: &str) -> Option<u32> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::Module;
 
     #[test]
     fn only_separate_branches_of_one_tree_are_told_apart() {
@@ -106,9 +105,9 @@ mod tests {
             !18 = !{!8, !8, i64 0}
             !19 = !{!9, !9, i64 0}
         "#;
-        let classes = TypeClasses::of_module(Span::new(module, 0..module.len()));
-        let found =
-            [11, 12, 13, 14, 15, 18, 19, 20].map(|tag| classes.of(&format!("!noalias !12, !tbaa !{tag}")));
+        let module = Module::parse(module);
+        let found = [11, 12, 13, 14, 15, 18, 19, 20]
+            .map(|tag| module.type_class(&alloc::format!("!noalias !12, !tbaa !{tag}")));
         assert_eq!(found, [None, Some(0), Some(1), Some(1), None, None, None, None]);
     }
 }

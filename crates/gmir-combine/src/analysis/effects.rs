@@ -1,0 +1,117 @@
+//! What an instruction may read, write or end. Every question about memory is answered from here.
+
+use super::Access;
+use crate::CombinerHelper;
+use gmir_ir::opcodes::*;
+use gmir_ir::{Attr, Function, Inst, Properties, StackSlot};
+
+/// A part of memory.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Reach {
+    /// None of it.
+    Nothing,
+    /// The bytes of one access.
+    Bytes(Access),
+    /// One stack object.
+    Object(StackSlot),
+    /// All but the stack objects whose addresses stay private.
+    Exposed,
+    /// All of it.
+    Everything,
+}
+
+/// What an instruction may do to memory.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Effects {
+    /// What it may notice the contents of.
+    pub reads: Reach,
+    /// What it may change the contents of.
+    pub writes: Reach,
+    /// What may no longer be accessed after it.
+    pub ends: Reach,
+}
+
+impl Effects {
+    const NONE: Self = Self { reads: Reach::Nothing, writes: Reach::Nothing, ends: Reach::Nothing };
+
+    /// Whether `inst` can have any. It is the quickest way to pass over most instructions.
+    #[inline]
+    pub fn are_possible(function: &Function, inst: Inst) -> bool {
+        function.has(inst, Properties::LOADS.union(Properties::STORES).union(Properties::EFFECTS))
+    }
+
+    /// The effects of `inst`. One that is not known to have fewer has them all.
+    #[inline(always)]
+    pub fn of(function: &Function, inst: Inst) -> Self {
+        if !Self::are_possible(function, inst) {
+            return Self::NONE;
+        }
+        match (function.opcode(inst), function[inst].attr()) {
+            (G_PREFETCH, _) => Self::NONE,
+            // Another object may have had the bytes since the last life.
+            (LIFETIME_START, Attr::StackSlot(slot)) => Self { writes: Reach::Object(slot), ..Self::NONE },
+            (LIFETIME_END, Attr::StackSlot(slot)) => Self { ends: Reach::Object(slot), ..Self::NONE },
+            // The register may be the stack pointer.
+            (COPY_TO_PHYSICAL, _) => Self { ends: Reach::Exposed, ..Self::NONE },
+            // The landing pad sees memory as the call leaves it, and not as the block does.
+            (G_INVOKE_REGION_START, _) => Self { reads: Reach::Everything, ..Self::NONE },
+            _ => match (Access::read_by(function, inst), Access::written_by(function, inst)) {
+                // A volatile or atomic access may let another thread's through, so it is like a call.
+                (None, None) => Self { reads: Reach::Exposed, writes: Reach::Exposed, ends: Reach::Exposed },
+                (read, written) => {
+                    let reach = |access: Option<Access>| access.map_or(Reach::Nothing, Reach::Bytes);
+                    Self { reads: reach(read), writes: reach(written), ends: Reach::Nothing }
+                }
+            },
+        }
+    }
+}
+
+/// Whether `inst` only marks where the life of a stack object starts or ends.
+pub fn is_lifetime_marker(function: &Function, inst: Inst) -> bool {
+    matches!(function.opcode(inst), LIFETIME_START | LIFETIME_END)
+}
+
+/// Questions about what instructions do to memory.
+impl CombinerHelper<'_> {
+    /// Whether `access` may have a byte in `reach`.
+    #[inline]
+    pub fn may_reach(&self, reach: &Reach, access: &Access) -> bool {
+        match reach {
+            Reach::Nothing => false,
+            Reach::Bytes(other) => self.may_alias(other, access),
+            &Reach::Object(slot) => self.may_lie_in(access, slot),
+            Reach::Exposed => self.is_exposed(access),
+            Reach::Everything => true,
+        }
+    }
+
+    /// Whether writing `written` may change what `read` reads.
+    #[inline]
+    pub fn may_overwrite(&self, written: &Access, read: &Access) -> bool {
+        !read.is_invariant && self.may_alias(written, read)
+    }
+
+    /// Whether `access` may find other contents after `inst` than before it, if it may be made there at all.
+    #[inline]
+    pub fn may_change(&self, inst: Inst, access: &Access) -> bool {
+        match &Effects::of(self.function(), inst).writes {
+            Reach::Bytes(written) => self.may_overwrite(written, access),
+            reach => self.may_reach(reach, access),
+        }
+    }
+
+    /// Whether `inst` may change what `access` would read, or end it, so that the access cannot move past it.
+    #[inline]
+    pub fn may_write(&self, inst: Inst, access: &Access) -> bool {
+        self.may_change(inst, access) || self.may_reach(&Effects::of(self.function(), inst).ends, access)
+    }
+
+    /// Whether `inst` may notice what `access` writes.
+    #[inline]
+    pub fn may_read(&self, inst: Inst, access: &Access) -> bool {
+        self.may_reach(&Effects::of(self.function(), inst).reads, access)
+    }
+}
