@@ -6,9 +6,10 @@ mod llvm;
 pub(crate) mod passes;
 mod programs;
 
+use crate::sources::{Flavour, Program};
 use anyhow::{Context, Result};
 use clap::ValueEnum;
-use programs::{Build, Flavour, Program};
+use programs::Build;
 use std::path::PathBuf;
 
 /// The least of so many measurements counts.

@@ -1,10 +1,13 @@
 //! Long tests and benchmarks, run as `cargo xtask`. Each subcommand is a module with an `Args` and its `run`.
 
 mod bench;
+mod conformance;
 mod fuzz;
 mod growth;
 mod jit;
 mod latency;
+mod sources;
+mod tools;
 
 use clap::Parser;
 use std::process::ExitCode;
@@ -14,6 +17,7 @@ use std::process::ExitCode;
 #[command(bin_name = "cargo xtask")]
 enum Command {
     Bench(bench::Args),
+    Conformance(conformance::Args),
     Fuzz(fuzz::Args),
     Growth(growth::Args),
     Jit(jit::Args),
@@ -24,6 +28,7 @@ fn main() -> ExitCode {
     env_logger::init();
     let outcome = match Command::parse() {
         Command::Bench(args) => args.run(),
+        Command::Conformance(args) => args.run(),
         Command::Fuzz(args) => args.run(),
         Command::Growth(args) => args.run(),
         Command::Jit(args) => args.run(),

@@ -2,6 +2,7 @@
 
 use super::llvm;
 use super::programs::Build;
+use crate::tools::build_gmir;
 use anyhow::{Result, ensure};
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -11,10 +12,9 @@ use wait4::Wait4;
 /// A run is short, and the system's part of it varies by half, so the median of many counts.
 const ROUNDS: usize = 21;
 
-/// `gmir opt`, which is built first, beside this program.
+/// `gmir opt`, which is built first.
 pub(super) fn gmir_opt(mir: &Path, passes: &str) -> Result<Command> {
-    llvm::run(Command::new(env!("CARGO")).args(["build", "--release", "--package", "gmir-cli"]))?;
-    let mut gmir = Command::new(std::env::current_exe()?.with_file_name("gmir"));
+    let mut gmir = Command::new(build_gmir()?);
     gmir.arg("opt").arg(mir).args(["--passes", passes]);
     Ok(gmir)
 }

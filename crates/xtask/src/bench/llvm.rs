@@ -2,18 +2,13 @@
 
 use super::command::gmir_opt;
 use super::programs::Build;
-use anyhow::{Context, Result, ensure};
+use crate::tools::{cached, run};
+use anyhow::{Context, Result};
 use std::path::Path;
-use std::process::{Command, Output};
+use std::process::Command;
 
 pub(super) const TRIPLE: &str = "aarch64-linux-gnu";
 pub(super) const COMBINER: &str = "aarch64-prelegalizer-combiner";
-
-pub(super) fn run(command: &mut Command) -> Result<Output> {
-    let output = command.output().with_context(|| format!("cannot run {:?}", command.get_program()))?;
-    ensure!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
-    Ok(output)
-}
 
 /// `llc` with GlobalISel. Stack colouring is off, since it crashes on a stack object that has no name.
 pub(super) fn llc() -> Command {
@@ -40,7 +35,7 @@ fn wall_time(report: &str, pass: &str) -> Option<f64> {
 /// The size of the code over LLVM's own, with gmir as the combiner and as the legalizer too.
 pub(super) fn size_ratios(build: &Build) -> Result<Vec<f64>> {
     let mir = build.mir()?;
-    let theirs = text_size(&build.cached("llvm.o", |object| finish(&mir, "irtranslator", object))?)?;
+    let theirs = text_size(&cached(build.file("llvm.o"), |object| finish(&mir, "irtranslator", object))?)?;
     let (rewritten, object) = (build.file("gmir.mir"), build.file("gmir.o"));
     let ratio = |(passes, after)| {
         run(gmir_opt(&mir, passes)?.arg("-o").arg(&rewritten))?;
