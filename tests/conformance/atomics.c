@@ -5,7 +5,8 @@
 // also(aarch64): -mno-outline-atomics
 // also(aarch64): -march=armv8.1-a
 // also(aarch64): -march=armv8.4-a
-// also(x86_64): -mcx16
+// also-legalize(x86_64): -DWIDE
+// also-legalize(x86_64): -DWIDE -mcx16
 #include "check.h"
 #include <pthread.h>
 
@@ -57,9 +58,11 @@ static void *count(void *by_replacing) {
   for (int i = 0; i < ROUNDS; i++) {
     __atomic_fetch_add(by_replacing ? &shared.byte : &shared.neighbour, 1, __ATOMIC_RELAXED);
     __atomic_fetch_sub(&shared.half, 1, __ATOMIC_RELAXED), __sync_fetch_and_add(&shared.word, 3);
+#ifdef WIDE
     int128_t old = 0;
     if (by_replacing) while (!replace_int128_t(&shared.wide, &old, old + UINT64_MAX));
     else fetch_add_int128_t(&shared.wide, UINT64_MAX);
+#endif
   }
   if (by_replacing) message = 42, __atomic_thread_fence(__ATOMIC_RELEASE), __atomic_store_n(&is_ready, 1, __ATOMIC_RELAXED);
   return 0;
@@ -67,7 +70,10 @@ static void *count(void *by_replacing) {
 
 int main(void) {
   test_int8_t(), test_uint8_t(), test_int16_t(), test_uint16_t(), test_int32_t(), test_uint32_t(), test_int64_t();
-  test_int128_t(), test_float(HIDE(1.5f)), test_double(HIDE(-2.25));
+#ifdef WIDE
+  test_int128_t();
+#endif
+  test_float(HIDE(1.5f)), test_double(HIDE(-2.25));
   void *pointers[2] = {&seed, &seed};
   CHECK(swap_pointer(pointers, &shared) == &seed && pointers[0] == &shared && pointers[1] == &shared);
   pthread_t thread;
@@ -77,5 +83,8 @@ int main(void) {
   while (!__atomic_load_n(&is_ready, __ATOMIC_ACQUIRE)) __atomic_signal_fence(__ATOMIC_SEQ_CST);
   CHECK(message == 42 && !pthread_join(thread, 0));
   CHECK(shared.byte == ROUNDS % 256 && shared.neighbour == shared.byte && shared.half == 65536 - 2 * ROUNDS);
-  CHECK(shared.word == 6 * ROUNDS && shared.wide == (int128_t)UINT64_MAX * 2 * ROUNDS);
+  CHECK(shared.word == 6 * ROUNDS);
+#ifdef WIDE
+  CHECK(shared.wide == (int128_t)UINT64_MAX * 2 * ROUNDS);
+#endif
 }

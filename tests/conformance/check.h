@@ -5,6 +5,13 @@
 #include <string.h>
 
 #define APART __attribute__((noinline))
+
+// LLVM 22 inverts the carry of an addition that its x86 legalizer has split. There, integers of over 64 bits are
+// left to a build with -DWIDE, which only gmir legalizes.
+#if !__x86_64__
+#define WIDE
+#endif
+
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 // The value of `x`, which no compiler knows.

@@ -3,6 +3,7 @@
 // also(riscv64): -Oz
 // also: -O0
 // also: -fsanitize=signed-integer-overflow,bounds,shift -fsanitize-trap=all
+// also-legalize(x86_64): -DWIDE
 #include "check.h"
 
 #define CASES(base) \
@@ -74,7 +75,10 @@ APART int aliased(void) { *(volatile int *)&other_name = 5; return *(volatile in
 int main(void) {
   for (long c = HIDE(-10); c < 130; c++) {
     mix(on_char(c, c)), mix(on_long(c, c)), mix(on_long(c + 0x100000000, c)), mix(is_space(c)), mix(*name(c));
-    mix(on_wide(c, c)), mix(on_wide(c + ((__int128)1 << 64), c)), mix(c < 9 ? no_default(c, c) : 0);
+    mix(c < 9 ? no_default(c, c) : 0);
+#ifdef WIDE
+    mix(on_wide(c, c)), mix(on_wide(c + ((__int128)1 << 64), c));
+#endif
   }
   report("switches");
   CHECK(interpret((const unsigned char[]){1, 3, 2, 3, 4, 0}) == 50);

@@ -2,6 +2,7 @@
 // also(aarch64 x86_64): -Os -g
 // also(riscv64): -Os
 // also: -O0
+// also-legalize(x86_64): -DWIDE
 #include "check.h"
 
 APART void step(int n, int fail) { if (n == fail) throw n; }
@@ -92,7 +93,10 @@ APART int retries(int limit) {
 
 int main() {
   test<bool>("bool"), test<signed char>("char"), test<unsigned short>("short"), test<int>("int"), test<long>("long");
-  test<__int128>("int128"), test<_BitInt(37)>("int37"), test<float>("float"), test<double>("double");
+#ifdef WIDE
+  test<__int128>("int128");
+#endif
+  test<_BitInt(37)>("int37"), test<float>("float"), test<double>("double");
   test<long double>("long double");
   CHECK(address(1) == &first && address(2) == &second && address(3) == &own && !address(4) && address(5));
   CHECK(lanes(HIDE(10), 1) == 2 && lanes(HIDE(10), 2) == 13 && lanes(HIDE(10), 3) == 6);

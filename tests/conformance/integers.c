@@ -4,6 +4,7 @@
 // also(aarch64): -march=armv8.5-a -Oz
 // also(riscv64): -march=rv64gc_zba_zbb_zbs
 // also(x86_64): -march=x86-64-v3
+// also-legalize(x86_64): -DWIDE
 #include "check.h"
 
 #define EACH(DO, S, U, N) \
@@ -34,7 +35,10 @@
   } \
   EACH(DEFINE, s##N, u##N, N) \
   static void test##N(void) { EACH(RUN, s##N, u##N, N) }
-WIDTH(8) WIDTH(13) WIDTH(32) WIDTH(48) WIDTH(64) WIDTH(100) WIDTH(128)
+WIDTH(8) WIDTH(13) WIDTH(32) WIDTH(48) WIDTH(64)
+#ifdef WIDE
+WIDTH(100) WIDTH(128)
+#endif
 
 APART uint64_t swaps(uint64_t a) { return __builtin_bswap16(a) + __builtin_bswap32(a) + __builtin_bswap64(a); }
 APART int bits(long a) { return __builtin_ffsl(a) + 3 * __builtin_parityl(a) + 7 * __builtin_clrsbl(a); }
@@ -53,11 +57,15 @@ struct __attribute__((packed)) fields { int a : 3; unsigned long b : 41; long c 
 APART long fields(struct fields *f, long v) { f->b += v; f->c = f->a - v / 32; f->d++; return f->b + f->c + f->e; }
 
 int main(void) {
-  test8(), test13(), test32(), test48(), test64(), test100(), test128();
+  test8(), test13(), test32(), test48(), test64();
+#ifdef WIDE
+  test100(), test128();
+  for (int i = 0; i < 200; i++) mix(wide(draw(), i * 0x123456789abcdef)), mix(carries(draw(), i));
+#endif
   struct fields f = {-2, 5, 6, 1, -9};
   for (int i = 0; i < 200; i++) {
     uint64_t a = draw(), b = draw();
-    mix(swaps(a)), mix(bits(a)), mix(high_products(a, b)), mix(signed_product(a, b)), mix(carries(a, b)), mix(wide(a, b));
+    mix(swaps(a)), mix(bits(a)), mix(high_products(a, b)), mix(signed_product(a, b));
     mix(fields(&f, a));
   }
   report("builtins");

@@ -51,7 +51,7 @@ pub(super) enum Verdict {
     },
     /// gmir gave an error that the program allows.
     Refused,
-    /// A csmith program goes wrong in just the same way without gmir.
+    /// A fault of LLVM's own leaves nothing to compare.
     LlvmIsWrong(String),
     Wrong {
         reason: String,
@@ -102,6 +102,9 @@ impl<'a> Build<'a> {
     }
 
     fn judge(&self, stage: Stage) -> Result<Verdict> {
+        if self.case.needs_legalize && stage == Stage::Combine {
+            return Ok(Verdict::LlvmIsWrong("its header says that llc's own legalizer gets it wrong".into()));
+        }
         let input = self.mir()?;
         let shell = self.fresh(stage.name())?;
         let output = shell.file("output.mir");
@@ -150,7 +153,7 @@ impl<'a> Build<'a> {
             && reason.starts_with("the program exits with 0")
             && reason.contains("prints `checksum");
         if is_checksum && self.llvm_alone().is_err_and(|own| own.to_string() == reason) {
-            return Ok(Verdict::LlvmIsWrong(reason));
+            return Ok(Verdict::LlvmIsWrong(format!("with gmir and without, {reason}")));
         }
         Err(self.with_llvm_alone(error))
     }

@@ -20,6 +20,8 @@ pub(super) struct Case {
     pub(super) flavour: Flavour,
     /// The flags that set this case apart from others of its program. They are also in `clang_flags`.
     variant: String,
+    /// llc's own legalizer gets this case wrong, so `combine` cannot be judged alone.
+    pub(super) needs_legalize: bool,
     pub(super) clang_flags: Vec<String>,
     pub(super) llc_flags: Vec<String>,
     pub(super) gmir_flags: Vec<String>,
@@ -53,6 +55,7 @@ impl Case {
             triple: target.linux(),
             flavour,
             variant: String::new(),
+            needs_legalize: false,
             clang_flags: Vec::new(),
             llc_flags: target.llc_flags().iter().map(|&flag| flag.into()).collect(),
             gmir_flags: Vec::new(),
@@ -94,9 +97,11 @@ impl Case {
                     let flavour = Flavour::from_str(&flavour, false).map_err(|error| anyhow!(error))?;
                     cases.push(Self { flavour, ..base.clone() });
                 }
-                for variant in header.values("also", &word) {
-                    let clang_flags = [base.clang_flags.clone(), words(&variant)].concat();
-                    cases.push(Self { variant, clang_flags, ..base.clone() });
+                for (key, needs_legalize) in [("also", false), ("also-legalize", true)] {
+                    for variant in header.values(key, &word) {
+                        let clang_flags = [base.clang_flags.clone(), words(&variant)].concat();
+                        cases.push(Self { variant, needs_legalize, clang_flags, ..base.clone() });
+                    }
                 }
             }
             anyhow::Ok(cases)

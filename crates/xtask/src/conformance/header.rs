@@ -4,11 +4,12 @@ use anyhow::{Result, ensure};
 use regex::Regex;
 use std::sync::LazyLock;
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "targets",
     "flavours",
     "flags",
     "also",
+    "also-legalize",
     "llc-flags",
     "gmir-flags",
     "link",

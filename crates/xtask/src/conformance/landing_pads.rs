@@ -21,8 +21,14 @@ pub(super) fn name_labels(file: &str) -> Result<String> {
         return Ok(file.into());
     }
     let (block, successor) = (Regex::new(r"^  bb\.(\d+)")?, Regex::new(r"%bb\.(\d+)")?);
+    let failed = Regex::new(r"\nfailedISel: +true")?;
     let mut documents = Vec::new();
     for (function, text) in file.split("\n---\n").enumerate() {
+        // llc drops the body of a function that is marked as failed.
+        if failed.is_match(text) {
+            documents.push(text.into());
+            continue;
+        }
         let pads: Vec<_> = pads(text).map(|(number, _)| number).collect();
         let (mut own_pad, mut next_pad, mut labels) = (None, None, 0);
         let mut lines = Vec::new();
@@ -117,7 +123,7 @@ fn catches(mir: &str, function: usize) -> Result<Catches<'_>> {
     for (number, block) in pads(document) {
         let (_, rest) =
             ir.split_once(&format!("\n  {block}:")).with_context(|| format!("no block {block}"))?;
-        let lines = rest.lines().map(str::trim).take_while(|line| !line.is_empty());
+        let lines = rest.lines().skip(1).map(str::trim).take_while(|line| !line.is_empty());
         for type_info in lines.filter_map(|line| line.strip_prefix("catch ptr ")?.split(',').next()) {
             catching.insert(number);
             types.insert(type_info.strip_prefix('@').unwrap_or("0"));

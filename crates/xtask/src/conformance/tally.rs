@@ -50,7 +50,7 @@ impl Tally {
             Verdict::Refused => counts.refused += 1,
             Verdict::LlvmIsWrong(reason) => {
                 counts.not_judged += 1;
-                print("not judged", &format!("with gmir and without, {reason}"));
+                print("not judged", &reason);
             }
             Verdict::Wrong { reason, files } => {
                 counts.wrong += 1;
