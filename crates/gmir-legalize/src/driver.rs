@@ -16,6 +16,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use gmir_ir::opcodes::{G_PHI, G_VSCALE};
 use gmir_ir::{Block, EntityRef, Function, InsertPoint, Inst, Llt, Opcode, OpcodeInfo, Reg};
+use gmir_llvm::x87::is_x87;
 
 /// The longest chain of steps. Sound tables stay far below it, and a cycle reaches it at once.
 const MAX_DEPTH: u32 = 100;
@@ -43,10 +44,30 @@ impl Legalizer {
     ///
     /// Only a function in LLVM's form needs a `convention`, for libcalls and the stack pointer.
     ///
+    /// If such a function holds something that is [out of scope](Refusal::OutOfScope), it is not legalized but
+    /// [left to LLVM](Function::left_to_llvm), which is no error.
+    ///
     /// # Errors
     ///
     /// Names the first instruction that cannot be legalized. The function is then partly legalized.
     pub fn run(
+        &mut self,
+        function: &mut Function,
+        table: &LegalityTable,
+        convention: Option<&dyn CallingConvention>,
+    ) -> Result<(), Box<LegalizeError>> {
+        self.run_to_the_end(function, table, convention).or_else(|error| match error.refusal {
+            Refusal::OutOfScope(reason) if function.signature().is_none() => {
+                log::info!("left to llc: {error}");
+                function.leave_to_llvm(reason);
+                Ok(())
+            }
+            _ => Err(error),
+        })
+    }
+
+    /// As [`run`](Self::run), but whatever is not legalized is an error.
+    pub(crate) fn run_to_the_end(
         &mut self,
         function: &mut Function,
         table: &LegalityTable,
@@ -238,7 +259,15 @@ impl Run<'_> {
         if matches!(step, Step::Legal) {
             return Ok(());
         }
-        if artifacts::extends_boundary_value(table, self.function, inst) {
+        if self.function.has_x87_floats() && self.function.types(inst).iter().any(|&ty| is_x87(ty)) {
+            // An integer of that width could not be told from a float, so neither is taken apart.
+            match step {
+                Step::Custom(_) => {}
+                Step::WidenScalar(index, _) | Step::NarrowScalar(index, _)
+                    if !self.function.types(inst).get(index).is_some_and(|&ty| is_x87(ty)) => {}
+                _ => return Err(Refusal::X87),
+            }
+        } else if artifacts::extends_boundary_value(table, self.function, inst) {
             // A vector crosses by being taken apart, as the table says.
             if self.function.types(inst)[0].is_scalar() {
                 step = Step::Lower;
@@ -382,7 +411,13 @@ impl Run<'_> {
 
 fn expand(x: &mut Expander<'_>, op: &Operation, step: Step) -> Expansion {
     match step {
+        // No scalar is as wide as the longest vectors.
+        Step::Bitcast(0, ty) if !ty.is_valid() && op.ty().is_vector() => lower::lower(x, op),
         _ if !step.fits(&Query::new(op.opcode, op.types)) => x.inapplicable(),
+        Step::Custom(custom) => (custom.expand)(x, op),
+        _ if op.types.iter().any(|&ty| x.table().is_special_pointer(ty)) && x.convention().is_ok() => {
+            Err(Refusal::OutOfScope("pointers into special address spaces"))
+        }
         Step::Unsupported if op.has_x87_floats() => Err(Refusal::X87),
         Step::Unsupported if op.opcode == G_VSCALE => Err(Refusal::OutOfScope("scalable vectors")),
         Step::WidenScalar(index, ty) => widen::widen(x, op, index, ty),
@@ -392,7 +427,6 @@ fn expand(x: &mut Expander<'_>, op: &Operation, step: Step) -> Expansion {
         Step::Bitcast(index, ty) => bitcast::bitcast(x, op, index, ty),
         Step::Lower => lower::lower(x, op),
         Step::Libcall => libcall::libcall(x, op),
-        Step::Custom(custom) => (custom.expand)(x, op),
         Step::Legal | Step::Unsupported => Err(Refusal::Unsupported),
     }
 }

@@ -12,7 +12,8 @@ pub enum Refusal {
     /// No rule matches, or one says that the instruction is unsupported.
     #[error("the target does not support it")]
     Unsupported,
-    /// It belongs to a kind, named here, that is left out on purpose. A validator does not count it as a hole.
+    /// It belongs to a kind, named here, that is left out on purpose. A validator does not count it as a hole,
+    /// and a function in LLVM's form is left to llc.
     #[error("{0} are out of scope")]
     OutOfScope(&'static str),
     /// The step is not implemented for this opcode and these types.

@@ -14,7 +14,7 @@ use crate::{CallingConvention, LegalityTable, Refusal};
 use alloc::string::String;
 use core::ops::{Deref, DerefMut};
 use gmir_builder::{MachineIRBuilder, Regs, Request};
-use gmir_ir::opcodes::G_PHI;
+use gmir_ir::opcodes::{G_PHI, TARGET};
 use gmir_ir::{Attr, Block, Flags, Function, InsertPoint, Inst, Llt, MemOperand, Opcode, OpcodeInfo, Reg};
 use gmir_ir::{SecondaryMap, TypeClass};
 use gmir_llvm::call_sequence::CallSequences;
@@ -253,6 +253,16 @@ impl<'a> Expander<'a> {
             Some(folded) => folded[0],
             None => define_unchecked(self, opcode, flags, Attr::None, ty, &[value]),
         }
+    }
+
+    /// Builds a target instruction that is carried as `text`, with a hole for each of `results` and `inputs`.
+    #[doc(hidden)]
+    pub fn verbatim_instruction(&mut self, text: &str, results: &[Reg], inputs: &[Reg]) -> Inst {
+        let (at, location, function) = (self.insert_point(), self.location(), self.function_mut());
+        let text = Attr::Verbatim(function.intern_text(text));
+        let inst = function.insert(at, TARGET, Flags::empty(), text, results, inputs);
+        function.set_location(inst, location);
+        inst
     }
 
     /// Builds what `op` does, with its attribute but no flags, on other inputs and at other result types.

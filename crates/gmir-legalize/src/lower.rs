@@ -10,6 +10,7 @@ mod bits;
 mod comparison;
 mod division;
 mod float;
+mod intrinsic;
 mod jump_table;
 mod memory;
 mod overflow;
@@ -22,7 +23,6 @@ pub(crate) use atomic::is_atomic;
 pub(crate) use vector::{reduce_in_pieces, reduction_step};
 
 use crate::expander::Sign::{Signed, Unsigned};
-use crate::table::Query;
 use crate::{Expander, Expansion, Operation, Replacement};
 use gmir_ir::IntPredicate::{Sgt, Slt, Ugt, Ult};
 use gmir_ir::opcodes::*;
@@ -99,9 +99,7 @@ pub(crate) fn lower(x: &mut Expander<'_>, op: &Operation) -> Expansion {
         G_BZERO => memory::clear(x, op),
         G_PREFETCH => Ok(Replacement::nothing()),
         G_VAARG => variadic::next_argument(x, op),
-        G_INTRINSIC_W_SIDE_EFFECTS if Query::of(x.function(), op.inst).is_va_copy => {
-            variadic::copy_list(x, op)
-        }
+        G_INTRINSIC | G_INTRINSIC_W_SIDE_EFFECTS => intrinsic::lower(x, op),
         opcode if is_atomic(opcode) => atomic::lower(x, op),
 
         G_UBSANTRAP => {

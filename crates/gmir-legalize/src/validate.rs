@@ -89,6 +89,7 @@ impl<'a> Validator<'a> {
             all.extend_from_within(..);
             let count = all.len() / 2;
             all[count..].iter_mut().for_each(|query| query.is_llvm_form = true);
+            all.extend(queries::on_x87_floats(self.table, opcode, self.data_model));
         }
         all
     }
@@ -119,7 +120,7 @@ impl<'a> Validator<'a> {
             for query in queries {
                 let Some(mut function) = self.sample(&query) else { continue };
                 report.tried += 1;
-                let fault = match legalizer.run(&mut function, self.table, self.convention) {
+                let fault = match legalizer.run_to_the_end(&mut function, self.table, self.convention) {
                     Err(error) => Fault::of_error(query, error),
                     Ok(()) => {
                         verifier.verify(&function).err().map(|why| Fault::Invalid(query, why.to_string()))

@@ -14,9 +14,11 @@ pub mod instruction;
 pub mod intrinsic;
 mod lexer;
 pub mod module;
+pub mod names;
 mod processor;
 mod register;
 mod triple;
+pub mod x87;
 
 pub use lexer::unescape;
 pub use module::Module;

@@ -1,8 +1,8 @@
 //! From a function to a document. The keys that describe the body are brought up to date, and the rest copied.
 
-use crate::Origin;
-use crate::keys::Key;
+use crate::keys::{Key, Keys};
 use crate::yaml::{self, Entry, Node, Scalar};
+use crate::{Document, Origin};
 use gmir_ir::{EntityRef, Function, Inst, Reg, SecondaryMap, StackSlotKind};
 use hashbrown::HashSet;
 use std::borrow::Cow;
@@ -23,6 +23,36 @@ impl Origin<'_> {
     pub fn write(&self, out: &mut String, function: &Function) {
         // Writing to a string cannot fail.
         _ = Writer { out, origin: self, function }.document();
+    }
+}
+
+impl Document<'_> {
+    /// Whether llc wrote the function, and its body has scalable vectors. A [`Reader`](crate::Reader) skips it.
+    #[expect(dead_code)]
+    pub(crate) fn has_scalable_vectors(&self) -> bool {
+        let has_them = |keys: Keys<'_>| {
+            let body = keys.get(Key::Body).filter(|_| keys.get(Key::FailedIsel).is_some());
+            body.is_some_and(|body| body.value.text().contains("<vscale x "))
+        };
+        Keys::of(self.span).is_ok_and(has_them)
+    }
+
+    /// Appends a document that a [`Reader`](crate::Reader) has skipped, for the passes after llc's legalizer.
+    ///
+    /// One that is not legalized gets `failedISel: true`, which has llc compile it from its LLVM IR.
+    pub fn write_for_selector(&self, out: &mut String) {
+        let start = out.len();
+        self.write_unchanged(out);
+        let keys = Keys::of(self.span).unwrap_or_default();
+        let is_set = |key| matches!(keys.is_set(key), Ok(true));
+        if ![Key::Legalized, Key::RegBankSelected, Key::Selected, Key::FailedIsel].into_iter().any(is_set)
+            && let Some(entry) = keys.get(Key::FailedIsel)
+            && let Some(line) = entry.lines.lines().next()
+            && let Some(at) = out[start..].find(line.text())
+        {
+            let marked = format!("{:1$}failedISel:      true\n", "", line.indent());
+            out.replace_range(start + at..start + at + line.text().len(), &marked);
+        }
     }
 }
 
@@ -63,6 +93,7 @@ impl Writer<'_> {
             Key::Legalized if function.is_legalized() != claims(key) => {
                 self.value(key, function.is_legalized())
             }
+            Key::FailedIsel if function.left_to_llvm().is_some() => self.value(key, true),
             Key::NoPhis if claims(key) && has_phis() => self.value(key, false),
             Key::NoVregs if claims(key) && function.reg_capacity() > 0 => self.value(key, false),
             Key::Registers if origin.registers.is_empty() => Ok(()),

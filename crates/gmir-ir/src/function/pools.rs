@@ -21,6 +21,9 @@ pub(super) struct Pools {
     stack_slots: PrimaryMap<StackSlot, StackSlotData>,
     /// The next free number of a local and of a fixed stack object.
     next_slot_numbers: [u32; 2],
+    first_variadic_argument: Option<StackSlot>,
+    has_x87_floats: bool,
+    left_to_llvm: Option<&'static str>,
     jump_tables: PrimaryMap<JumpTable, EntityList<Block>>,
     jump_table_kind: Option<Text>,
     constant_pool: Vec<(u32, Option<Constant>)>,
@@ -39,6 +42,9 @@ impl Pools {
         self.calls.clear();
         self.stack_slots.clear();
         self.next_slot_numbers = [0; 2];
+        self.first_variadic_argument = None;
+        self.has_x87_floats = false;
+        self.left_to_llvm = None;
         self.jump_tables.clear();
         self.jump_table_kind = None;
         self.constant_pool.clear();
@@ -123,6 +129,44 @@ impl Function {
     /// The stack objects, oldest first.
     pub fn stack_slots(&self) -> impl ExactSizeIterator<Item = StackSlot> + use<> {
         self.pools.stack_slots.keys()
+    }
+
+    /// The stack object at which a `G_VASTART` makes its list point, if the function's file names one.
+    #[doc(hidden)]
+    pub fn first_variadic_argument(&self) -> Option<StackSlot> {
+        self.pools.first_variadic_argument
+    }
+
+    /// Changes the [first variadic argument](Self::first_variadic_argument).
+    #[doc(hidden)]
+    pub fn set_first_variadic_argument(&mut self, slot: Option<StackSlot>) {
+        self.pools.first_variadic_argument = slot;
+    }
+
+    /// Whether the function is in LLVM's form, and any `s80` in it may be a float that must stay in one piece.
+    #[doc(hidden)]
+    #[inline]
+    pub fn has_x87_floats(&self) -> bool {
+        self.pools.has_x87_floats
+    }
+
+    /// Records whether the function [has x87's floats](Self::has_x87_floats).
+    #[doc(hidden)]
+    pub fn set_has_x87_floats(&mut self, has_x87_floats: bool) {
+        self.pools.has_x87_floats = has_x87_floats;
+    }
+
+    /// What the legalizer found out of scope, if it gave up on this function in LLVM's form.
+    ///
+    /// Such a function is written with `failedISel: true`, which has llc compile it from its LLVM IR.
+    pub fn left_to_llvm(&self) -> Option<&'static str> {
+        self.pools.left_to_llvm
+    }
+
+    /// Records that the function is [left to LLVM](Self::left_to_llvm).
+    #[doc(hidden)]
+    pub fn leave_to_llvm(&mut self, reason: &'static str) {
+        self.pools.left_to_llvm = Some(reason);
     }
 
     /// Each entry of the constant pool: the `N` of its `%const.N`, and its bits unless only a file knows them.

@@ -47,7 +47,7 @@ impl Expander<'_> {
     }
 
     /// The replacement of an instruction that stays, and is to be looked up again.
-    pub(crate) fn changed_in_place(&self) -> Replacement {
+    pub fn changed_in_place(&self) -> Replacement {
         let first_after = self.function().inst_capacity();
         Replacement { results: Regs::new(), outcome: Outcome::Updated { first_after } }
     }

@@ -16,6 +16,13 @@ impl LegalityTable {
         }
     }
 
+    /// Whether `ty` points into an address space above the flat ones, such as a segment of x86.
+    #[inline]
+    pub(crate) fn is_special_pointer(&self, ty: Llt) -> bool {
+        ty.address_space()
+            .is_some_and(|space| self.flat_address_spaces != 0 && space >= self.flat_address_spaces)
+    }
+
     #[cold]
     pub(super) fn step_in_other_space(&self, query: &Query) -> Step {
         if query.is_llvm_form {

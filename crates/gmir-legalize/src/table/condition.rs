@@ -6,6 +6,8 @@ use super::{Query, Types, write_list};
 use alloc::sync::Arc;
 use core::{fmt, ops};
 use gmir_ir::{FloatPredicate, IntPredicate, Llt};
+use gmir_llvm::intrinsic::Family;
+use gmir_llvm::x87;
 
 /// A number read from a [`Query`]. The `usize` fields are type indices.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -161,6 +163,12 @@ pub enum Condition {
     FloatPredicateIn(Arc<[FloatPredicate]>),
     /// The instruction is LLVM's intrinsic `va_copy`.
     VaCopy,
+    /// The instruction calls one of a family of LLVM's intrinsics.
+    #[doc(hidden)]
+    Intrinsic(Family),
+    /// A type is `s80`, in a function in LLVM's form that computes with x87's floats.
+    #[doc(hidden)]
+    X87(usize),
     /// The condition does not hold.
     Not(Arc<Condition>),
     /// Every condition holds.
@@ -234,6 +242,18 @@ pub fn is_va_copy() -> Condition {
     Condition::VaCopy
 }
 
+/// Holds for a call of one of a family of LLVM's intrinsics.
+#[doc(hidden)]
+pub fn is_intrinsic(family: Family) -> Condition {
+    Condition::Intrinsic(family)
+}
+
+/// Holds when type `index` is `s80`, in a function in LLVM's form that computes with x87's floats.
+#[doc(hidden)]
+pub fn is_x87(index: usize) -> Condition {
+    Condition::X87(index)
+}
+
 impl Condition {
     /// Whether the condition holds for `query`.
     pub fn holds(&self, query: &Query) -> bool {
@@ -253,7 +273,9 @@ impl Condition {
             Self::PowerOfTwo(number) => number.of(query).is_power_of_two(),
             Self::Atomic => query.access.is_some_and(|access| access.is_atomic),
             Self::LlvmForm => query.is_llvm_form,
+            Self::X87(index) => query.has_x87_floats && query.ty(*index) == x87::FLOAT,
             Self::VaCopy => query.is_va_copy,
+            Self::Intrinsic(family) => query.intrinsic == Some(*family),
             Self::ConstantUpTo(index, limit) => {
                 query.constants.get(*index).copied().flatten().is_some_and(|value| value <= *limit)
             }
@@ -284,10 +306,12 @@ impl Condition {
         match self {
             Self::LlvmForm
             | Self::VaCopy
+            | Self::Intrinsic(_)
             | Self::ConstantUpTo(..)
             | Self::ImmediateIn(_)
             | Self::IntPredicateIn(_)
             | Self::FloatPredicateIn(_) => None,
+            Self::X87(index) => (query.ty(*index) != x87::FLOAT).then_some(false),
             Self::Not(condition) => condition.holds_by_types(query).map(|holds| !holds),
             Self::All(conditions) => combine(conditions, false),
             Self::Any(conditions) => combine(conditions, true),
@@ -375,7 +399,9 @@ impl fmt::Display for Condition {
             Self::Equal(lhs, rhs) => write!(f, "{lhs} = {rhs}"),
             Self::PowerOfTwo(number) => write!(f, "is_pow2({number})"),
             Self::Atomic => f.write_str("atomic"),
+            Self::X87(index) => write!(f, "is_x87({index})"),
             Self::VaCopy => f.write_str("va_copy"),
+            Self::Intrinsic(family) => write!(f, "intrinsic({family:?})"),
             Self::LlvmForm => f.write_str("in LLVM's form"),
             Self::ConstantUpTo(index, limit) => write!(f, "constant({index}) <= {limit}"),
             Self::ImmediateIn(listed) => one_of(f, format_args!("immediate in"), listed),

@@ -4,6 +4,7 @@ use super::write_list;
 use core::fmt;
 use gmir_ir::{Arity, FloatPredicate, Int, IntPredicate, Llt, Opcode, OpcodeInfo};
 use gmir_ir::{Attr, Function, Inst, MemOperand};
+use gmir_llvm::intrinsic::{Family, Intrinsic};
 
 const INDICES: usize = OpcodeInfo::MAX_TYPE_INDICES;
 
@@ -106,6 +107,10 @@ pub struct Query {
     pub is_llvm_form: bool,
     /// Whether the instruction is LLVM's intrinsic `va_copy`.
     pub is_va_copy: bool,
+    /// Whether any `s80` of the function may be a float in x87's format.
+    pub(crate) has_x87_floats: bool,
+    /// The family of the intrinsic that the instruction calls.
+    pub(crate) intrinsic: Option<Family>,
 }
 
 impl Query {
@@ -122,6 +127,8 @@ impl Query {
             float_predicate: None,
             is_llvm_form: false,
             is_va_copy: false,
+            has_x87_floats: false,
+            intrinsic: None,
         }
     }
 
@@ -135,6 +142,7 @@ impl Query {
         let info = function.info(inst);
         let mut query = Self::new(function.opcode(inst), function.types(inst));
         query.is_llvm_form = function.signature().is_none();
+        query.has_x87_floats = function.has_x87_floats();
         if info.memory_operands != 0 {
             query.access = function.memory_operands(inst).first().map(Access::from);
         }
@@ -142,7 +150,10 @@ impl Query {
             Attr::Imm(immediate) => query.immediate = Some(immediate),
             Attr::IntPredicate(predicate) => query.int_predicate = Some(predicate),
             Attr::FloatPredicate(predicate) => query.float_predicate = Some(predicate),
-            Attr::Verbatim(_) => query.is_va_copy = gmir_llvm::intrinsic::is_va_copy(function, inst),
+            Attr::Verbatim(_) => {
+                query.intrinsic = Intrinsic::of(function, inst).map(Intrinsic::family);
+                query.is_va_copy = query.intrinsic == Some(Family::VaCopy);
+            }
             _ => {}
         }
         if info.arity == Arity::Fixed {

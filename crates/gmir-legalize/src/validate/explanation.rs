@@ -25,7 +25,7 @@ impl Explanation {
     ) -> Self {
         let mut legalizer = Legalizer::new();
         legalizer.record_steps(true);
-        let outcome = legalizer.run(&mut function, table, convention);
+        let outcome = legalizer.run_to_the_end(&mut function, table, convention);
         // The steps that the sample's own loads, stores and branches need are no part of the answer.
         let is_root = |step: &TakenStep| step.query.opcode == query.opcode && step.query.types == query.types;
         let mut trees = legalizer.taken_steps().chunk_by(|_, next| next.depth > 0);

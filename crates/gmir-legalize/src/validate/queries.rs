@@ -2,7 +2,7 @@
 
 use super::sample::operand_types;
 use crate::LegalityTable;
-use crate::table::{Access, Query};
+use crate::table::{Access, Condition, Query};
 use crate::widen::number_extension;
 use alloc::vec;
 use alloc::vec::Vec;
@@ -11,6 +11,7 @@ use gmir_ir::opcodes::*;
 use gmir_ir::{
     AttrKind, DataModel, FloatPredicate, IntPredicate, Llt, Opcode, OpcodeInfo, Properties, TypeClass,
 };
+use gmir_llvm::x87;
 
 const SCALAR_BITS: [u32; 12] = [1, 7, 8, 16, 24, 32, 33, 64, 65, 128, 160, 256];
 /// Each number of lanes, with the widths of its lanes.
@@ -40,6 +41,18 @@ pub(super) fn usual_types(table: &LegalityTable, data_model: DataModel) -> Vec<L
         });
     }
     types
+}
+
+/// Few rules ask for these, and no other opcode is tried on them.
+pub(super) fn on_x87_floats(table: &LegalityTable, opcode: Opcode, data_model: DataModel) -> Vec<Query> {
+    let mut is_asked_for = false;
+    for rule in table.rules(opcode) {
+        rule.condition.for_each_test(&mut |test| is_asked_for |= matches!(test, Condition::X87(_)));
+    }
+    let types = [S1, S8, S16, S32, S64, x87::FLOAT, S128, data_model.pointer()];
+    let all = opcode.info().filter(|_| is_asked_for).map_or(Vec::new(), |info| of_opcode(info, &types));
+    let on_floats = all.into_iter().filter(|query| query.types.iter().any(x87::is_x87));
+    on_floats.map(|query| Query { is_llvm_form: true, has_x87_floats: true, ..query }).collect()
 }
 
 pub(super) fn of_opcode(info: &OpcodeInfo, types: &[Llt]) -> Vec<Query> {

@@ -56,6 +56,11 @@ pub(super) fn build(
     function.set_data_model(data_model);
     let mut sample = if query.is_llvm_form {
         function.set_name("sample");
+        function.set_has_x87_floats(query.has_x87_floats);
+        if query.opcode == G_VASTART {
+            let arguments = function.new_stack_slot(8, 8, StackSlotKind::Fixed(0));
+            function.set_first_variadic_argument(Some(arguments));
+        }
         let mut b = MachineIRBuilder::at_entry(&mut function);
         let register =
             convention?.place_argument(data_model.pointer().into(), &mut RegistersTaken::default())?;

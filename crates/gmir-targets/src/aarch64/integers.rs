@@ -64,6 +64,8 @@ fn add_arithmetic(table: &mut TableBuilder) {
         .min_scalar(0, S32)
         .then(to_neon(0))
         .lower();
+    table.rules(AVERAGES.into_iter().chain([G_ABDS, G_ABDU])).legal_for(SMALL_LANE_VECTORS);
+    table.rules(SATURATING_TRUNCATIONS).legal_for([(V8S8, V8S16), (V4S16, V4S32), (V2S32, V2S64)]);
     table.rules([G_SDIVREM, G_UDIVREM, G_UMULO, G_SMULO, G_USHLSAT, G_SSHLSAT, G_ABDS, G_ABDU]).lower();
     table.rules(FIXED_POINT.into_iter().chain(AVERAGES).chain(SATURATING_TRUNCATIONS)).lower();
 }

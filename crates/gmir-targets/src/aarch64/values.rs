@@ -1,6 +1,6 @@
 //! Constants, addresses, control flow, and moving values between types and lanes.
 
-use super::{VECTORS, pointer_lanes_as_scalars, to_neon, to_neon_length, to_word};
+use super::{SMALL_LANE_VECTORS, VECTORS, pointer_lanes_as_scalars, to_neon, to_neon_length, to_word};
 use gmir_ir::{Llt, llt::*, opcodes::*};
 use gmir_legalize::table::condition::*;
 use gmir_legalize::table::groups::{EXTENSIONS, REDUCTIONS};
@@ -118,8 +118,12 @@ fn add_lanes(table: &mut TableBuilder) {
 
     table
         .rules([G_VECREDUCE_ADD])
+        .lower_if(bits(0).above(element_bits(1)))
         .legal_if(type_in(1, VECTORS))
         .lower_if(bits(1).below(128) | !lanes(1).is_power_of_two())
         .then(to_neon_length(1));
+    table
+        .rules([G_VECREDUCE_SMIN, G_VECREDUCE_SMAX, G_VECREDUCE_UMIN, G_VECREDUCE_UMAX])
+        .legal_for(SMALL_LANE_VECTORS.map(|vector| (vector.element(), vector)));
     table.rules(REDUCTIONS).lower();
 }

@@ -1,5 +1,7 @@
 //! Floats.
 
+mod x87;
+
 use super::{Features, beyond_selector, in_sse_registers};
 use gmir_ir::FloatPredicate::{False, True};
 use gmir_ir::{llt::*, opcodes::*};
@@ -27,6 +29,7 @@ pub(super) fn add_rules(table: &mut TableBuilder, features: Features) {
             .legal_if(beyond_selector([S32, S64, V4S32, V2S64]));
     }
 
+    x87::add_rules(table);
     table.rules([G_FCMP]).clamp_scalar(0, S8, S8);
     table.expand_floats(RUNTIME);
 }

@@ -37,6 +37,7 @@ impl<'a> Parser<'a, '_> {
             register_entries(entry)?.into_iter().try_for_each(|entry| self.declare_register(entry))?;
         }
         self.origin.fixed_stack = self.read_stack(Key::FixedStack)?;
+        self.read_variadic_arguments()?;
         self.origin.stack = self.read_stack(Key::Stack)?;
         self.origin.constants = self.read_constant_pool()?;
         if let Some(tables) = self.origin.keys.value(Key::JumpTable)? {
@@ -85,6 +86,20 @@ impl<'a> Parser<'a, '_> {
             }
         }
         Ok(entries)
+    }
+
+    fn read_variadic_arguments(&mut self) -> Result<()> {
+        let mut entries = self.origin.keys.entries.iter().map(|&(_, entry)| entry);
+        let is_wanted = !self.origin.fixed_stack.is_empty();
+        let info = entries.find(|entry| is_wanted && entry.key.text() == "machineFunctionInfo");
+        // What other targets keep here is not parsed.
+        if let Some(info) = info.filter(|info| info.value.text().contains("varArgsFrameIndex"))
+            && let Some(index) = info.parse()?.get("varArgsFrameIndex")?
+        {
+            let slot = gmir_llvm::intrinsic::first_variadic_argument(self.function, index.number()?);
+            self.function.set_first_variadic_argument(slot);
+        }
+        Ok(())
     }
 
     /// Only a plain integer or float is understood. Any other value is kept as text.
@@ -147,8 +162,10 @@ impl<'a> Parser<'a, '_> {
         table.ok_or_else(|| start.token().error(format_args!("`jumpTable:` lists no table {number}")))
     }
 
-    /// Ties the keys that point into the body to it, now that it has been read.
+    /// Ties the keys that point into the body to it, now that it has been read, and notes what it holds.
     pub(super) fn read_sites(&mut self) -> Result<()> {
+        self.function.set_has_x87_floats(gmir_llvm::x87::is_used(self.function));
+
         let foreign = self.origin.keys.entries.iter().filter(|(key, _)| key.is_none());
         let named: Vec<Block> =
             foreign.flat_map(|(_, entry)| self.blocks_named_in(entry.value.text())).collect();

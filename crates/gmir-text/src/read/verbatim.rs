@@ -9,37 +9,12 @@ use gmir_ir::{
     Attr, AttrKind, Block, EntityRef, Flags, Opcode, Properties, VERBATIM_INPUT, VERBATIM_RESULT,
     split_verbatim,
 };
-
-/// How the names start of the generic opcodes that targets add before their legalizer has run.
-const EARLY_TARGET_OPCODES: [&str; 13] = [
-    "G_ADD_LOW",
-    "G_AMDGPU_",
-    "G_DUP",
-    "G_READ_VLENB",
-    "G_SADDL",
-    "G_SDOT",
-    "G_SI_",
-    "G_SMULL",
-    "G_UADDL",
-    "G_UDOT",
-    "G_UMULL",
-    "G_USDOT",
-    "G_VMCLR_VL",
-];
-
-/// The unconditional jumps of AArch64, RISC-V and x86, and PowerPC's return.
-const JUMPS: [&str; 8] = ["B", "BR", "PseudoBR", "PseudoBRIND", "JMP_1", "JMP_4", "JMP64r", "BLR8"];
+use gmir_llvm::names;
+pub(super) use gmir_llvm::names::never_falls_through;
 
 fn is_opcode(word: &str) -> bool {
     word.starts_with(|first: char| first.is_ascii_alphabetic())
         && word.bytes().any(|byte| byte.is_ascii_uppercase())
-}
-
-/// Whether the instruction kept as `text` is a return, a tail call or a jump, which only its name can tell.
-pub(super) fn never_falls_through(text: &str) -> bool {
-    split_verbatim(text).is_some_and(|(name, _)| {
-        JUMPS.contains(&name) || ["RET", "Ret", "TAIL", "ENDPGM"].iter().any(|part| name.contains(part))
-    })
 }
 
 impl<'a> Parser<'a, '_> {
@@ -186,8 +161,7 @@ impl<'a> Parser<'a, '_> {
     /// Targets have generic opcodes of their own, but nearly all of them appear only with the legalizer.
     fn is_misspelt(&self, name: &str) -> bool {
         let may_be_a_targets = self.function.signature().is_none()
-            && (self.function.is_legalized()
-                || EARLY_TARGET_OPCODES.iter().any(|start| name.starts_with(start)));
+            && (self.function.is_legalized() || names::is_early_target_opcode(name));
         name.starts_with("G_") && !may_be_a_targets
     }
 

@@ -99,10 +99,8 @@ fn a_system_v_list_of_arguments_is_never_taken_for_a_pointer() {
     );
     let target = gmir::targets::X86_64::default();
     let outcome = Legalizer::new().run(&mut function, target.legality(), target.calling_convention());
-    assert_snapshot!(outcome.unwrap_err(), @"
-    in function `f`: cannot legalize G_VAARG (s64, p0): reads of a System V `va_list` that the front end has not expanded are out of scope
-      %r:_(s64) = G_VAARG %list(p0), 8
-    ");
+    assert_eq!((outcome, function.is_legalized()), (Ok(()), false));
+    assert_snapshot!(function.left_to_llvm().unwrap(), @"reads of a System V `va_list` that the front end has not expanded");
 }
 
 #[test]

@@ -64,6 +64,8 @@ fn check(name: &str, features: &str) {
         let mut queries = validator.queries(opcode);
         // `legalize::errors` has the refusal of this one.
         queries.retain(|query| !(opcode == G_VAARG && query.is_llvm_form && name == "x86_64"));
+        // The interpreter has no x87 floats.
+        queries.retain(|query| query.types.iter().all(|ty| ty.element_bits() != 80));
         let queries = if thorough.is_some() { queries } else { covering(queries, seed) };
         let (mut confirmed, mut faults_here) = (0, Vec::new());
         for query in queries {
