@@ -14,7 +14,7 @@ use crate::{CallingConvention, Expander, Expansion, LegalityTable, LegalizeError
 use crate::{bitcast, elements, libcall, lower, narrow, widen};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use gmir_ir::opcodes::{G_PHI, G_VSCALE};
+use gmir_ir::opcodes::{G_PHI, G_VSCALE, TARGET};
 use gmir_ir::{Block, EntityRef, Function, InsertPoint, Inst, Llt, Opcode, OpcodeInfo, Reg};
 use gmir_llvm::x87::is_x87;
 
@@ -218,10 +218,28 @@ impl Run<'_> {
             }
             // What was kept next to an artifact that has since changed may be able to fold.
             if !has_changed || self.lists.kept.is_empty() {
-                return Ok(());
+                return self.refuse_unheld_operands();
             }
             self.lists.waiting.extend(self.lists.kept.drain(..).rev());
         }
+    }
+
+    /// Nothing later takes apart a wide operand of a target instruction, such as LLVM's `FAKE_USE`.
+    fn refuse_unheld_operands(&mut self) -> Result<(), Box<LegalizeError>> {
+        let function = &*self.function;
+        let is_unheld = |&value: &Reg| {
+            (function.ty(value).is_vector() || function.ty(value).bits() > 64)
+                && !self.table.has_register_for(function.ty(value))
+                && function.users(value).any(|user| function.opcode(user) == TARGET)
+        };
+        let is_stuck =
+            |item: &&Item| function.is_live(item.inst) && function.results(item.inst).iter().any(is_unheld);
+        let Some(&item) = self.lists.kept.iter().find(is_stuck).filter(|_| function.signature().is_none())
+        else {
+            return Ok(());
+        };
+        self.origin = None;
+        Err(self.error(item, Refusal::OutOfScope("operands of target instructions that no register holds")))
     }
 
     /// Legalizes `root` and all that its steps build.

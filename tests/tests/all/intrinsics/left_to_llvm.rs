@@ -41,6 +41,12 @@ fn intrinsics_that_risc_v_cannot_select() {
 }
 
 #[test]
+fn a_wide_operand_of_a_target_instruction() {
+    let body = "%p:_(p0) = COPY $x10; %x:_(s128) = G_LOAD %p :: (load (s128)); FAKE_USE %x(s128); PseudoRET";
+    assert_eq!(reason("riscv64", body), "operands of target instructions that no register holds");
+}
+
+#[test]
 fn x87_operations_that_the_selector_lacks() {
     let load = "%p:_(p0) = COPY $rdi; %x:_(s80) = G_LOAD %p :: (load (s80))";
     for rest in [
