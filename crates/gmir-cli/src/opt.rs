@@ -121,11 +121,21 @@ impl Worker<'_> {
     fn rewrite_function(&mut self, document: Document<'_>) -> Result<String> {
         let mut text = String::with_capacity(document.size());
         let Some(origin) = self.loader.load(document)? else {
-            document.write_unchanged(&mut text);
+            match self.runner.pipeline().passes().contains(&gmir::Pass::Legalize) {
+                true => document.write_for_selector(&mut text),
+                false => document.write_unchanged(&mut text),
+            }
             return Ok(text);
         };
         let function = &mut self.loader.function;
         self.runner.run(function, &origin, self.timers).map_err(|error| self.input.report(&error))?;
+        if let Some(reason) = function.left_to_llvm() {
+            writeln!(
+                io::stderr(),
+                "warning: `{}` is left to llc: {reason} are out of scope",
+                function.name()
+            )?;
+        }
         self.timers.time("write", || origin.write(&mut text, function));
         Ok(text)
     }

@@ -97,6 +97,7 @@ impl Reader {
     ///
     /// Gives `None` if the body is not generic machine IR, because LLVM has given up on it (`failedISel`) or
     /// is past legalizing it (`regBankSelected`, `selected`). [`Document::write_unchanged`] copies that through.
+    /// The same goes for a function from llc that has scalable vectors.
     pub fn read<'a>(
         &mut self,
         document: Document<'a>,
@@ -114,7 +115,10 @@ impl Reader {
         let body = literal_block(keys.get(Key::Body).ok_or_else(no_body)?)?;
         let origin =
             Origin { source: document.span.source, start: document.span.start, keys, ..Origin::default() };
-        self.read_body(document.name(), body, document.module, origin, function).map(Some)
+        match self.read_body(document.name(), body, document.module, origin, function) {
+            Err(_) if document.has_scalable_vectors() => Ok(None),
+            outcome => outcome.map(Some),
+        }
     }
 
     /// As [`parse_function`], with this reader's data model and opcodes.

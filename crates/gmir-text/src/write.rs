@@ -28,7 +28,6 @@ impl Origin<'_> {
 
 impl Document<'_> {
     /// Whether llc wrote the function, and its body has scalable vectors. A [`Reader`](crate::Reader) skips it.
-    #[expect(dead_code)]
     pub(crate) fn has_scalable_vectors(&self) -> bool {
         let has_them = |keys: Keys<'_>| {
             let body = keys.get(Key::Body).filter(|_| keys.get(Key::FailedIsel).is_some());

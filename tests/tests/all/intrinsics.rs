@@ -63,7 +63,7 @@ const BUMP: &str = "%global:_(p0) = G_GLOBAL_VALUE @counter
 fn the_address_of_a_thread_local_is_that_of_its_global() {
     for target in ["aarch64", "riscv64"] {
         let text = file(target, "", &format!("%by:_(s32) = G_PARAMS; {BUMP}; G_RETURN %new"));
-        assert_eq!(run(&text, "2"), "5");
+        assert_eq!(run(&text, "2"), "0x5");
     }
 }
 
@@ -72,7 +72,7 @@ fn no_target_keeps_anything_below_its_dynamic_objects() {
     let body = "G_INTRINSIC intrinsic(@llvm.donothing)
         %r:_(s64) = G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.get.dynamic.area.offset); G_RETURN %r";
     for target in ["aarch64", "riscv64", "x86_64"] {
-        assert_eq!(run(&file(target, "", body), ""), "0");
+        assert_eq!(run(&file(target, "", body), ""), "0x0");
     }
 }
 

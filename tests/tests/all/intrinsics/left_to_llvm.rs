@@ -1,7 +1,7 @@
 //! What is out of scope stops one function, and never its file.
 
 use super::{BUMP, assert_has, compile, file};
-use gmir_text::MirFile;
+use gmir_text::{MirFile, Reader};
 
 fn reason(target: &str, body: &str) -> &'static str {
     let (function, written) = compile(&file(target, "", body));
@@ -61,6 +61,10 @@ fn x87_operations_that_the_selector_lacks() {
 #[test]
 fn scalable_vectors() {
     let text = file("riscv64", "", "%v:_(<vscale x 2 x s32>) = COPY $v8; $v9 = COPY %v; PseudoRET");
+    let cut = MirFile::new(&text).unwrap();
+    let read = Reader::new().read(cut.documents().next().unwrap(), &mut Default::default());
+    assert!(matches!(read, Ok(None)));
+
     let written = |text: &str| {
         let mut written = String::new();
         MirFile::new(text)

@@ -17,7 +17,8 @@ fn first_lane(name: &str, lanes: u32, [to, from]: [u32; 2], values: &[i64]) -> i
     body += &call(name, &format!("<{lanes} x s{to}>"), &["%x0", "%x1"][..values.len()].join(", "));
     body += &format!("; %zero:_(s64) = G_CONSTANT i64 0; %lane:_(s{to}) = G_EXTRACT_VECTOR_ELT %r, %zero");
     body += "; %wide:_(s64) = G_ZEXT %lane; G_RETURN %wide";
-    run(&file("aarch64", "", &body), "").parse().unwrap()
+    let result = run(&file("aarch64", "", &body), "");
+    i64::from_str_radix(result.trim_start_matches("0x"), 16).unwrap()
 }
 
 #[test]
