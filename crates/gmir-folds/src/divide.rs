@@ -1,4 +1,4 @@
-//! Quotients and remainders. None by a constant survives, since multiplying is far faster.
+//! Quotients and remainders. One by a constant becomes a product, where the machine has that.
 
 mod reciprocal;
 
@@ -41,24 +41,36 @@ rules! {
     sdiv_by_min:  sdiv(x, #c) if c.is_signed_min() => zext_or_trunc(icmp(eq, x, #c));
 
     /// Without a remainder, multiplying by the inverse of the divisor's odd part undoes that part.
-    udiv_exact: udiv[exact](x, #c) if !c.is_zero() && let n = c.trailing_zeros()
+    udiv_exact: udiv[exact](x, #c) if !c.is_zero() && can_multiply(h, c, 2) && let n = c.trailing_zeros()
         => mul(lshr[exact](x, #n), #modular_inverse(&c.lshr(n)));
-    sdiv_exact: sdiv[exact](x, #c) if !c.is_zero() && let n = c.trailing_zeros()
+    sdiv_exact: sdiv[exact](x, #c) if !c.is_zero() && can_multiply(h, &c.abs(), 2) && let n = c.trailing_zeros()
         => mul(ashr[exact](x, #n), #modular_inverse(&c.ashr(n)));
 
-    udiv_by_constant: udiv(x, #c) => call udiv_by_constant(x, c);
-    sdiv_by_constant: sdiv(x, #c) => call sdiv_by_constant(x, c);
+    udiv_by_constant: udiv(x, #c) if can_multiply(h, c, 1) => call udiv_by_constant(x, c);
+    sdiv_by_constant: sdiv(x, #c) if can_multiply(h, &c.abs(), 1) => call sdiv_by_constant(x, c);
     /// x % d = x - x / d * d, and the sign of d makes no difference.
-    urem_by_constant: urem(x, #c) if !c.is_zero() => sub(x, mul(udiv(x, #c), #c));
-    srem_by_constant: srem(x, #c) if !c.is_zero() && !c.is_all_ones()
+    urem_by_constant: urem(x, #c) if !c.is_zero() && can_multiply(h, c, 1) => sub(x, mul(udiv(x, #c), #c));
+    srem_by_constant: srem(x, #c) if !c.is_zero() && !c.is_all_ones() && can_multiply(h, &c.abs(), 1)
         => sub(x, mul(sdiv(x, #c.abs()), #c.abs()));
 
-    udivrem_by_constant: udivrem(x, #c) if !c.is_zero() => (udiv(x, #c), urem(x, #c));
-    sdivrem_by_constant: sdivrem(x, #c) if !c.is_zero() => (sdiv(x, #c), srem(x, #c));
+    udivrem_by_constant: udivrem(x, #c) if !c.is_zero() && can_multiply(h, c, 1) => (udiv(x, #c), urem(x, #c));
+    sdivrem_by_constant: sdivrem(x, #c) if !c.is_zero() && can_multiply(h, &c.abs(), 1)
+        => (sdiv(x, #c), srem(x, #c));
     udivrem_quotient:    udivrem(x, y) => (udiv(x, y), _);
     sdivrem_quotient:    sdivrem(x, y) => (sdiv(x, y), _);
     udivrem_remainder:   udivrem(x, y) => (_, urem(x, y));
     sdivrem_remainder:   sdivrem(x, y) => (_, srem(x, y));
+}
+
+/// Whether a division by `magnitude` may become a product, of a value that fills at most so many `registers`.
+///
+/// A division is a call or a short loop at any width, but a product grows with the square of the width, and
+/// is itself a call on a machine with no multiplier. A power of two needs only shifts.
+fn can_multiply(h: &CombinerHelper<'_>, magnitude: &Int, registers: u32) -> bool {
+    let (width, register_bits) = (magnitude.width(), h.function().data_model().pointer_bits);
+    magnitude.is_power_of_two()
+        || width <= registers * register_bits
+            && h.profitability().has_operation(G_MUL, Llt::scalar(register_bits))
 }
 
 /// Builds the unsigned quotient of `x` and `divisor` without a division.
@@ -137,6 +149,14 @@ fn multiply_unsigned(h: &mut CombinerHelper<'_>, x: Reg, reciprocal: &Reciprocal
 fn multiply_signed(h: &mut CombinerHelper<'_>, x: Reg, reciprocal: &Reciprocal) -> Reg {
     if let Some(wide) = product_type(h, G_SMULH, h.ty(x), 0) {
         return multiply_widened(h, G_SEXT, wide, x, reciprocal);
+    }
+    let (ty, target) = (h.ty(x), h.profitability());
+    if !target.has_operation(G_SMULH, ty) && target.has_operation(G_UMULH, ty) {
+        // Reading a negative value as unsigned adds the multiplier to the high half.
+        let (high, sign) = (h.umulh(x, &reciprocal.multiplier), h.ashr(x, ty.element_bits() - 1));
+        let excess = h.and(sign, &reciprocal.multiplier);
+        let high = h.sub(high, excess);
+        return h.ashr(high, reciprocal.shift);
     }
     let high = h.smulh(x, &reciprocal.multiplier);
     // A multiplier with its top bit set is read as 2^width too little.

@@ -1,5 +1,7 @@
 //! Loads and stores in smaller or plainer pieces.
 
+mod long_vectors;
+
 use crate::artifacts::{extend_in_register, from_integer, join_lanes, split_lanes, to_integer};
 use crate::narrow::merge_extended;
 use crate::table::{Access, Query, Step};
@@ -122,7 +124,9 @@ pub(crate) fn lower_load(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     let (site, extension, ty) = (Site::of(x, op), extension_of(op.opcode), op.ty().as_integer());
     let in_memory = site.access.ty.as_integer();
     let is_extending = site.bits() < ty.bits();
-    let value = if ty.is_vector() {
+    let value = if long_vectors::is_long(&site, ty) {
+        long_vectors::load(x, &site, ty)?
+    } else if ty.is_vector() {
         if !is_extending || in_memory.lanes() != ty.lanes() {
             return x.inapplicable();
         }
@@ -159,7 +163,9 @@ pub(crate) fn lower_store(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     let is_truncating = site.bits() < ty.bits();
     let can_truncate = || is_truncating && site.step(x, G_STORE, in_memory) != Step::WidenScalar(0, ty);
     let lower_piece = site.lower_piece().or_else(|| site.half().filter(|_| !can_truncate()));
-    if !ty.is_vector() && !site.bits().is_multiple_of(8) {
+    if long_vectors::is_long(&site, ty) {
+        long_vectors::store(x, &site, value)?;
+    } else if !ty.is_vector() && !site.bits().is_multiple_of(8) {
         let bytes = Llt::scalar(site.bits().next_multiple_of(8));
         // The padding is zero even if the value is poison.
         let frozen = x.freeze(value);

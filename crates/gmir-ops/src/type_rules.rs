@@ -176,6 +176,8 @@ type_rules! {
         |found, [whole, part, _]| whole.element() == part.element() && covers(whole, part, found.inputs);
     element_of_input "the result must have the vector's element type"
         |found, [element, vector, _]| vector.element() == element;
+    holds_element_of_input "the result must be at least as wide as the vector's element"
+        |found, [result, vector, _]| vector.element_bits() <= result.bits();
     element_of_result "the value must have the vector's element type"
         |found, [vector, element, _]| vector.element() == element;
     extracts_lanes "the result must lie within the input, at a multiple of its own length"

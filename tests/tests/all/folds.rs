@@ -6,6 +6,7 @@ mod integers;
 mod targets;
 mod together;
 mod vectors;
+mod wide;
 
 use gmir::check::snapshot;
 use gmir::folds::standard_rules;

@@ -143,6 +143,10 @@ fn may_choose(function: &Function, inst: Inst) -> bool {
         G_SHUFFLE_VECTOR => {
             matches!(function[inst].attr(), Attr::Mask(mask) if function[mask].iter().any(|&lane| lane < 0))
         }
+        G_VECREDUCE_ADD | G_VECREDUCE_MUL | G_VECREDUCE_AND | G_VECREDUCE_OR | G_VECREDUCE_XOR
+        | G_VECREDUCE_SMAX | G_VECREDUCE_SMIN | G_VECREDUCE_UMAX | G_VECREDUCE_UMIN => {
+            function.ty(function.results(inst)[0]) != function.ty(function.inputs(inst)[0]).element()
+        }
         G_FCONSTANT | G_FCMP | G_IS_FPCLASS | G_SITOFP | G_UITOFP | G_FPTOSI | G_FPTOUI => false,
         G_FNEG | G_FABS | G_FCOPYSIGN => false,
         opcode => opcode.info().is_none_or(|info| info.classes.contains(&TypeClass::Float)),

@@ -149,6 +149,13 @@ pub(crate) fn reduce_in_pieces(
     combine: Opcode,
     lanes: u32,
 ) -> Expansion {
+    if let [vector] = *op.inputs
+        && x.ty(vector).element() != op.ty()
+    {
+        let element = x.ty(vector).element();
+        let reduced = x.apply(op.opcode, element, &[vector]);
+        return Ok(x.anyext(op.ty(), reduced).into());
+    }
     let pieces = match *op.inputs {
         [vector] if x.ty(vector).lanes().is_multiple_of(lanes) => split_lanes(x, vector, lanes),
         _ => all_lanes(x, op),

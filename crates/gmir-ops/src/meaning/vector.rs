@@ -145,7 +145,7 @@ pub(crate) fn compress(op: &Operation) {
 /// Combines the lanes of all inputs, from first to last.
 fn reduce<'a>(op: &Operation<'a>, combine: impl Fn(Bits<'a>, Bits<'a>) -> Bits<'a>) {
     if let Some(result) = op.all_inputs().iter().map(|&lane| op.read(lane)).reduce(combine) {
-        op.give(result);
+        op.give(result.anyext_or_trunc(op.width()));
     }
 }
 

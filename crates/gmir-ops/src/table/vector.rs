@@ -35,25 +35,25 @@ macro_rules! __vector_rows { ($consumer:ident $($rows:tt)*) => { $crate::__memor
     /// Packs the selected lanes at the start, and takes the rest from a third vector.
     G_VECTOR_COMPRESS vector_compress(vector: 0, selected: 1, rest: 0) -> (0) [Vector, Bool] => vector::compress;
 
-    // Reductions
+    // Reductions. One of integers may have a result wider than the lanes, whose high bits are open.
     /// `G_ADD` over the lanes.
-    G_VECREDUCE_ADD vecreduce_add<ty>(vector: 1) -> (0) [Scalar, Int] if element_of_input => vector::reduce_add;
+    G_VECREDUCE_ADD vecreduce_add<ty>(vector: 1) -> (0) [Scalar, Int] if holds_element_of_input => vector::reduce_add;
     /// `G_MUL` over the lanes.
-    G_VECREDUCE_MUL vecreduce_mul<ty>(vector: 1) -> (0) [Scalar, Int] if element_of_input => vector::reduce_mul;
+    G_VECREDUCE_MUL vecreduce_mul<ty>(vector: 1) -> (0) [Scalar, Int] if holds_element_of_input => vector::reduce_mul;
     /// `G_AND` over the lanes.
-    G_VECREDUCE_AND vecreduce_and<ty>(vector: 1) -> (0) [Scalar, Int] if element_of_input => vector::reduce_and;
+    G_VECREDUCE_AND vecreduce_and<ty>(vector: 1) -> (0) [Scalar, Int] if holds_element_of_input => vector::reduce_and;
     /// `G_OR` over the lanes.
-    G_VECREDUCE_OR vecreduce_or<ty>(vector: 1) -> (0) [Scalar, Int] if element_of_input => vector::reduce_or;
+    G_VECREDUCE_OR vecreduce_or<ty>(vector: 1) -> (0) [Scalar, Int] if holds_element_of_input => vector::reduce_or;
     /// `G_XOR` over the lanes.
-    G_VECREDUCE_XOR vecreduce_xor<ty>(vector: 1) -> (0) [Scalar, Int] if element_of_input => vector::reduce_xor;
+    G_VECREDUCE_XOR vecreduce_xor<ty>(vector: 1) -> (0) [Scalar, Int] if holds_element_of_input => vector::reduce_xor;
     /// `G_SMAX` over the lanes.
-    G_VECREDUCE_SMAX vecreduce_smax<ty>(vector: 1) -> (0) [Scalar, Int] if element_of_input => signed::vector::reduce_max;
+    G_VECREDUCE_SMAX vecreduce_smax<ty>(vector: 1) -> (0) [Scalar, Int] if holds_element_of_input => signed::vector::reduce_max;
     /// `G_SMIN` over the lanes.
-    G_VECREDUCE_SMIN vecreduce_smin<ty>(vector: 1) -> (0) [Scalar, Int] if element_of_input => signed::vector::reduce_min;
+    G_VECREDUCE_SMIN vecreduce_smin<ty>(vector: 1) -> (0) [Scalar, Int] if holds_element_of_input => signed::vector::reduce_min;
     /// `G_UMAX` over the lanes.
-    G_VECREDUCE_UMAX vecreduce_umax<ty>(vector: 1) -> (0) [Scalar, Int] if element_of_input => unsigned::vector::reduce_max;
+    G_VECREDUCE_UMAX vecreduce_umax<ty>(vector: 1) -> (0) [Scalar, Int] if holds_element_of_input => unsigned::vector::reduce_max;
     /// `G_UMIN` over the lanes.
-    G_VECREDUCE_UMIN vecreduce_umin<ty>(vector: 1) -> (0) [Scalar, Int] if element_of_input => unsigned::vector::reduce_min;
+    G_VECREDUCE_UMIN vecreduce_umin<ty>(vector: 1) -> (0) [Scalar, Int] if holds_element_of_input => unsigned::vector::reduce_min;
     /// `G_FADD` over the lanes, in any order.
     G_VECREDUCE_FADD vecreduce_fadd<ty>(vector: 1) -> (0) [Scalar, Float] if element_of_input => vector::reduce_fadd;
     /// `G_FMUL` over the lanes, in any order.
