@@ -2,6 +2,7 @@
 
 use crate::Stop;
 use crate::convention::{Convention, Register, mnemonic};
+use crate::machine::LockFree;
 use gmir_ir::meaning::Attribute;
 use gmir_ir::opcodes::*;
 use gmir_ir::{
@@ -22,6 +23,8 @@ pub(crate) struct Code<'f> {
     pub(crate) lanes: usize,
     /// Whether a stack object's address is used other than to access it.
     pub(crate) escapes: SecondaryMap<StackSlot, bool>,
+    /// Whether a marker starts a stack object's life, which otherwise starts with the frame.
+    pub(crate) is_started: SecondaryMap<StackSlot, bool>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -63,6 +66,7 @@ pub(crate) enum Action {
     OpenCall(u32),
     CloseCall(u32),
     Call(Box<TargetCall>),
+    LockFree(Box<LockFree>),
     Return(Vec<Register>),
     Unknown,
 }
@@ -90,6 +94,7 @@ impl<'f> Code<'f> {
             regs: SecondaryMap::new(),
             lanes: 0,
             escapes: SecondaryMap::new(),
+            is_started: SecondaryMap::new(),
         };
         for &block in Dominators::new(function).reverse_post_order() {
             code.starts[block] = code.steps.len();
@@ -107,6 +112,9 @@ impl<'f> Code<'f> {
             (G_PTR_ADD | COPY, _) => self.regs[function.inputs(inst)[0]].origin,
             _ => None,
         };
+        if let (LIFETIME_START, Attr::StackSlot(slot)) = (opcode, attr) {
+            self.is_started[slot] = true;
+        }
         let predates_frame = match (opcode, function.inputs(inst)) {
             (G_PTR_ADD, &[base, offset]) => {
                 self.regs[base].predates_frame && function.constant(offset).is_some()
@@ -159,7 +167,7 @@ impl<'f> Code<'f> {
             (COPY_FROM_PHYSICAL, Attr::Operand(name)) => Action::Read(register(name)?),
             (COPY_TO_PHYSICAL, Attr::Operand(name)) => Action::Write(register(name)?),
             (TARGET, _) if !function.results(inst).is_empty() => Action::Unknown,
-            (LIFETIME_START | LIFETIME_END | EH_LABEL, _) => Action::Nothing,
+            (EH_LABEL, _) => Action::Nothing,
             (TARGET | CALL_FRAME_SETUP | CALL_FRAME_DESTROY, Attr::Verbatim(text)) => {
                 decode(self.convention?, &function[text])?
             }
@@ -198,7 +206,7 @@ fn only_addresses(function: &Function, Use { user, position }: Use) -> bool {
     }
 }
 
-/// What a target instruction does, if it is part of a call or a return.
+/// What a target instruction does, if it is part of a call or a return, or an atomic access.
 fn decode(convention: Convention, text: &str) -> Option<Action> {
     let name = mnemonic(text);
     let operands = text.split_once(name)?.1;
@@ -219,6 +227,7 @@ fn decode(convention: Convention, text: &str) -> Option<Action> {
         "CFI_INSTRUCTION" | "FAKE_USE" => Action::Nothing,
         // One thread sees no fence.
         "MFENCE" => Action::Nothing,
+        "G_AARCH64_PREFETCH" | "G_AARCH64_RANGE_PREFETCH" => Action::Nothing,
         // The count of float arguments to a variadic function.
         "MOV8ri" if text.starts_with("$al") => Action::Nothing,
         "ADJCALLSTACKDOWN" | "ADJCALLSTACKDOWN64" => Action::OpenCall(size()?),
@@ -230,7 +239,7 @@ fn decode(convention: Convention, text: &str) -> Option<Action> {
             let named = operands.split(',').filter(|operand| !operand.contains("implicit-def"));
             Action::Return(named.filter_map(|operand| Some(convention.register(operand)?.0)).collect())
         }
-        _ => return None,
+        _ => Action::LockFree(Box::new(LockFree::decode(convention, name, text)?)),
     })
 }
 

@@ -1,6 +1,7 @@
 //! The engine that runs on actual values.
 //!
-//! It can track which bits are *open*: those that another choice, of an undef for example, could change.
+//! It can track which bits are *open*: those that another choice, of an undef for example, could change. It also
+//! knows when two values depend on the choices alike, as one that a loop computes each time round does.
 
 mod math;
 mod memory;
@@ -15,6 +16,7 @@ use fastrand::Rng;
 use gmir_ir::Int;
 use gmir_ir::domain::{Domain, FloatOp, Lane, Primitive, Term};
 use std::cell::{Cell, RefCell};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// Some bits, and which of them are open.
 #[derive(Clone, Debug)]
@@ -60,8 +62,18 @@ pub(crate) struct Arithmetic {
     pub(crate) is_tame: bool,
 }
 
+#[derive(Clone)]
+struct Entry {
+    tracked: Tracked,
+    /// A hash of how it depends on the choices, or zero if it does not. Whatever those are, the xor of two values
+    /// with one derivation is the same.
+    derivation: u64,
+}
+
 pub(crate) struct Concrete {
-    values: RefCell<Vec<Tracked>>,
+    values: RefCell<Vec<Entry>>,
+    /// How many open values have come from a choice or from memory.
+    sources: Cell<u64>,
     /// How many values, counting wide ones by their size, may be made before the next collection.
     room: Cell<isize>,
     pub(crate) choices: RefCell<Choices>,
@@ -76,9 +88,10 @@ const ROOM: isize = 1 << 14;
 
 impl Concrete {
     pub(crate) fn new(memory: Memory) -> Self {
-        let bit = |value| Tracked { value: Int::new(1, value), open: None };
+        let bit = |value| Entry { tracked: Tracked { value: Int::new(1, value), open: None }, derivation: 0 };
         Self {
             values: RefCell::new(vec![bit(0), bit(1)]),
+            sources: Cell::new(0),
             room: Cell::new(ROOM),
             choices: RefCell::default(),
             memory: RefCell::new(memory),
@@ -98,20 +111,34 @@ impl Concrete {
         self.arithmetic.set(Arithmetic { is_exact: true, is_tame: true });
     }
 
+    /// Adds a value that is derived from no other.
     #[inline]
     fn add(&self, tracked: Tracked) -> Term {
+        let derivation = if tracked.open.is_some() { self.new_derivation() } else { 0 };
+        self.add_entry(Entry { tracked, derivation })
+    }
+
+    fn new_derivation(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.sources.replace(self.sources.get() + 1).hash(&mut hasher);
+        hasher.finish()
+    }
+
+    #[inline]
+    fn add_entry(&self, entry: Entry) -> Term {
+        let tracked = &entry.tracked;
         let width = tracked.value.width();
         if width == 1 && tracked.open.is_none() {
             return Term::from_bool(tracked.value.is_one());
         }
         self.room.set(self.room.get() - 1 - (width / 512) as isize);
         let mut values = self.values.borrow_mut();
-        values.push(tracked);
+        values.push(entry);
         Term::new(values.len() - 1, width)
     }
 
     fn get(&self, term: Term) -> Tracked {
-        self.values.borrow()[term.index()].clone()
+        self.values.borrow()[term.index()].tracked.clone()
     }
 
     /// The lane for an argument. Poison gets arbitrary bits, which nothing may depend on.
@@ -121,7 +148,7 @@ impl Concrete {
     }
 
     pub(crate) fn export(&self, lane: Lane) -> TrackedLane {
-        let poison = &self.values.borrow()[lane.poison.index()];
+        let poison = &self.values.borrow()[lane.poison.index()].tracked;
         TrackedLane {
             bits: self.get(lane.bits),
             is_poison: poison.value.is_one(),
@@ -167,6 +194,26 @@ impl Concrete {
     }
 }
 
+/// The derivation of a primitive's result. That of an xor is the xor of its operands', so equal ones cancel.
+#[inline(never)]
+fn derive<'a>(primitive: Primitive, width: u32, count: usize, operand: &dyn Fn(usize) -> &'a Entry) -> u64 {
+    let is_same = || {
+        operand(0).derivation == operand(1).derivation && operand(0).tracked.value == operand(1).tracked.value
+    };
+    match primitive {
+        Primitive::Xor => operand(0).derivation ^ operand(1).derivation,
+        Primitive::Sub | Primitive::Equal | Primitive::ULess if is_same() => 0,
+        _ => {
+            let mut hasher = DefaultHasher::new();
+            (primitive, width).hash(&mut hasher);
+            (0..count)
+                .map(operand)
+                .for_each(|entry| (entry.derivation, &entry.tracked.value).hash(&mut hasher));
+            hasher.finish()
+        }
+    }
+}
+
 /// Uniformly random bits.
 pub(crate) fn random(rng: &mut Rng, width: u32) -> Int {
     if width <= u128::BITS {
@@ -184,7 +231,8 @@ impl Domain for Concrete {
 
     fn apply(&self, primitive: Primitive, width: u32, operands: &[Term]) -> Term {
         let values = self.values.borrow();
-        let operand = |position: usize| &values[operands[position].index()];
+        let entry = |position: usize| &values[operands[position].index()];
+        let operand = |position| &entry(position).tracked;
         let bits = |position| &operand(position).value;
         let value = match primitive {
             Primitive::Float(op) => self.float(op, width, operands.len(), &bits),
@@ -192,8 +240,12 @@ impl Domain for Concrete {
         };
         let is_open = (0..operands.len()).any(|position| operand(position).open.is_some());
         let open = is_open.then(|| open::bits_of(primitive, width, &operand)).filter(|open| !open.is_zero());
+        let derivation = if open.is_some() { derive(primitive, width, operands.len(), &entry) } else { 0 };
         drop(values);
-        self.add(Tracked { value, open })
+        self.add_entry(Entry {
+            tracked: Tracked { value, open: open.filter(|_| derivation != 0) },
+            derivation,
+        })
     }
 
     fn choose(&self, needed: Term, width: u32) -> Term {
@@ -256,7 +308,7 @@ impl Engine for Concrete {
         for root in roots {
             visited += 1 + root.width() as isize / 512;
             if let Some(index) = root.index().checked_sub(2) {
-                *root = self.add(old[index].clone());
+                *root = self.add_entry(old[index].clone());
             }
         }
         // Room in proportion to the roots keeps the cost of collecting linear.

@@ -20,8 +20,8 @@ use gmir_ir::{DataModel, Function};
 
 /// Makes functions that have no undefined behaviour, and that lean toward what some rules match.
 ///
-/// They have branches, loops, memory, calls, vectors, floats, odd widths, flags, poison and undef, but no flag
-/// that lets a float round differently. Their pointer parameters must point to buffers of
+/// They have branches, loops, memory, lifetime markers, calls, vectors, floats, odd widths, flags, poison and undef,
+/// but no flag that lets a float round differently. Their pointer parameters must point to buffers of
 /// [`BUFFER_SIZE`](Self::BUFFER_SIZE) bytes, aligned to 16, of which the first overlaps no other.
 /// [`Checker::for_generated`](crate::Checker::for_generated) passes such arguments. They call
 /// `mix(s64, s32) -> s64`, and whatever the rules' instances do.

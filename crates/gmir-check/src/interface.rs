@@ -83,7 +83,11 @@ fn incoming(convention: Convention, functions: &[&Function]) -> Incoming {
         for inst in function.insts(entry) {
             match (function.opcode(inst), function[inst].attr()) {
                 (CALL_FRAME_SETUP, _) => break,
-                (TARGET, Attr::Verbatim(text)) if function[text].contains("implicit") => break,
+                (TARGET, Attr::Verbatim(text))
+                    if function[text].contains("implicit") || function[text].starts_with('$') =>
+                {
+                    break;
+                }
                 (COPY_TO_PHYSICAL, Attr::Operand(name)) => {
                     written.extend(argument(&function[name]).map(|(at, _)| at))
                 }

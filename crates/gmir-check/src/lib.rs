@@ -15,6 +15,7 @@ mod concrete;
 mod convention;
 mod engine;
 mod generator;
+mod hazards;
 mod interface;
 mod interpreter;
 mod machine;

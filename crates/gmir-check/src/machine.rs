@@ -8,10 +8,12 @@ mod calls;
 mod environment;
 mod libcall;
 mod library;
+mod lock_free;
 mod memory;
 mod objects;
 mod registers;
 
+pub(crate) use lock_free::LockFree;
 pub(crate) use objects::Object;
 
 use crate::code::{Action, Code, Step};
@@ -214,6 +216,7 @@ impl<'a> Machine<'a> {
             &Action::OpenCall(size) => self.open_call(size),
             &Action::CloseCall(size) => self.close_call(size),
             Action::Call(call) => self.call_in_registers(step, call),
+            Action::LockFree(operation) => self.access_lock_free(operation),
             Action::Return(registers) => self.return_registers(registers),
             Action::Unknown => Err(Reason::unsupported("gmir does not know this instruction or register")),
         }
@@ -310,6 +313,10 @@ impl<'a> Machine<'a> {
             }
             (G_FRAME_INDEX | G_GLOBAL_VALUE | G_BLOCK_ADDR | G_JUMP_TABLE, _) => self.take_address(step),
             (G_CONSTANT_POOL, Attr::Operand(entry)) => self.take_pool_address(step, &function[entry]),
+            (opcode @ (LIFETIME_START | LIFETIME_END), Attr::StackSlot(slot)) => {
+                self.mark_lifetime(slot, opcode == LIFETIME_START);
+                Ok(())
+            }
             (G_DYN_STACKALLOC | G_STACKSAVE | G_STACKRESTORE, _) => self.use_stack(step),
             (G_GET_FPENV | G_SET_FPENV | G_RESET_FPENV | G_GET_FPMODE | G_SET_FPMODE | G_RESET_FPMODE, _)
             | (G_GET_ROUNDING | G_SET_ROUNDING, _) => self.use_environment(step),

@@ -1,12 +1,13 @@
 //! No rule moves work, or a choice of open bits, into a loop.
 
-use gmir::check::Checker;
-use gmir::combine::Rules;
+use crate::lifetimes::first_miscompiled;
+use gmir::check::{Checker, Fault, RuleChecker, find_fault};
+use gmir::combine::{Filter, Rules, Shape};
 use gmir::folds::standard_rules;
 use gmir::ir::Opcode;
 use gmir::opcodes::*;
 use gmir::text::parse_function;
-use gmir::{Function, Pass, Pipeline, rules};
+use gmir::{CombinerHelper, Function, Inst, Pass, Pipeline, Rule, RuleSet, rules};
 
 rules! { Careless;
     narrow_product: trunc(mul(x, y))           => mul(trunc(x), trunc(y));
@@ -113,4 +114,61 @@ fn a_fold_is_made_once_the_loop_has_gone() {
     text = text.replace("G_BRCOND %again", "G_BRCOND %no");
     let function = combined(standard_rules(), &parse_function(&text).unwrap());
     assert!(!function.to_string().contains("s64"), "{function}");
+}
+
+#[test]
+fn a_quick_test_sees_bits_that_are_chosen_anew() {
+    let once = twice("s16", "%wide:_(s32) = G_ANYEXT %x", "%v:_(s16) = G_TRUNC %wide");
+    let each_time = twice("s16", "", "%v:_(s16) = G_ANYEXT %x");
+    assert!(find_fault(&once, &each_time).is_some_and(|fault| fault.ends_with("and was 0x0")));
+    assert_eq!(find_fault(&each_time, &once), None);
+}
+
+/// Truncates an extension by extending less. It edits in place, so that the driver cannot refuse it.
+#[derive(Clone)]
+struct ShorterAnyext {
+    sees_loops: bool,
+}
+
+impl Rule for ShorterAnyext {
+    fn name(&self) -> &str {
+        "shorter_anyext"
+    }
+
+    fn shapes(&self) -> Vec<Shape> {
+        vec![Shape::new(G_TRUNC).input(0, Filter::Def(G_ANYEXT))]
+    }
+
+    fn combine(&self, h: &mut CombinerHelper<'_>, root: Inst) -> bool {
+        let function = h.function();
+        let (result, wide) = (function.results(root)[0], function.inputs(root)[0]);
+        let narrow = function.inputs(function.def(wide).unwrap())[0];
+        let has_one_use = if self.sees_loops { h.has_one_use(wide) } else { function.has_one_use(wide) };
+        let applies = has_one_use && h.ty(narrow).bits() < h.ty(result).bits();
+        if applies {
+            let function = h.function_mut();
+            function.set_opcode(root, G_ANYEXT);
+            function.set_flags(root, gmir::ir::Flags::empty());
+            function.set_input(root, 0, narrow);
+        }
+        applies
+    }
+}
+
+#[test]
+fn the_rule_checker_refutes_moving_a_choice_into_a_loop() {
+    let check = |sees_loops| {
+        RuleChecker::new().check(&RuleSet::new().with(ShorterAnyext { sees_loops }), "shorter_anyext")
+    };
+    match check(false) {
+        Err(Fault::Refuted { before, .. }) => assert!(before.contains("G_PHI"), "{before}"),
+        other => panic!("{other:?}"),
+    }
+    check(true).unwrap();
+}
+
+#[test]
+fn generated_functions_show_a_choice_moved_into_a_loop() {
+    assert!(first_miscompiled(RuleSet::new().with(ShorterAnyext { sees_loops: false }), 1000).is_some());
+    assert_eq!(first_miscompiled(RuleSet::new().with(ShorterAnyext { sees_loops: true }), 200), None);
 }

@@ -2,6 +2,7 @@
 
 mod commands;
 mod interpreter;
+mod lifetimes;
 mod llvm_form;
 #[cfg(feature = "prove")]
 mod proofs;

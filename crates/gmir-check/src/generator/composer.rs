@@ -3,6 +3,7 @@
 use super::fragments::{Fragments, Theme};
 use super::memory::Place;
 use crate::concrete::random;
+use crate::hazards::mark_lifetimes;
 use fastrand::Rng;
 use gmir_builder::MachineIRBuilder;
 use gmir_ir::opcodes::*;
@@ -42,6 +43,7 @@ impl<'f> Composer<'f> {
         function.insert(end, G_RETURN, Flags::empty(), Attr::None, &[], &self.outputs);
         let start = function.all_insts().next().map_or(end, InsertPoint::Before);
         function.insert(start, G_PARAMS, Flags::empty(), Attr::None, &self.params, &[]);
+        mark_lifetimes(function, &mut self.rng);
     }
 
     pub(super) fn one_in(&mut self, odds: u32) -> bool {

@@ -2,12 +2,15 @@
 
 use super::composer::Composer;
 use super::fragments::{Fragments, Theme};
+use crate::hazards::straddle_loop;
 use gmir_ir::llt::{S1, S8, S32, S64};
 use gmir_ir::{Block, IntPredicate, Reg};
 
 const MAX_NESTING: u32 = 2;
 /// How many sources are asked for a fragment before a statement is left empty.
 const TRIES: u32 = 8;
+/// One fragment in this many is put across the edge of a loop.
+const STRADDLING_ODDS: u32 = 8;
 
 impl Composer<'_> {
     pub(super) fn statement(&mut self, fragments: &mut Fragments, nesting: u32) {
@@ -22,7 +25,12 @@ impl Composer<'_> {
         for _ in 0..TRIES {
             let theme = if self.one_in(8) { Theme::any(&mut self.rng) } else { self.theme };
             if let Some(fragment) = fragments.pick(theme, &mut self.rng) {
-                return self.splice(fragment);
+                if !self.one_in(STRADDLING_ODDS) {
+                    return self.splice(fragment);
+                }
+                let mut straddling = fragment.clone();
+                straddle_loop(&mut straddling, None, &mut self.rng);
+                return self.splice(&straddling);
             }
         }
     }

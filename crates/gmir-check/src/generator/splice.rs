@@ -2,12 +2,13 @@
 
 use super::composer::Composer;
 use super::safety::is_shift;
+use crate::hazards::renew;
 use crate::machine::RELAXING;
 use gmir_builder::{Regs, Request};
 use gmir_ir::opcodes::*;
 use gmir_ir::{
-    Attr, Block, CallData, Dominators, Flags, Function, Inst, Llt, MemOperand, Opcode, Properties, Reg,
-    SecondaryMap, Signature, SymbolData, TypeClass, Use,
+    Attr, Block, CallData, Dominators, EntityRef, Flags, Function, Inst, Llt, MemOperand, Opcode, Properties,
+    Reg, SecondaryMap, Signature, SymbolData, TypeClass, Use,
 };
 use smallvec::SmallVec;
 
@@ -26,6 +27,8 @@ struct Splice<'a> {
     fragment: &'a Function,
     regs: SecondaryMap<Reg, Option<Reg>>,
     blocks: SecondaryMap<Block, Option<Block>>,
+    /// The address of each stack object.
+    objects: Vec<Reg>,
     /// One instruction in this many is mutated.
     mutation_odds: Option<u32>,
     keeps_flags: bool,
@@ -35,6 +38,12 @@ impl Splice<'_> {
     fn block(&self, block: Block) -> Block {
         self.blocks[block].expect("every block is mapped before any is copied")
     }
+
+    /// The address of the stack object that `inst` names.
+    fn object(&self, inst: Inst) -> Option<Reg> {
+        let Attr::StackSlot(slot) = self.fragment[inst].attr() else { return None };
+        Some(self.objects[slot.index()])
+    }
 }
 
 impl Composer<'_> {
@@ -43,7 +52,8 @@ impl Composer<'_> {
         // A changed loop might not end.
         let mutation_odds = (is_straight && self.one_in(3)).then_some(size.div_ceil(2));
         let (regs, blocks, keeps_flags) = (SecondaryMap::new(), SecondaryMap::new(), self.one_in(2));
-        let mut splice = Splice { fragment, regs, blocks, mutation_odds, keeps_flags };
+        let objects = fragment.stack_slots().map(|_| self.stack_object()).collect();
+        let mut splice = Splice { fragment, regs, blocks, objects, mutation_odds, keeps_flags };
         for &param in fragment.params() {
             let is_used = fragment.use_count(param) > 0;
             splice.regs[param] = is_used.then(|| self.argument(fragment, param, is_straight));
@@ -120,7 +130,8 @@ impl Composer<'_> {
         let results = match fragment.opcode(inst) {
             G_PARAMS | G_RETURN | G_JUMP_TABLE => return,
             G_PHI => Regs::from_slice(&[self.b.phi(types[0])]),
-            G_FRAME_INDEX => Regs::from_slice(&[self.stack_object()]),
+            G_FRAME_INDEX => splice.object(inst).into_iter().collect(),
+            LIFETIME_START | LIFETIME_END => return self.copy_marker(splice, inst),
             _ if fragment.info(inst).has(Properties::TERMINATOR) => return self.copy_branch(splice, inst),
             _ => match self.copy_operation(splice, inst, &types) {
                 Some(results) => results,
@@ -128,6 +139,21 @@ impl Composer<'_> {
             },
         };
         fragment.results(inst).iter().zip(results).for_each(|(&old, new)| splice.regs[old] = Some(new));
+    }
+
+    /// Only an end that a start follows at once is copied, so that later fragments find the object alive.
+    fn copy_marker(&mut self, splice: &Splice, marker: Inst) {
+        let (fragment, function) = (splice.fragment, self.b.function());
+        let restarts = |next| {
+            fragment.opcode(next) == LIFETIME_START && fragment[next].attr() == fragment[marker].attr()
+        };
+        if fragment.opcode(marker) == LIFETIME_END
+            && fragment.next_inst(marker).is_some_and(restarts)
+            && let Some(address) = splice.object(marker).and_then(|address| function.def(address))
+            && let Attr::StackSlot(slot) = function[address].attr()
+        {
+            renew(&mut self.b, slot);
+        }
     }
 
     fn copy_branch(&mut self, splice: &Splice, inst: Inst) {

@@ -48,6 +48,12 @@ pub(super) enum Routine {
     /// The expected value is passed, and the old one handed back, through a pointer.
     CompareExchange,
     CompareAndSwap,
+    /// AArch64's routines take the address last. The update of `ldclr` is with the complement of its value.
+    OutlinedSwap,
+    OutlinedUpdate {
+        operation: &'static OpcodeInfo,
+        complements: bool,
+    },
     /// One of libatomic's routines for any size, which take that and pass all values through pointers.
     Unsized(Opcode),
     Nothing,
@@ -142,6 +148,7 @@ impl Libcall {
                 routine(Routine::Nothing, &[], None)
             }
             _ if name.starts_with("__atomic_") || name.starts_with("__sync_") => atomic(name),
+            _ if let Some(name) = name.strip_prefix("__aarch64_") => outlined_atomic(name),
             _ if name.starts_with("__") => libgcc(&name[2..]),
             _ => {
                 // x86's `long double` is the x87 format.
@@ -226,6 +233,30 @@ fn libgcc(name: &str) -> Option<Libcall> {
             compute(opcode, &[from], ty)
         }
     }
+}
+
+/// A routine such as `ldadd4_acq`.
+fn outlined_atomic(name: &str) -> Option<Libcall> {
+    let (stem, _) = name
+        .split_once('_')
+        .filter(|(_, ordering)| matches!(*ordering, "relax" | "acq" | "rel" | "acq_rel"))?;
+    let verb = stem.trim_end_matches(|c: char| c.is_ascii_digit());
+    let size: u32 = stem[verb.len()..].parse().ok()?;
+    let ty = (matches!(size, 1 | 2 | 4 | 8) || (verb, size) == ("cas", 16)).then(|| CType::Bits(8 * size))?;
+    let opcode = match verb {
+        "cas" => return routine(Routine::OutlinedSwap, &[ty, ty, CType::Word], ty),
+        "swp" => G_ATOMICRMW_XCHG,
+        "ldadd" => G_ATOMICRMW_ADD,
+        "ldclr" => G_ATOMICRMW_AND,
+        "ldset" => G_ATOMICRMW_OR,
+        "ldeor" => G_ATOMICRMW_XOR,
+        _ => return None,
+    };
+    routine(
+        Routine::OutlinedUpdate { operation: opcode.info()?, complements: verb == "ldclr" },
+        &[ty, CType::Word],
+        ty,
+    )
 }
 
 /// The orderings that follow a routine's other parameters change nothing in one thread, and are left out.

@@ -97,6 +97,13 @@ impl<'a> Machine<'a> {
             Routine::CompareAndSwap => {
                 self.compare_and_swap(args[0].into(), args[1], args[2], &like(args[1]))?.0
             }
+            Routine::OutlinedSwap => {
+                self.compare_and_swap(args[2].into(), args[0], args[1], &like(args[0]))?.0
+            }
+            Routine::OutlinedUpdate { operation, complements } => {
+                let bits = if complements { (!self.bits(args[0].bits)).term() } else { args[0].bits };
+                self.update(operation, args[1].into(), &[Lane { bits, ..args[0] }], &like(args[0]))?[0]
+            }
             Routine::CompareExchange => self.compare_exchange([args[0], args[1], args[2]], &like(args[2]))?,
             Routine::Unsized(opcode) => self.unsized_atomic(opcode, args)?,
             Routine::GetEnvironment(part) => self.transfer_environment(part, args[0], true).map(|()| ZERO)?,

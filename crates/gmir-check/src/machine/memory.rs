@@ -87,10 +87,14 @@ impl<'a> Machine<'a> {
         }
         let (writes, align) = (access.flags.contains(MemFlags::STORE), access.align().max(1));
         let may_overhang = size <= align.min(GRANULE) && access.flags.contains(MemFlags::LOAD);
-        let in_bounds =
-            self.is_in_bounds(Reach { address, size, writes, may_overhang, origin, predates_frame });
+        let reach = Reach { address, size, writes, may_overhang, origin, predates_frame };
+        let in_bounds = self.is_in_bounds(reach);
         let is_too_large = address.truth(size.unbounded_shr(address.width()) != 0);
         self.forbid(!in_bounds | is_too_large, "accesses memory out of bounds, or writes a constant")?;
+        // LLVM moves a load that cannot fault to where its object may be dead.
+        if writes || !access.flags.contains(MemFlags::DEREFERENCEABLE) {
+            self.forbid(self.is_to_dead_object(reach), "accesses a stack object outside its lifetime")?;
+        }
         self.forbid(!(address & i128::from(align - 1)).is(0), "the address is not aligned as promised")?;
         if self.surroundings.is_open && origin.is_none() {
             // A loop or a call may stand in for an atomic instruction, so its accesses are not counted.

@@ -19,11 +19,13 @@ pub(crate) struct Object {
     pub(crate) is_read_only: bool,
     /// Whether a pointer of unknown origin may reach it.
     pub(crate) has_escaped: bool,
+    /// The condition under which it is outside its lifetime.
+    pub(crate) is_dead: Term,
 }
 
 impl Object {
     pub(crate) fn new(start: u64, size: u64) -> Self {
-        Self { start, size, is_read_only: false, has_escaped: true }
+        Self { start, size, is_read_only: false, has_escaped: true, is_dead: Term::FALSE }
     }
 
     /// An object well clear of the address `free`, and no more aligned than asked, so that faults show.
@@ -93,7 +95,9 @@ impl<'a> Machine<'a> {
                 size = 0;
             }
             self.allocate(size, function[slot].align)?;
-            self.objects[self.frame.objects + slot.index()].has_escaped = code.escapes[slot];
+            let object = &mut self.objects[self.frame.objects + slot.index()];
+            object.has_escaped = code.escapes[slot];
+            object.is_dead = Term::from_bool(code.is_started[slot]);
         }
         let entry_size = u64::from(self.model.pointer().bytes());
         for targets in function.jump_tables().map(|table| function.jump_targets(table)) {
@@ -116,6 +120,15 @@ impl<'a> Machine<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Starts or ends a life of a stack object. Either way, what it held is gone.
+    pub(super) fn mark_lifetime(&mut self, slot: StackSlot, is_start: bool) {
+        let index = self.frame.objects + slot.index();
+        let (object, guard) = (self.objects[index], self.bits(self.guard));
+        let was_dead = self.bits(object.is_dead);
+        self.objects[index].is_dead = if is_start { was_dead & !guard } else { was_dead | guard }.term();
+        self.engine.forget(self.address(object.start).term(), self.address(object.end()).term());
     }
 
     /// Makes room for an argument from outside, above the first stack pointer.
@@ -236,6 +249,19 @@ impl<'a> Machine<'a> {
         // No object reaches the highest granule. So neighbouring bytes never wrap round, and may be accessed as
         // one, and so may the word around a byte.
         is_valid & !last.ult(address) & last.ult(address.number(-i128::from(GRANULE)))
+    }
+
+    /// Whether an access is to a stack object that is outside its lifetime.
+    pub(super) fn is_to_dead_object(&self, reach: Reach<'a>) -> Bits<'a> {
+        let last = reach.address + reach.address.number(reach.size - 1);
+        let candidates = match (reach.origin, self.engine.settle(last.term()).and_then(|last| last.to_u64()))
+        {
+            (Some(slot), _) => &self.objects[self.frame.objects + slot.index()..][..1],
+            (None, Some(last)) => Object::nearest(&self.objects, last),
+            (None, None) => &self.objects,
+        };
+        let mortal = candidates.iter().filter(|object| object.is_dead != Term::FALSE);
+        mortal.fold(last.truth(false), |any, object| any | self.bits(object.is_dead) & object.admits(reach))
     }
 
     /// Whether a pointer of unknown origin might validly point into the stack.

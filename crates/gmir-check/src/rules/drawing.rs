@@ -3,6 +3,7 @@
 use super::instance;
 use super::numbers::Numbers;
 use super::types::{Constraint, TypeSource};
+use crate::hazards;
 use fastrand::Rng;
 use gmir_builder::MachineIRBuilder;
 use gmir_combine::Sampler;
@@ -12,6 +13,9 @@ use gmir_ir::{
     OpcodeInfo, Reg, Signature, TypeClass,
 };
 use std::ops::{Deref, DerefMut};
+
+/// One of a rule's instances in this many is put across the edge of a loop.
+const STRADDLING_ODDS: u8 = 8;
 
 const FAST_MATH: Flags = Flags::NNAN
     .union(Flags::NINF)
@@ -88,6 +92,8 @@ pub(super) struct Drawing<'f> {
     /// The values that every block may use.
     values: Vec<Reg>,
     observed: Vec<Reg>,
+    /// What draws the hazards, if it is to have any, and the root.
+    hazards: Option<(Rng, Option<Inst>)>,
 }
 
 impl<'f> Drawing<'f> {
@@ -106,6 +112,7 @@ impl<'f> Drawing<'f> {
             params: Vec::new(),
             values: Vec::new(),
             observed: Vec::new(),
+            hazards: None,
         };
         (drawing.has_shaped_values, drawing.has_flags) = (drawing.rng().bool(), drawing.rng().bool());
         let (mut rng, mut model) = (drawing.rng(), DataModel::default());
@@ -132,6 +139,11 @@ impl<'f> Drawing<'f> {
         self.function().all_insts().next().is_some()
     }
 
+    /// Lets the finished function have lifetime markers, and a loop that may start at `root`.
+    pub(super) fn allow_hazards(&mut self, root: Option<Inst>) {
+        self.hazards = Some((self.rng(), root));
+    }
+
     /// Gives the function its parameters, its return and its signature.
     pub(super) fn finish(mut self) {
         let (block, function) = (self.block(), self.builder.function_mut());
@@ -151,6 +163,12 @@ impl<'f> Drawing<'f> {
                 &self.params,
                 &[],
             );
+        }
+        if let Some((mut rng, root)) = self.hazards {
+            hazards::mark_lifetimes(function, &mut rng);
+            if rng.u8(..STRADDLING_ODDS) == 0 {
+                hazards::straddle_loop(function, root, &mut rng);
+            }
         }
     }
 

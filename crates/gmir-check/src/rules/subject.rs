@@ -125,6 +125,7 @@ impl Subject for RuleSubject {
             }
             _ => Some(instance::of_shapes(drawing, &self.shapes)?),
         };
+        drawing.allow_hazards(root);
         Some(Drawn { root, target })
     }
 

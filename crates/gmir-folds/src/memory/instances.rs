@@ -60,6 +60,18 @@ impl Scene {
         }
     }
 
+    /// Loads what is on the stack, which the caller would not see otherwise.
+    fn read_back(&self, s: &mut dyn Sampler<'_>) {
+        for &(pointer, ty) in &self.places {
+            let function = s.function();
+            let base = function.def_if(pointer, G_PTR_ADD).map_or(pointer, |sum| function.inputs(sum)[0]);
+            if function.def_opcode(base) == G_FRAME_INDEX && s.below(4) != 0 {
+                let value = s.load(ty, pointer, MemOperand::load(ty).aligned(1));
+                s.observe(value);
+            }
+        }
+    }
+
     /// Now and then, an access that may be in the way.
     fn interfere(&mut self, s: &mut dyn Sampler<'_>) {
         if s.below(5) == 0 {
@@ -110,6 +122,7 @@ pub(super) fn accesses(s: &mut dyn Sampler<'_>) {
         s.switch_to(join);
     }
     (0..=s.below(2)).for_each(|_| scene.any_access(s));
+    scene.read_back(s);
 }
 
 /// A load that is extended, cut down or shifted.
@@ -196,6 +209,7 @@ pub(super) fn stored_pieces(s: &mut dyn Sampler<'_>) {
         s.store(bits, pointer, operand);
         scene.interfere(s);
     }
+    scene.read_back(s);
 }
 
 pub(super) fn selected_loads(s: &mut dyn Sampler<'_>) {

@@ -32,6 +32,11 @@ const MEMORY: &[(&str, &str)] = &[
         "0xaaaaaaaaaa665544 0x8877668877665544",
     ),
     (
+        "LIFETIME_START %stack.0; G_STORE %x, %slot :: (store (s64)); %r:_(s8) = G_LOAD %slot :: (load (s8))
+         LIFETIME_END %stack.0; G_RETURN %r",
+        "0x11",
+    ),
+    (
         "%one:_(s64) = G_CONSTANT i64 1; G_STORE %x, %slot :: (store (s64)); G_FENCE 7, 1
          %a:_(s64), %no:_(s1) = G_ATOMIC_CMPXCHG_WITH_SUCCESS %slot, %one, %one :: (load store seq_cst seq_cst (s64))
          %b:_(s64) = G_ATOMIC_CMPXCHG %slot, %a, %one :: (load store seq_cst seq_cst (s64))

@@ -20,6 +20,7 @@ body: |
     liveins: $d0, $x0
     %x:_(s64) = COPY $x0
     DBG_VALUE %x(s64), $noreg
+    EH_LABEL <mcsymbol .Ltmp0>
     ADJCALLSTACKDOWN 8, 0, implicit-def $sp, implicit $sp
     %sp:_(p0) = COPY $sp
     G_STORE %x(s64), %sp(p0) :: (store (s64) into stack)
@@ -126,4 +127,65 @@ body: |
 ...
 "#;
     assert_eq!(run_file(text, "-0x123456789"), "0xfffffffedcba9877");
+}
+
+/// Stores the pair (5, 6), runs `access` with its address in `$x4`, and returns `$x0`, `$x1` and the pair.
+fn on_pair(inputs: [u32; 4], access: &str) -> String {
+    let copies: String = (0..)
+        .zip(inputs)
+        .map(|(n, value)| format!("%c{n}:_(s64) = G_CONSTANT i64 {value}; $x{n} = COPY %c{n}; "))
+        .collect();
+    let body = format!(
+        "%p:_(p0) = G_FRAME_INDEX %stack.0; %k:_(s128) = G_CONSTANT i128 {}; G_STORE %k, %p :: (store (s128))
+        $x4 = COPY %p; {copies}{access}
+        %v:_(s128) = G_LOAD %p :: (load (s128)); %low:_(s64), %high:_(s64) = G_UNMERGE_VALUES %v
+        $x2 = COPY %low; $x3 = COPY %high; RET_ReallyLR implicit $x0, implicit $x1, implicit $x2, implicit $x3",
+        6u128 << 64 | 5
+    );
+    run_file(&with_object(&body), "")
+}
+
+fn with_object(body: &str) -> String {
+    let lines: String = body.split([';', '\n']).map(|line| format!("    {}\n", line.trim())).collect();
+    format!("name: f\nstack:\n  - {{ id: 0, size: 16, alignment: 16 }}\nbody: |\n  bb.0:\n{lines}")
+}
+
+#[test]
+fn aarch64_accesses_a_pair_at_once() {
+    let swaps = [
+        "$x0_x1 = CASPALX $x0_x1, $x2_x3, $x4 :: (load store seq_cst seq_cst (s128))",
+        "early-clobber $x5, early-clobber $x6, early-clobber $w7 = CMP_SWAP_128 $x4, $x0, $x1, $x2, $x3, \
+         implicit-def $nzcv; %a:_(s64) = COPY $x5; %b:_(s64) = COPY $x6; $x0 = COPY %a; $x1 = COPY %b",
+        "BL &__aarch64_cas16_acq_rel, implicit $x0, implicit $x1, implicit $x2, implicit $x3, implicit $x4, \
+         implicit-def $x0, implicit-def $x1",
+    ];
+    for swap in swaps {
+        assert_eq!(on_pair([5, 6, 7, 8], swap), "0x5 0x6 0x7 0x8", "{swap}");
+        assert_eq!(on_pair([5, 9, 7, 8], swap), "0x5 0x6 0x5 0x6", "{swap}");
+    }
+    assert_eq!(on_pair([1, 2, 3, 4], "$x0, $x1 = LDPXi $x4, 0"), "0x5 0x6 0x5 0x6");
+    assert_eq!(on_pair([1, 2, 3, 4], "STPXi $x0, $x1, $x4, 0"), "0x1 0x2 0x1 0x2");
+}
+
+#[test]
+fn aarch64_updates_through_outlined_routines() {
+    for (verb, left) in [("swp", 3), ("ldadd", 8), ("ldclr", 4), ("ldset", 7), ("ldeor", 6)] {
+        let call = format!(
+            "$x1 = COPY %p; BL &__aarch64_{verb}8_relax, implicit $x0, implicit $x1, implicit-def $x0; $x1 = COPY %c1"
+        );
+        assert_eq!(on_pair([3, 0, 0, 0], &call), format!("0x5 0x0 {left:#x} 0x6"));
+    }
+}
+
+#[test]
+fn x86_swaps_only_the_bytes_that_it_names() {
+    for (expected, outcome) in [(0x34, "0x34 0x1256"), (0x35, "0x34 0x1234")] {
+        let body = format!(
+            "%p:_(p0) = G_FRAME_INDEX %stack.0; %k:_(s16) = G_CONSTANT i16 4660; G_STORE %k, %p :: (store (s16))
+            %e:_(s8) = G_CONSTANT i8 {expected}; %n:_(s8) = G_CONSTANT i8 86; $rdi = COPY %p; $sil = COPY %n; $al = COPY %e
+            LCMPXCHG8 $rdi, 1, $noreg, 0, $noreg, $sil, implicit-def $al, implicit-def $eflags, implicit $al
+            %v:_(s16) = G_LOAD %p :: (load (s16)); $dx = COPY %v; RET 0, implicit $al, implicit $dx"
+        );
+        assert_eq!(run_file(&with_object(&body), ""), outcome);
+    }
 }

@@ -1,0 +1,81 @@
+//! The target instructions that the legalizer builds for atomic accesses, all of whose operands are physical.
+
+use super::{Machine, Result};
+use crate::convention::{Convention, Register};
+use crate::engine::Lanes;
+use gmir_ir::{Llt, MemOperand};
+use smallvec::smallvec;
+
+/// A load, a store or a compare-and-swap. Each value is in one register or in a pair, in the order of memory.
+pub(crate) struct LockFree {
+    address: Register,
+    register_bits: u32,
+    expected: Vec<Register>,
+    new: Vec<Register>,
+    old: Vec<Register>,
+}
+
+impl LockFree {
+    pub(crate) fn decode(convention: Convention, name: &str, text: &str) -> Option<Self> {
+        let (results, inputs) = text.split(" :: ").next()?.split_once(name)?;
+        let [results, inputs] = [results.trim_end_matches([' ', '=']), inputs]
+            .map(|list| list.split(',').map(str::trim).collect::<Vec<_>>());
+        let register = |operand: &str| Some(convention.register(operand)?.0);
+        // A pair is written as `$x0_x1`.
+        let all = |operands: &[&str]| -> Option<Vec<_>> {
+            let halves = |operand: &&str| operand.replace("_x", ",$x");
+            operands
+                .iter()
+                .map(halves)
+                .collect::<Vec<_>>()
+                .iter()
+                .flat_map(|pair| pair.split(','))
+                .map(register)
+                .collect()
+        };
+        let access = |address, register_bits, [expected, new, old]: [&[&str]; 3]| {
+            let (expected, new, old) = (all(expected)?, all(new)?, all(old)?);
+            Some(Self { address: register(address)?, register_bits, expected, new, old })
+        };
+        match (name, &results[..], &inputs[..]) {
+            ("LDPXi", old @ [_, _], &[address, "0"]) => access(address, 64, [&[], &[], old]),
+            ("STPXi", _, &[first, second, address, "0"]) => access(address, 64, [&[], &[first, second], &[]]),
+            ("CASPX" | "CASPAX" | "CASPLX" | "CASPALX", old @ [_], &[expected, new, address]) => {
+                access(address, 64, [&[expected], &[new], old])
+            }
+            (_, [old @ .., _status], &[address, a, b, c, d, ..]) if name.starts_with("CMP_SWAP_128") => {
+                access(address, 64, [&[a, b], &[c, d], old])
+            }
+            (_, _, &[address, "1", "$noreg", "0", "$noreg", new, ..]) => {
+                let bits = name
+                    .strip_prefix("LCMPXCHG")?
+                    .parse()
+                    .ok()
+                    .filter(|bits| matches!(bits, 8 | 16 | 32 | 64))?;
+                access(address, bits, [&["$rax"], &[new], &["$rax"]])
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Machine<'_> {
+    pub(super) fn access_lock_free(&mut self, operation: &LockFree) -> Result {
+        let LockFree { address, register_bits, ref expected, ref new, ref old } = *operation;
+        let value = |registers: &[Register]| {
+            let part = |&register| Ok(self.read_physical(register, Llt::scalar(register_bits))?[0]);
+            registers.iter().map(part).collect::<Result<Lanes>>().map(|parts| self.joined(&parts))
+        };
+        let pointer = self.read_physical(address, self.model.pointer())?[0].into();
+        let access = MemOperand::load(Llt::scalar(register_bits * new.len().max(old.len()) as u32));
+        let found = if old.is_empty() {
+            return self.store(&[value(new)?], pointer, &MemOperand::store(access.ty));
+        } else if new.is_empty() {
+            self.load(pointer, &access)?[0]
+        } else {
+            self.compare_and_swap(pointer, value(expected)?, value(new)?, &access)?.0
+        };
+        let parts = self.regroup(&[found], register_bits);
+        old.iter().zip(parts).try_for_each(|(&register, part)| self.write_physical(register, smallvec![part]))
+    }
+}
