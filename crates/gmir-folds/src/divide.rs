@@ -5,7 +5,7 @@ mod reciprocal;
 use crate::operands::{is_non_negative, known_outcome, log2};
 use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Flags, Int, IntPredicate, Llt, Opcode, Reg};
+use gmir_ir::{Flags, Goal, Int, IntPredicate, Llt, Opcode, Reg};
 use reciprocal::{Reciprocal, modular_inverse};
 
 rules! {
@@ -47,14 +47,14 @@ rules! {
         => mul(ashr[exact](x, #n), #modular_inverse(&c.ashr(n)));
 
     udiv_by_constant: udiv(x, #c) if can_multiply(h, c, 1) => call udiv_by_constant(x, c);
-    sdiv_by_constant: sdiv(x, #c) if can_multiply(h, &c.abs(), 1) => call sdiv_by_constant(x, c);
+    sdiv_by_constant: sdiv(x, #c) if can_replace_signed(h, c, ty) => call sdiv_by_constant(x, c);
     /// x % d = x - x / d * d, and the sign of d makes no difference.
     urem_by_constant: urem(x, #c) if !c.is_zero() && can_multiply(h, c, 1) => sub(x, mul(udiv(x, #c), #c));
-    srem_by_constant: srem(x, #c) if !c.is_zero() && !c.is_all_ones() && can_multiply(h, &c.abs(), 1)
+    srem_by_constant: srem(x, #c) if !c.is_zero() && !c.is_all_ones() && can_replace_signed(h, c, ty)
         => sub(x, mul(sdiv(x, #c.abs()), #c.abs()));
 
     udivrem_by_constant: udivrem(x, #c) if !c.is_zero() && can_multiply(h, c, 1) => (udiv(x, #c), urem(x, #c));
-    sdivrem_by_constant: sdivrem(x, #c) if !c.is_zero() && can_multiply(h, &c.abs(), 1)
+    sdivrem_by_constant: sdivrem(x, #c) if !c.is_zero() && can_replace_signed(h, c, ty)
         => (sdiv(x, #c), srem(x, #c));
     udivrem_quotient:    udivrem(x, y) => (udiv(x, y), _);
     sdivrem_quotient:    sdivrem(x, y) => (sdiv(x, y), _);
@@ -70,7 +70,16 @@ fn can_multiply(h: &CombinerHelper<'_>, magnitude: &Int, registers: u32) -> bool
     let (width, register_bits) = (magnitude.width(), h.function().data_model().pointer_bits);
     magnitude.is_power_of_two()
         || width <= registers * register_bits
+            && h.function().settings().goal != Goal::Size
             && h.profitability().has_operation(G_MUL, Llt::scalar(register_bits))
+}
+
+/// Even by a power of two, a signed quotient takes more instructions than a machine's own division.
+fn can_replace_signed(h: &CombinerHelper<'_>, divisor: &Int, ty: Llt) -> bool {
+    let is_one_instruction = ty.is_scalar()
+        && ty.bits() <= h.function().data_model().pointer_bits
+        && h.profitability().has_operation(G_SDIV, ty);
+    can_multiply(h, &divisor.abs(), 1) && !(is_one_instruction && h.function().settings().goal == Goal::Size)
 }
 
 /// Builds the unsigned quotient of `x` and `divisor` without a division.

@@ -4,7 +4,7 @@ use crate::artifacts::{
     extend_in_register, from_integer, join_lanes, regroup_bits, shift_together, split_lanes, to_integer,
 };
 use crate::pieces::{Cut, piecewise};
-use crate::{Expander, Expansion, Operation};
+use crate::{Expander, Expansion, Operation, Refusal};
 use gmir_builder::Regs;
 use gmir_ir::opcodes::*;
 use gmir_ir::{ByteOrder, Int, Llt, Reg};
@@ -117,7 +117,15 @@ pub(super) fn pointer_mask(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     Ok(from_integer(x, op.ty(), masked).into())
 }
 
+/// Only between the address spaces that the target calls flat is a cast known to keep the address.
 pub(super) fn pointer_cast(x: &mut Expander<'_>, op: &Operation) -> Expansion {
-    let bits = to_integer(x, op.inputs[0]);
+    let flat = x.table().flat_address_spaces.max(1);
+    if op.types[..2].iter().any(|ty| ty.address_space().is_some_and(|space| space >= flat)) {
+        return Err(Refusal::Unsupported);
+    }
+    let mut bits = to_integer(x, op.inputs[0]);
+    if op.types[1].is_signed_pointer() {
+        bits = x.sext_or_trunc(op.ty().as_integer(), bits);
+    }
     Ok(x.inttoptr(op.ty(), bits).into())
 }

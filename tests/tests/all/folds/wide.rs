@@ -91,6 +91,17 @@ fn a_division_becomes_a_product_only_where_there_is_a_multiplier() {
 }
 
 #[test]
+fn a_small_function_keeps_its_divisions_unless_a_shift_does() {
+    let divides = |operation, divisor| {
+        let mut function = division(operation, 32, divisor);
+        function.settings_mut().goal = gmir::ir::Goal::Size;
+        after(&[Pass::Combine], TARGETS[0], &function).to_string().contains(operation)
+    };
+    assert!(divides("G_UDIV", 7) && divides("G_SREM", 7) && divides("G_SDIV", 8));
+    assert!(!divides("G_UDIV", 8) && !divides("G_UREM", 8) && !divides("exact G_SDIV", 8));
+}
+
+#[test]
 fn a_vector_wider_than_any_scalar_is_loaded_and_stored() {
     let cases = [("<512 x s256>", 0), ("<512 x s256>", 1), ("<1016 x s65>", 2), ("<24 x s2731>", 1)];
     for (ty, target) in cases {
