@@ -2,9 +2,9 @@
 // flags: -fno-math-errno -ffp-contract=off
 // flavours: o2
 // also(aarch64): -march=armv8.2-a+fp16
-// also(riscv64): -march=rv64gc_zfh
 // also(x86_64): -march=x86-64-v3
 #include "check.h"
+#include "half.h"
 #include <math.h>
 
 static const double samples[] = {0, -0.0, 1, -1.5, 2.5, 0.3, -7.25, 1000.5, 6e-8, 1e-40, 5e-324, 3e9, -1e19, INFINITY, NAN};

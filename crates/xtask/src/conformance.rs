@@ -106,7 +106,7 @@ impl Args {
         for &program in Program::value_variants().iter().rev() {
             let name = format!("{program:?}").to_lowercase();
             if self.names("real") || self.names(&name) {
-                cases.extend(Case::real(program, &name, &self.cache)?);
+                cases.extend(Case::real(program, &name, self.flavour, &self.cache)?);
             }
             known.push(name);
         }

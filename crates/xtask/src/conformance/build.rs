@@ -75,10 +75,7 @@ struct Compiled {
 
 impl<'a> Build<'a> {
     pub(super) fn new(case: &'a Case, setup: &'a Setup) -> Self {
-        // A file that cannot be read is reported by clang.
-        let shared = Path::new(PROGRAMS).join("check.h");
-        let texts: Vec<_> = case.sources.iter().chain([&shared]).map(|file| fs::read(file).ok()).collect();
-        let key = digest((case, texts, &setup.clang_flags, &setup.versions));
+        let key = digest((case, texts(case), &setup.clang_flags, &setup.versions));
         let directory = setup.cache.join(format!("builds/{}.{}.{key}", case.name(), case.target.name()));
         Self { case, setup, shell: Shell { directory } }
     }
@@ -252,8 +249,7 @@ impl<'a> Build<'a> {
 
     fn link_and_run(&self, shell: &Shell, seconds: u32) -> Result<Output> {
         let (target, program) = (self.case.target, shell.file("program"));
-        let is_cpp = self.case.sources.iter().any(|file| file.extension().is_some_and(|it| it == "cpp"));
-        let mut link = Command::new(target.linker(is_cpp));
+        let mut link = Command::new(target.linker(self.case.is_cpp()));
         link.arg("-no-pie").arg(shell.file("program.o")).arg("-lm").args(&self.case.link_flags);
         shell.tool(link.arg("-o").arg(&program))?;
         let mut words = target.emulator().into_iter().map(PathBuf::from).chain([program]);
@@ -265,7 +261,8 @@ impl<'a> Build<'a> {
         let file = cached(self.shell.file("expected.txt"), |file| {
             let (ir, shell) = (self.ir()?, self.fresh("reference")?);
             let mut llc = self.llc();
-            llc.args(["-O0", "-global-isel=0", "-filetype=obj"]);
+            // -O0 is much quicker, but it loses wide values on the way to a landing pad.
+            llc.args([if self.case.is_cpp() { "-O1" } else { "-O0" }, "-global-isel=0", "-filetype=obj"]);
             shell.tool(llc.arg(ir).arg("-o").arg(shell.file("program.o")))?;
             let may_not_end = matches!(self.case.origin, Origin::Csmith { .. });
             let output =
@@ -355,6 +352,18 @@ fn restore(shell: &Shell, mir: &str) -> Result<String> {
 /// llc's comments on debug information hold raw bytes.
 fn read_assembly(shell: &Shell) -> Result<String> {
     Ok(String::from_utf8_lossy(&fs::read(shell.file("program.s"))?).into_owned())
+}
+
+/// The case's sources, and the files of ours that they include. One that cannot be read is reported by clang.
+fn texts(case: &Case) -> Vec<String> {
+    let read = |file: &Path| String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned();
+    let mut texts: Vec<_> = case.sources.iter().map(|file| read(file)).collect();
+    let includes =
+        texts.iter().flat_map(|text| text.lines()).filter_map(|line| line.strip_prefix("#include "));
+    let included: Vec<_> =
+        includes.map(|name| read(&Path::new(PROGRAMS).join(name.trim_matches('"')))).collect();
+    texts.extend(included);
+    texts
 }
 
 fn digest(value: impl Hash) -> String {

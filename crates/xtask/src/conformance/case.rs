@@ -69,7 +69,12 @@ impl Case {
         Self { clang_flags, ..Self::new(Origin::Csmith { seed }, vec![source.into()], target, flavour) }
     }
 
-    pub(super) fn real(program: Program, name: &str, cache: &Path) -> Result<Vec<Self>> {
+    pub(super) fn real(
+        program: Program,
+        name: &str,
+        flavour: Option<Flavour>,
+        cache: &Path,
+    ) -> Result<Vec<Self>> {
         let source = program.source();
         let mut sources = source.fetch(&std::path::absolute(cache)?)?;
         let directory = sources.first().and_then(|file| file.parent()).context("the crate has no sources")?;
@@ -81,8 +86,16 @@ impl Case {
             clang_flags: clang_flags.clone(),
             ..Self::new(Origin::Named(name.into()), sources.clone(), target, flavour)
         };
-        let flavours = Flavour::value_variants().iter();
-        Ok(flavours.flat_map(|&flavour| Target::ALL.map(|target| case(target, flavour))).collect())
+        let flavours = |target| match (flavour, program, target) {
+            (Some(flavour), ..) => vec![flavour],
+            // Both flavours of SQLite would take as long as all the other programs together.
+            (None, Program::Sqlite, Target::Aarch64) => vec![Flavour::O2],
+            (None, Program::Sqlite, _) => vec![Flavour::Naive],
+            (None, ..) => Flavour::value_variants().to_vec(),
+        };
+        let cases =
+            |target| flavours(target).into_iter().map(|flavour| case(target, flavour)).collect::<Vec<_>>();
+        Ok(Target::ALL.into_iter().flat_map(cases).collect())
     }
 
     /// The cases that the file's header asks for.
@@ -135,6 +148,10 @@ impl Case {
         !self.demands.is_only_compiled && self.triple == self.target.linux()
     }
 
+    pub(super) fn is_cpp(&self) -> bool {
+        self.sources.iter().any(|file| file.extension().is_some_and(|extension| extension == "cpp"))
+    }
+
     pub(super) fn name(&self) -> String {
         match &self.origin {
             Origin::Csmith { seed } => format!("csmith-{seed}"),
@@ -180,7 +197,9 @@ pub(super) fn generate(seed: u64, cache: &Path) -> Result<PathBuf> {
     cached(cache.join(format!("csmith/{seed}.c")), |file| {
         // csmith writes and reads a file in its working directory.
         let scratch = tempfile::tempdir()?;
-        let output = run(Command::new("csmith").args(["--seed", &seed.to_string()]).current_dir(&scratch))?;
+        let output = run(Command::new("csmith")
+            .args(["--max-funcs", "6", "--seed", &seed.to_string()])
+            .current_dir(&scratch))?;
         Ok(fs::write(file, output.stdout)?)
     })
 }
