@@ -295,7 +295,9 @@ impl Run<'_> {
                 self.lists.waiting.push(item);
                 return Ok(());
             }
-            if artifacts::is_at_boundary(table, self.function, inst)
+            // In LLVM's form a table may know which of its conversions the selector takes at the boundary.
+            let crosses_by_step = matches!(step, Step::Custom(_)) && self.function.signature().is_none();
+            if artifacts::is_at_boundary(table, self.function, inst) && !crosses_by_step
                 || artifacts::is_blocked(table, self.function, inst)
             {
                 self.lists.kept.push(item);

@@ -116,6 +116,22 @@ fn risc_v_keeps_its_masked_atomics_and_reads_its_vector_length() {
 }
 
 #[test]
+fn an_avx_register_is_only_joined_from_sse_registers_or_cut_into_them() {
+    for (register, ty) in [("$ymm0", "<4 x s64>"), ("$zmm0", "<8 x s64>")] {
+        let body = format!(
+            "%p:_(p0) = COPY $rdi; %x:_({ty}) = COPY {register}; %y:_({ty}) = G_LOAD %p :: (load ({ty}))
+             G_STORE %x, %p :: (store ({ty})); %r:_({ty}) = G_UDIV %x, %y; {register} = COPY %r; RET 0"
+        );
+        let (function, written) = compile(&file("x86_64", "", &body));
+        for inst in function.all_insts() {
+            let widths = || function.operands(inst).iter().map(|&reg| function.ty(reg).bits());
+            assert!(widths().all(|bits| bits >= 128) || widths().all(|bits| bits <= 128), "{written}");
+        }
+        assert_has(&written, "G_CONCAT_VECTORS");
+    }
+}
+
+#[test]
 fn x87_floats_stay_whole() {
     let body = "%p:_(p0) = COPY $rdi; %n:_(s32) = COPY $esi; %x:_(s80) = G_LOAD %p :: (load (s80), align 16)
         %y:_(s80) = G_SITOFP %n(s32); %sum:_(s80) = G_FADD %x, %y; G_STORE %sum, %p :: (store (s80), align 16)

@@ -1,10 +1,11 @@
 //! Constants, addresses, control flow, and moving values between types and lanes.
 
 use super::{INTEGERS, VECTORS, beyond_selector, in_sse_registers};
+use alloc::vec::Vec;
 use gmir_ir::{Llt, MemOperand, llt::*, opcodes::*};
 use gmir_legalize::table::condition::*;
 use gmir_legalize::table::groups::EXTENSIONS;
-use gmir_legalize::table::{Custom, TableBuilder};
+use gmir_legalize::table::{Action, Custom, NewType, TableBuilder};
 use gmir_legalize::{Expander, Expansion, Operation};
 
 pub(super) fn add_rules(table: &mut TableBuilder) {
@@ -33,6 +34,7 @@ pub(super) fn add_rules(table: &mut TableBuilder) {
     table.rules([G_ANYEXT]).custom_if(types_in([(S32, S16)]) & in_llvm_form(), &EXTEND_WITH_ZEROS);
     table.rules(EXTENSIONS.into_iter().chain([G_TRUNC])).legal_if(are_integers());
     add_sse_moves(table);
+    add_avx_moves(table);
 }
 
 /// LLVM's selector gives this one extension a register class that its conditional move does not take.
@@ -52,6 +54,31 @@ fn add_sse_moves(table: &mut TableBuilder) {
         table.rules([opcode]).custom_if(is_move.clone() & in_llvm_form(), &THROUGH_STACK).legal_if(is_move);
     }
 }
+
+/// A vector in an AVX register is computed in SSE registers, which LLVM's selector can join and cut it into.
+fn add_avx_moves(table: &mut TableBuilder) {
+    let is_avx =
+        |index| vector_of(index, INTEGERS) & (bits(index).is(256) | bits(index).is(512)) & in_llvm_form();
+    let is_plain = memory_bits().is(bits(0)) & !is_atomic();
+    let sse_lanes = NewType::Lanes(Measure::from(128).over(element_bits(0)));
+    table.rules([G_LOAD, G_STORE]).rule(is_avx(0) & is_plain, Action::FewerElements(0, sse_lanes));
+    table.rules([G_BUILD_VECTOR]).custom_if(is_avx(0), &JOIN_SSE_REGISTERS);
+    table
+        .rules([G_UNMERGE_VALUES])
+        .custom_if(is_avx(1) & is_scalar(0) & bits(0).is(element_bits(1)), &CUT_INTO_SSE_REGISTERS);
+}
+
+const JOIN_SSE_REGISTERS: Custom = Custom::new("join SSE registers", |x, op| {
+    let part = op.ty().with_lanes(128 / op.width());
+    let build = |lanes| x.apply(G_BUILD_VECTOR, part, lanes);
+    let parts: Vec<_> = op.inputs.chunks(part.lanes() as usize).map(build).collect();
+    Ok(x.apply(G_CONCAT_VECTORS, op.ty(), &parts).into())
+});
+
+const CUT_INTO_SSE_REGISTERS: Custom = Custom::new("cut into SSE registers", |x, op| {
+    let parts = x.unmerge_values(op.types[1].with_lanes(128 / op.width()), op.inputs[0]);
+    Ok(parts.into_iter().flat_map(|part| x.unmerge_values(op.ty(), part)).collect())
+});
 
 /// LLVM's selector cannot fill an SSE register from parts, or take one apart.
 const THROUGH_STACK: Custom = Custom::new("move through the stack", through_stack);
