@@ -80,7 +80,7 @@ rules! {
         if is_zero(c) && picks_greater(p) == Some(true) => fneg(fabs(x));
     /// The select's flag says nothing of the arm that it does not pick, so the comparison must rule out NaNs.
     select_to_fmin_fmax: select[nsz](one_use fcmp[nnan](p, x, y), x, y)
-        if let Some(op) = extreme(p) && has(h, op, ty) => {op}[nnan, nsz](x, y);
+        if let Some(op) = extreme(p) && has(h, op, ty) && may_call_library(h) => {op}[nnan, nsz](x, y);
 }
 
 rules! {
@@ -109,6 +109,11 @@ rules! {
     fcmp_of_ext:  fcmp(p, one_use fpext(x: T), #c)
         if let Some(narrow) = narrowed(c, T.element_bits()) && has(h, G_FCMP, T)
         => fcmp(p, x, #narrow);
+}
+
+/// llc's legalizer makes a minimum a call of `fmin` where the machine has none.
+fn may_call_library(h: &CombinerHelper<'_>) -> bool {
+    !h.function().settings().avoids_builtins
 }
 
 fn can_copy_sign(h: &CombinerHelper<'_>, to: Llt, from: Llt) -> bool {

@@ -16,6 +16,7 @@ mod lexer;
 pub mod module;
 pub mod names;
 mod processor;
+pub mod quirks;
 mod register;
 mod triple;
 pub mod x87;

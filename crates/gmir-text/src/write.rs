@@ -21,8 +21,12 @@ pub fn function_to_string(function: &Function) -> String {
 impl Origin<'_> {
     /// Appends the document that `function` came from, with the function as it is now.
     pub fn write(&self, out: &mut String, function: &Function) {
+        let mut function = Cow::Borrowed(function);
+        for marker in gmir_llvm::quirks::markers_of_unnamed_objects(&function) {
+            function.to_mut().erase(marker);
+        }
         // Writing to a string cannot fail.
-        _ = Writer { out, origin: self, function }.document();
+        _ = Writer { out, origin: self, function: &function }.document();
     }
 }
 

@@ -118,7 +118,11 @@ fn extended(x: &mut Expander<'_>, op: &Operation, pair: Reg) -> Reg {
 
 const SWAP_PAIR: Custom = Custom::new("CASP", |x, op| {
     let opcode = by_ordering(&x.access(op), ["CASPX", "CASPAX", "CASPLX", "CASPALX"]);
-    swap_pair(x, op, &format!("$x0_x1 = {opcode} $x0_x1, $x2_x3, $x4"), ["$x0", "$x1"])
+    // llc drops the copy to `$x0` unless the halves of a pair are read one by one.
+    let text = format!(
+        "$x0_x1 = {opcode} undef $x0_x1, undef $x2_x3, $x4, implicit $x0, implicit $x1, implicit $x2, implicit $x3"
+    );
+    swap_pair(x, op, &text, ["$x0", "$x1"])
 });
 
 const SWAP_PAIR_EXCLUSIVELY: Custom = Custom::new("CMP_SWAP_128", |x, op| {

@@ -3,10 +3,7 @@
 use super::Parser;
 use super::cursor::Cursor;
 use crate::error::Result;
-use gmir_ir::opcodes::{
-    CALL_FRAME_DESTROY, CALL_FRAME_SETUP, COPY, COPY_FROM_PHYSICAL, COPY_TO_PHYSICAL, DEBUG, ERASED, G_PHI,
-    TARGET, TARGET_BRANCH,
-};
+use gmir_ir::opcodes::*;
 use gmir_ir::{Attr, AttrKind, Block, Flags, InsertPoint, Inst, Location, Opcode, OpcodeInfo};
 
 /// What may stand between an instruction's operands and its location.
@@ -71,8 +68,12 @@ impl Parser<'_, '_> {
         let inst = self.function.insert(InsertPoint::End(block), opcode, flags, attr, results, inputs);
         self.origin.inst_starts.push(start.position());
         self.note_missing_types(inst);
-        if attr == Attr::Incoming {
-            self.function.set_incoming_blocks(inst, &self.scratch.named_blocks);
+        match opcode {
+            G_PHI => self.function.set_incoming_blocks(inst, &self.scratch.named_blocks),
+            G_ASSERT_SEXT | G_ASSERT_ZEXT => {
+                _ = gmir_llvm::quirks::extend_stack_argument(self.function, inst)
+            }
+            _ => {}
         }
         if self.cursor.at_end_of_line() { Ok(()) } else { self.tail(inst) }
     }

@@ -80,3 +80,30 @@ fn an_access_at_null_is_like_any_other() {
     let text = File { attributes: "null_pointer_is_valid", body, ..AARCH64 }.legalized();
     in_order(&text, &["G_LOAD", "G_STORE", "G_STORE", "G_ICMP"]);
 }
+
+#[test]
+fn a_narrow_argument_on_the_stack_is_extended_as_it_is_said_to_be() {
+    let text = "name: f\nfixedStack:\n  - { id: 0, size: 1 }\nbody: |
+      %p:_(p0) = G_FRAME_INDEX %fixed-stack.0
+      %loaded:_(s32) = G_LOAD %p :: (invariant load (s8))
+      %said:_(s32) = G_ASSERT_SEXT %loaded, 8
+      %byte:_(s8) = G_TRUNC %said
+      %wide:_(s64) = G_SEXT %byte
+      $rax = COPY %wide
+      RET 0, implicit $rax";
+    let mut function = gmir::text::parse_function(text).unwrap();
+    gmir::Pipeline::new().run(&mut function).unwrap();
+    has(&function.to_string(), "G_SEXTLOAD", 1);
+}
+
+#[test]
+fn an_object_without_a_name_is_written_without_markers_once_it_is_legal() {
+    let body = "LIFETIME_START %stack.0; LIFETIME_START %stack.1; LIFETIME_END %stack.1; LIFETIME_END %stack.0; RET_ReallyLR";
+    let text = File { body, ..AARCH64 }.text().replace("id: 1,", "id: 1, name: kept,");
+    let mut function = gmir::text::parse_function(&text).unwrap();
+    has(&gmir::text::function_to_string(&function), "LIFETIME", 4);
+    gmir::Pipeline::for_target(gmir::targets::AArch64::default()).run(&mut function).unwrap();
+    let written = gmir::text::function_to_string(&function);
+    has(&written, "LIFETIME", 2);
+    has(&written, "%stack.1.kept", 2);
+}
