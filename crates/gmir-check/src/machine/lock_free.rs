@@ -40,7 +40,7 @@ impl LockFree {
         match (name, &results[..], &inputs[..]) {
             ("LDPXi", old @ [_, _], &[address, "0"]) => access(address, 64, [&[], &[], old]),
             ("STPXi", _, &[first, second, address, "0"]) => access(address, 64, [&[], &[first, second], &[]]),
-            ("CASPX" | "CASPAX" | "CASPLX" | "CASPALX", old @ [_], &[expected, new, address]) => {
+            ("CASPX" | "CASPAX" | "CASPLX" | "CASPALX", old @ [_], &[expected, new, address, ..]) => {
                 access(address, 64, [&[expected], &[new], old])
             }
             (_, [old @ .., _status], &[address, a, b, c, d, ..]) if name.starts_with("CMP_SWAP_128") => {

@@ -76,7 +76,7 @@ fn a_target_instruction_keeps_its_text_and_shows_its_registers() {
         "EH_LABEL <mcsymbol .Ltmp0>",
         "RET_ReallyLR debug-location !DILocation(line: 3, scope: !7)",
     ];
-    assert_eq!(kept(&lines), [TARGET, TARGET, G_INTRINSIC, DEBUG, TARGET, TARGET, TARGET]);
+    assert_eq!(kept(&lines), [TARGET, TARGET, G_INTRINSIC, DEBUG, TARGET, EH_LABEL, TARGET]);
     let function = parse_function(&lines.join("\n")).unwrap();
     let counts = function.all_insts().map(|inst| (function.results(inst).len(), function.inputs(inst).len()));
     assert_eq!(counts.collect::<Vec<_>>(), [(1, 0), (1, 1), (1, 1), (0, 1), (1, 0), (0, 0), (0, 0)]);
