@@ -5,14 +5,14 @@
 // also(riscv64): -march=rv64gc_zba_zbb_zbs
 // also(x86_64): -march=x86-64-v3
 // also-legalize(x86_64): -DWIDE
-// also-legalize(riscv64): -DODD_REVERSALS
+// also-legalize(riscv64): -DREVERSALS
 #include "check.h"
 
-// LLVM 22's legalizer for RISC-V reverses the bits of other widths wrongly.
-#if __riscv && !defined(ODD_REVERSALS)
-#define CAN_REVERSE(N) (N % 8 == 0)
+// LLVM 22's legalizer for RISC-V reverses the bits of most widths wrongly.
+#if __riscv && !defined(REVERSALS)
+#define CAN_REVERSE 0
 #else
-#define CAN_REVERSE(N) 1
+#define CAN_REVERSE 1
 #endif
 
 #define EACH(DO, S, U, N) \
@@ -26,7 +26,7 @@
   DO(S, U, overflows, __builtin_add_overflow(x, y, &x) + 2 * __builtin_sub_overflow(a, b, &a) + a + x) \
   DO(S, U, product_overflows, __builtin_mul_overflow(a, b, &a) + a) \
   DO(S, U, saturated, __builtin_elementwise_add_sat(a, b) ^ (U)__builtin_elementwise_sub_sat(x, y)) \
-  DO(S, U, reversed, CAN_REVERSE(N) ? __builtin_elementwise_bitreverse(a) : 0)
+  DO(S, U, reversed, CAN_REVERSE ? __builtin_elementwise_bitreverse(a) : 0)
 #define DEFINE(S, U, name, value) static APART U name##_##U(U a, U b) { S x = a, y = b; return value; }
 #define RUN(S, U, name, value) run_##U(name##_##U, #name " " #U);
 #define WIDTH(N) \

@@ -53,6 +53,10 @@ rules! {
     srem_by_constant: srem(x, #c) if !c.is_zero() && !c.is_all_ones() && can_replace_signed(h, c, ty)
         => sub(x, mul(sdiv(x, #c.abs()), #c.abs()));
 
+    /// Between one register and two, the library divides at the wider type. llc does not widen a division that far.
+    widen_unsigned_division: (op: udiv | urem)(x, c @ #_) if let Some(wide) = double_word(h, ty) => trunc(op(zext(x): {wide}, zext(c)));
+    widen_signed_division:   (op: sdiv | srem)(x, c @ #_) if let Some(wide) = double_word(h, ty) => trunc(op(sext(x): {wide}, sext(c)));
+
     udivrem_by_constant: udivrem(x, #c) if !c.is_zero() && can_multiply(h, c, 1) => (udiv(x, #c), urem(x, #c));
     sdivrem_by_constant: sdivrem(x, #c) if !c.is_zero() && can_replace_signed(h, c, ty)
         => (sdiv(x, #c), srem(x, #c));
@@ -72,6 +76,13 @@ fn can_multiply(h: &CombinerHelper<'_>, magnitude: &Int, registers: u32) -> bool
         || width <= registers * register_bits
             && h.function().settings().goal != Goal::Size
             && h.profitability().has_operation(G_MUL, Llt::scalar(register_bits))
+}
+
+/// The type of two registers, if a `ty` needs both and does not fill them.
+fn double_word(h: &CombinerHelper<'_>, ty: Llt) -> Option<Llt> {
+    let register_bits = h.function().data_model().pointer_bits;
+    (ty.is_scalar() && (register_bits + 1..2 * register_bits).contains(&ty.bits()))
+        .then(|| Llt::scalar(2 * register_bits))
 }
 
 /// Even by a power of two, a signed quotient takes more instructions than a machine's own division.

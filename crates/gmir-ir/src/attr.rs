@@ -128,6 +128,8 @@ pub struct SymbolData {
     /// Whether LLVM's module shows it to be a variable whose address is computed directly: not one that is
     /// thread-local, may be absent, or may be found through a table.
     pub is_direct: bool,
+    /// Whether the module shows it to be a variable that another image may define, and that is found through a table.
+    pub is_imported: bool,
     /// Whether each thread has its own. Finding its address may take a call.
     pub is_thread_local: bool,
 }
@@ -135,7 +137,15 @@ pub struct SymbolData {
 impl SymbolData {
     /// The address of `name` itself.
     pub const fn new(name: Text, kind: SymbolKind) -> Self {
-        Self { name, kind, offset: 0, target_flags: None, is_direct: false, is_thread_local: false }
+        Self {
+            name,
+            kind,
+            offset: 0,
+            target_flags: None,
+            is_direct: false,
+            is_imported: false,
+            is_thread_local: false,
+        }
     }
 }
 

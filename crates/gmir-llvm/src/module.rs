@@ -33,6 +33,7 @@ pub struct Module {
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Addressing {
     Direct,
+    Imported,
     ThreadLocal,
 }
 
@@ -112,6 +113,7 @@ impl Module {
     pub fn describe(&self, name: &str, symbol: &mut SymbolData) {
         let addressing = self.variables.get(name).copied();
         symbol.is_direct = addressing == Some(Addressing::Direct);
+        symbol.is_imported = addressing == Some(Addressing::Imported);
         symbol.is_thread_local = addressing == Some(Addressing::ThreadLocal);
     }
 
@@ -158,18 +160,21 @@ impl<'t> Outline<'t> {
 
 /// Reads what follows the name of a global. It is direct if it is known to lie in this image and has nothing unusual.
 fn addressing(mut tokens: Tokens<'_>) -> Option<Addressing> {
-    let (mut is_local, mut is_plain) = (false, true);
+    let (mut is_local, mut is_visible, mut is_plain) = (false, true, true);
     loop {
         match tokens.next()? {
             "thread_local" => return Some(Addressing::ThreadLocal),
             "private" | "internal" | "dso_local" => is_local = true,
-            "=" | "external" | "common" | "hidden" | "unnamed_addr" | "local_unnamed_addr" => {}
+            "hidden" => is_visible = false,
+            "protected" => (is_visible, is_plain) = (false, false),
+            "=" | "external" | "common" | "unnamed_addr" | "local_unnamed_addr" => {}
             "global" | "constant" => break,
-            "alias" | "ifunc" => return None,
+            "alias" | "ifunc" => break is_plain = false,
             _ => is_plain = false,
         }
     }
-    (is_local && is_plain && !tokens.rest.contains("sanitize_memtag")).then_some(Addressing::Direct)
+    let is_direct = is_local && is_plain && !tokens.rest.contains("sanitize_memtag");
+    if is_visible && !is_local { Some(Addressing::Imported) } else { is_direct.then_some(Addressing::Direct) }
 }
 
 #[cfg(test)]
@@ -187,7 +192,10 @@ mod tests {
         assert_eq!(addressing_of("internal unnamed_addr global"), Some(Addressing::Direct));
         assert_eq!(addressing_of("external dso_local constant"), Some(Addressing::Direct));
         assert_eq!(addressing_of("weak_odr thread_local(initialexec) global"), Some(Addressing::ThreadLocal));
-        for unusual in ["global", "external global", "extern_weak dso_local global", "internal alias"] {
+        for imported in ["global", "external global", "extern_weak global", "alias"] {
+            assert_eq!(addressing_of(imported), Some(Addressing::Imported));
+        }
+        for unusual in ["external hidden global", "extern_weak dso_local global", "internal alias"] {
             assert_eq!(addressing_of(unusual), None);
         }
     }

@@ -56,6 +56,11 @@ pub trait Target: fmt::Debug + Send + Sync {
         None
     }
 
+    /// Changes what its table cannot tell from something legal, just before a pipeline legalizes `function`.
+    fn prepare(&self, function: &mut Function) {
+        _ = function;
+    }
+
     /// What pays on it.
     fn profitability(&self) -> &dyn Profitability {
         &NoTarget

@@ -9,12 +9,14 @@ mod integers;
 mod intrinsics;
 mod memory;
 mod profitability;
+mod rules;
+mod selector;
 mod values;
 
 use crate::machine::{self, Description, Machine};
 use crate::{Target, TargetError, system};
 use alloc::boxed::Box;
-use gmir_combine::Profitability;
+use gmir_combine::{Profitability, RuleSet};
 use gmir_ir::Settings;
 use gmir_ir::llt::*;
 use gmir_ir::{DataModel, Function, Inst, Llt, Opcode, TypeClass};
@@ -93,7 +95,7 @@ impl machine::Isa for Isa {
                 table.rules(floats.map(|info| info.opcode)).custom(&WITHOUT_SSE);
             }
             intrinsics::add_rules(table);
-            values::add_rules(table);
+            values::add_rules(table, self);
             integers::add_rules(table, self.features);
             floats::add_rules(table, self.features);
             atomics::add_rules(table, self);
@@ -156,6 +158,14 @@ impl Target for X86_64 {
 
     fn calling_convention(&self) -> Option<&dyn CallingConvention> {
         self.0.unknown_abi.is_none().then_some(&self.0.isa)
+    }
+
+    fn prepare(&self, function: &mut Function) {
+        selector::prepare(function);
+    }
+
+    fn rules(&self) -> RuleSet {
+        RuleSet::new().with(rules::X86Rules)
     }
 
     fn profitability(&self) -> &dyn Profitability {

@@ -224,7 +224,10 @@ impl Pipeline {
                 return Err(Error::UnknownAbi(abi.into()));
             }
             (Pass::Legalize, Some(target)) => {
-                self.legalizer.run(function, target.legality(), target.calling_convention())?;
+                target.prepare(function);
+                if function.left_to_llvm().is_none() {
+                    self.legalizer.run(function, target.legality(), target.calling_convention())?;
+                }
             }
             (Pass::Legalize, None) => return Err(Error::NoTarget),
         }

@@ -3,6 +3,7 @@
 mod atomics;
 mod attributes;
 mod memory;
+mod selector;
 mod sequences;
 mod systems;
 

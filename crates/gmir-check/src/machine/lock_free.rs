@@ -40,8 +40,10 @@ impl LockFree {
         match (name, &results[..], &inputs[..]) {
             ("LDPXi", old @ [_, _], &[address, "0"]) => access(address, 64, [&[], &[], old]),
             ("STPXi", _, &[first, second, address, "0"]) => access(address, 64, [&[], &[first, second], &[]]),
-            ("CASPX" | "CASPAX" | "CASPLX" | "CASPALX", old @ [_], &[expected, new, address, ..]) => {
-                access(address, 64, [&[expected], &[new], old])
+            ("INLINEASM", _, &[first, "x1", "x2", "x3", "[x4]\"", ..])
+                if first.starts_with("&\"casp") && first.ends_with(" x0") =>
+            {
+                access("$x4", 64, [&["$x0_x1"], &["$x2_x3"], &["$x0_x1"]])
             }
             (_, [old @ .., _status], &[address, a, b, c, d, ..]) if name.starts_with("CMP_SWAP_128") => {
                 access(address, 64, [&[a, b], &[c, d], old])

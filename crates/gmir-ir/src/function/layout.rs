@@ -118,15 +118,20 @@ impl Function {
         self.skip_header(block, self.first_inst(block))
     }
 
+    /// Whether `inst` is one of those that nothing ordinary may come before.
     #[inline]
-    fn skip_header(&self, block: Block, from: Option<Inst>) -> InsertPoint {
-        let is_header = |inst| match self.opcode(inst) {
+    pub fn is_header(&self, inst: Inst) -> bool {
+        match self.opcode(inst) {
             G_PHI | G_PARAMS => true,
             EH_LABEL => self.previous_inst(inst).is_none_or(|previous| self.opcode(previous) == G_PHI),
             _ => false,
-        };
+        }
+    }
+
+    #[inline]
+    fn skip_header(&self, block: Block, from: Option<Inst>) -> InsertPoint {
         successors(from, |&inst| self.next_inst(inst))
-            .find(|&inst| !is_header(inst))
+            .find(|&inst| !self.is_header(inst))
             .map_or(InsertPoint::End(block), InsertPoint::Before)
     }
 

@@ -153,6 +153,12 @@ impl Function {
         self.regs.data[reg].definition.opcode
     }
 
+    /// The registers, oldest first, that this opcode defines.
+    #[inline]
+    pub fn regs_defined_by(&self, opcode: Opcode) -> impl Iterator<Item = Reg> {
+        self.regs.data.iter().filter(move |(_, data)| data.definition.opcode == opcode).map(|(reg, _)| reg)
+    }
+
     /// The instruction that defines `reg`, if it has this opcode.
     #[inline]
     pub fn def_if(&self, reg: Reg, opcode: Opcode) -> Option<Inst> {

@@ -106,7 +106,7 @@ impl Expander<'_> {
         let (_, mut next) = known.unwrap_or_else(|| function.resolve(function.after_phis(block)));
         let previous =
             |next: Option<Inst>| next.map_or(function.last_inst(block), |it| function.previous_inst(it));
-        while let Some(inst) = previous(next).filter(|&inst| function.opcode(inst) != G_PHI) {
+        while let Some(inst) = previous(next).filter(|&inst| !function.is_header(inst)) {
             next = Some(inst);
         }
         *self.scratch.end_of_phis.insert(next.map_or(InsertPoint::End(block), InsertPoint::Before))

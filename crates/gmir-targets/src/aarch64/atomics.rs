@@ -117,10 +117,12 @@ fn extended(x: &mut Expander<'_>, op: &Operation, pair: Reg) -> Reg {
 }
 
 const SWAP_PAIR: Custom = Custom::new("CASP", |x, op| {
-    let opcode = by_ordering(&x.access(op), ["CASPX", "CASPAX", "CASPLX", "CASPALX"]);
-    // llc drops the copy to `$x0` unless the halves of a pair are read one by one.
+    let mnemonic = by_ordering(&x.access(op), ["casp", "caspa", "caspl", "caspal"]);
+    // Given the instruction itself on physical registers, llc loses track of the halves of its pairs, and takes the
+    // function to be past its two-address pass. The 25 says that the assembly has effects, and loads and stores.
     let text = format!(
-        "$x0_x1 = {opcode} undef $x0_x1, undef $x2_x3, $x4, implicit $x0, implicit $x1, implicit $x2, implicit $x3"
+        "INLINEASM &\"{mnemonic} x0, x1, x2, x3, [x4]\", 25, implicit-def $x0, implicit-def $x1, \
+         implicit $x0, implicit $x1, implicit $x2, implicit $x3, implicit $x4"
     );
     swap_pair(x, op, &text, ["$x0", "$x1"])
 });

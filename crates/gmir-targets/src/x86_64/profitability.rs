@@ -11,6 +11,8 @@ impl Profitability for Isa {
         match opcode {
             G_ROTL | G_ROTR => super::INTEGERS.contains(&ty),
             G_FSHL | G_FSHR | G_UBFX | G_SBFX => false,
+            // The machine has none of these, and LLVM's legalizer does not lower them.
+            G_ABS | G_FMINNUM | G_FMAXNUM | G_FMINIMUM | G_FMAXIMUM => false,
             G_UMULH => ty.is_scalar() && matches!(ty.bits(), 32 | 64),
             // LLVM's legalizer calls it legal, and its selector then drops the result.
             G_SMULH => false,

@@ -1,6 +1,6 @@
 //! Constants, addresses, control flow, and moving values between types and lanes.
 
-use super::{INTEGERS, VECTORS, beyond_selector, in_sse_registers};
+use super::{INTEGERS, Isa, VECTORS, beyond_selector, in_sse_registers};
 use alloc::vec::Vec;
 use gmir_ir::{Llt, MemOperand, llt::*, opcodes::*};
 use gmir_legalize::table::condition::*;
@@ -8,8 +8,8 @@ use gmir_legalize::table::groups::EXTENSIONS;
 use gmir_legalize::table::{Action, Custom, NewType, TableBuilder};
 use gmir_legalize::{Expander, Expansion, Operation};
 
-pub(super) fn add_rules(table: &mut TableBuilder) {
-    table.rules([G_IMPLICIT_DEF]).legal_for([S128]);
+pub(super) fn add_rules(table: &mut TableBuilder, isa: Isa) {
+    table.rules([G_IMPLICIT_DEF]).when(!isa.avoids_float_registers, |rules| rules.legal_for([S128]));
     table.rules([G_IMPLICIT_DEF, G_FREEZE, G_PHI]).then(in_sse_registers(VECTORS));
     table
         .rules([G_IMPLICIT_DEF, G_FREEZE, G_PHI, G_CONSTANT, G_CONSTANT_FOLD_BARRIER])
@@ -31,23 +31,24 @@ pub(super) fn add_rules(table: &mut TableBuilder) {
     table.rules([G_READCYCLECOUNTER]).legal_for([S64]);
 
     let are_integers = || type_in(0, INTEGERS) & type_in(1, INTEGERS);
-    table.rules([G_ANYEXT]).custom_if(types_in([(S32, S16)]) & in_llvm_form(), &EXTEND_WITH_ZEROS);
+    table.rules([G_ANYEXT]).custom_if(types_in([(S32, S16), (S64, S8)]) & in_llvm_form(), &EXTEND_WITH_ZEROS);
     table.rules(EXTENSIONS.into_iter().chain([G_TRUNC])).legal_if(are_integers());
-    add_sse_moves(table);
+    add_sse_moves(table, (!isa.avoids_float_registers).then_some(S128));
     add_avx_moves(table);
 }
 
-/// LLVM's selector gives this one extension a register class that its conditional move does not take.
+/// LLVM's selector gives these extensions register classes that do not fit their users.
 const EXTEND_WITH_ZEROS: Custom =
     Custom::new("extend with zeros", |x, op| Ok(x.zext(op.ty(), op.inputs[0]).into()));
 
 /// Moves between general and SSE registers, and between the types of the latter.
-fn add_sse_moves(table: &mut TableBuilder) {
-    let is_sse = |index| type_in(index, VECTORS.into_iter().chain([S128]));
-    let whole_and_part = || VECTORS.into_iter().map(|vector| (vector, vector.element())).chain([(S128, S64)]);
+fn add_sse_moves(table: &mut TableBuilder, scalar: Option<Llt>) {
+    let is_sse = |index| type_in(index, VECTORS.into_iter().chain(scalar));
+    let halved = scalar.map(|whole| (whole, S64));
+    let whole_and_part = || VECTORS.into_iter().map(|vector| (vector, vector.element())).chain(halved);
     for (opcode, is_move) in [
         (G_BUILD_VECTOR, type_in(0, VECTORS)),
-        (G_MERGE_VALUES, types_in([(S128, S64)])),
+        (G_MERGE_VALUES, types_in(halved)),
         (G_UNMERGE_VALUES, types_in(whole_and_part().map(|(whole, part)| (part, whole)))),
         (G_BITCAST, is_sse(0) & is_sse(1)),
     ] {

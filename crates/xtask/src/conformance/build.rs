@@ -121,10 +121,16 @@ impl<'a> Build<'a> {
             return Ok(Verdict::Right { functions, fallbacks });
         }
         let after = if stage == Stage::Combine { self.case.target.combiner() } else { "legalizer" };
-        let compiled = match self.compile(shell, &text, after) {
-            Ok(compiled) => compiled,
-            Err(error) => return Err(self.with_llvm_alone(error)),
-        };
+        let compiled = self.compile(shell.clone(), &text, after, true).or_else(|error| {
+            let own = self.llvm_alone().err().map(|own| own.to_string());
+            match complaint(&error.to_string()) {
+                Some(ours) if own.as_deref().and_then(complaint) == Some(ours) => {
+                    self.compile(shell, &text, after, false)
+                }
+                _ => Err(error),
+            }
+        });
+        let compiled = compiled.map_err(|error| self.with_llvm_alone(error))?;
         let selected = self.check_fallbacks(&compiled.log);
         if let Err(error) = self.check_behaviour(&compiled) {
             return selected.and_then(|_| self.blame(error));
@@ -167,7 +173,8 @@ impl<'a> Build<'a> {
         let verdict = cached(self.shell.file("llvm-alone.txt"), |file| {
             let shell = self.fresh("llvm-alone")?;
             let text = restore(&shell, &fs::read_to_string(self.mir()?)?)?;
-            let outcome = self.compile(shell, &text, "irtranslator").and_then(|it| self.check_behaviour(&it));
+            let outcome =
+                self.compile(shell, &text, "irtranslator", true).and_then(|it| self.check_behaviour(&it));
             Ok(fs::write(file, outcome.err().map(|error| error.to_string()).unwrap_or_default())?)
         })?;
         let fault = fs::read_to_string(verdict)?;
@@ -221,14 +228,11 @@ impl<'a> Build<'a> {
         !(self.case.demands.assembly_has.is_empty() && self.case.demands.assembly_lacks.is_empty())
     }
 
-    fn compile(&self, shell: Shell, mir: &str, after: &str) -> Result<Compiled> {
+    fn compile(&self, shell: Shell, mir: &str, after: &str, verifies: bool) -> Result<Compiled> {
         let llc = |kind: &str, output: &str| {
             let mut llc = self.global_isel();
-            llc.args([
-                &format!("-start-after={after}"),
-                "-verify-machineinstrs",
-                "-pass-remarks-missed=gisel",
-            ]);
+            llc.args([&format!("-start-after={after}"), "-pass-remarks-missed=gisel"]);
+            llc.args(verifies.then_some("-verify-machineinstrs"));
             shell.tool(llc.arg(kind).arg(shell.file("restored.mir")).arg("-o").arg(shell.file(output)))
         };
         let unwinds = self.case.is_run() && landing_pads::are_in(mir);
@@ -370,6 +374,11 @@ fn digest(value: impl Hash) -> String {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     format!("{:016x}", hasher.finish())
+}
+
+/// What llc's verifier first objected to, without the place.
+fn complaint(log: &str) -> Option<&str> {
+    log.lines().find(|line| line.starts_with("*** Bad machine code"))
 }
 
 fn fallbacks(log: &str) -> BTreeSet<&str> {

@@ -23,6 +23,7 @@ pub(super) fn version(tool: &str, directory: &Path) -> Result<String> {
 }
 
 /// A directory, with the commands that made its files in `commands.sh`.
+#[derive(Clone)]
 pub(super) struct Shell {
     pub(super) directory: PathBuf,
 }

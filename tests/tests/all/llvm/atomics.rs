@@ -51,7 +51,7 @@ fn a_size_is_lock_free_for_every_operation_or_for_none() {
 #[test]
 fn a_pair_is_swapped_by_what_the_features_offer() {
     for (features, swap) in
-        [("+v8a", "CMP_SWAP_128 "), ("+outline-atomics", "&__aarch64_cas16_acq_rel"), ("+lse", "CASPALX")]
+        [("+v8a", "CMP_SWAP_128 "), ("+outline-atomics", "&__aarch64_cas16_acq_rel"), ("+lse", "caspal ")]
     {
         has(each_atomic(AARCH64, features, 128).last().unwrap(), swap, 1);
     }

@@ -153,7 +153,7 @@ fn with_object(body: &str) -> String {
 #[test]
 fn aarch64_accesses_a_pair_at_once() {
     let swaps = [
-        "$x0_x1 = CASPALX $x0_x1, $x2_x3, $x4 :: (load store seq_cst seq_cst (s128))",
+        "INLINEASM &\"caspal x0, x1, x2, x3, [x4]\", 25, implicit-def $x0, implicit-def $x1 :: (load store seq_cst seq_cst (s128))",
         "early-clobber $x5, early-clobber $x6, early-clobber $w7 = CMP_SWAP_128 $x4, $x0, $x1, $x2, $x3, \
          implicit-def $nzcv; %a:_(s64) = COPY $x5; %b:_(s64) = COPY $x6; $x0 = COPY %a; $x1 = COPY %b",
         "BL &__aarch64_cas16_acq_rel, implicit $x0, implicit $x1, implicit $x2, implicit $x3, implicit $x4, \
