@@ -8,7 +8,7 @@
 // also-legalize(riscv64): -DREVERSALS
 #include "check.h"
 
-// LLVM 22's legalizer for RISC-V reverses the bits of most widths wrongly.
+// LLVM 22's legalizer for RISC-V reverses the bits of most widths wrongly, and the bytes of 64.
 #if __riscv && !defined(REVERSALS)
 #define CAN_REVERSE 0
 #else
@@ -48,7 +48,7 @@ WIDTH(8) WIDTH(13) WIDTH(32) WIDTH(48) WIDTH(64)
 WIDTH(100) WIDTH(128)
 #endif
 
-APART uint64_t swaps(uint64_t a) { return __builtin_bswap16(a) + __builtin_bswap32(a) + __builtin_bswap64(a); }
+APART uint64_t swaps(uint64_t a) { return __builtin_bswap16(a) + __builtin_bswap32(a) + (CAN_REVERSE ? __builtin_bswap64(a) : 0); }
 APART int bits(long a) { return __builtin_ffsl(a) + 3 * __builtin_parityl(a) + 7 * __builtin_clrsbl(a); }
 APART uint64_t high_products(uint64_t a, uint64_t b) { return ((unsigned __int128)a * b >> 64) + ((__int128)(long)a * (long)b >> 64); }
 APART long signed_product(long a, long b) { int c; return __builtin_mul_overflow((int)a, (int)b, &c) + __builtin_mul_overflow(a, b, &a); }

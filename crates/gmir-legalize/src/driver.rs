@@ -280,7 +280,7 @@ impl Run<'_> {
         if self.function.has_x87_floats() && self.function.types(inst).iter().any(|&ty| is_x87(ty)) {
             // An integer of that width could not be told from a float, so neither is taken apart.
             match step {
-                Step::Custom(_) => {}
+                Step::Custom(_) | Step::Libcall => {}
                 Step::WidenScalar(index, _) | Step::NarrowScalar(index, _)
                     if !self.function.types(inst).get(index).is_some_and(|&ty| is_x87(ty)) => {}
                 _ => return Err(Refusal::X87),

@@ -17,6 +17,7 @@ use gmir_ir::AbiClass::{self, Float, Plain, SignExtended, ZeroExtended};
 use gmir_ir::llt::S32;
 use gmir_ir::opcodes::*;
 use gmir_ir::{AbiParam, Llt, MemOperand, Reg};
+use gmir_llvm::x87::is_x87;
 use smallvec::SmallVec;
 
 /// C's `int`.
@@ -60,6 +61,9 @@ pub(crate) fn libcall(x: &mut Expander<'_>, op: &Operation) -> Expansion {
 
 /// How libgcc's names spell a type.
 fn mode(x: &Expander<'_>, ty: Llt, class: AbiClass) -> Result<&'static str, crate::Refusal> {
+    if class == Float && x.function().has_x87_floats() && is_x87(ty) {
+        return Ok("xf");
+    }
     let names = if class == Float { ["hf", "sf", "df", "tf"] } else { ["hi", "si", "di", "ti"] };
     let position = [16, 32, 64, 128].iter().position(|&bits| ty == Llt::scalar(bits));
     position.map_or_else(|| x.inapplicable(), |position| Ok(names[position]))

@@ -132,6 +132,16 @@ fn an_avx_register_is_only_joined_from_sse_registers_or_cut_into_them() {
 }
 
 #[test]
+fn x87_arguments_of_a_routine_go_on_the_stack() {
+    let body = "%p:_(p0) = COPY $rdi; %x:_(s80) = G_LOAD %p :: (load (s80), align 16)
+        %y:_(s80) = G_FSQRT %x; %r:_(s80) = G_FPOW %x, %y; $fp0 = COPY %r; RET 0, implicit $fp0";
+    let written = legalized("x86_64", body);
+    for wanted in ["ADJCALLSTACKDOWN64 32, 0, 0", "G_STORE %y(s80)", "i64 16", "&powl", "(s80) = COPY $fp0"] {
+        assert_has(&written, wanted);
+    }
+}
+
+#[test]
 fn x87_floats_stay_whole() {
     let body = "%p:_(p0) = COPY $rdi; %n:_(s32) = COPY $esi; %x:_(s80) = G_LOAD %p :: (load (s80), align 16)
         %y:_(s80) = G_SITOFP %n(s32); %sum:_(s80) = G_FADD %x, %y; G_STORE %sum, %p :: (store (s80), align 16)

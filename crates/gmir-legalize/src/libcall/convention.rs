@@ -9,10 +9,12 @@ use core::fmt::{self, Write};
 use core::mem::take;
 use gmir_builder::Regs;
 use gmir_ir::opcodes::*;
-use gmir_ir::{AbiClass, AbiParam, Attr, Flags, Llt, Opcode, Reg, Signature, SymbolKind};
+use gmir_ir::{AbiClass, AbiParam, Attr, Flags, Llt, MemOperand, Opcode, Reg, Signature, SymbolKind};
 use smallvec::SmallVec;
 
 type Arguments = SmallVec<[(Reg, AbiClass); 6]>;
+
+const NO_ROOM: Refusal = Refusal::Because("its routine's arguments or results do not fit in registers");
 
 /// A physical register, and the type that is copied to or from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +67,18 @@ pub trait CallingConvention: fmt::Debug + Send + Sync {
 
     /// Where the next argument goes, if it fits in registers.
     fn place_argument(&self, argument: AbiParam, taken: &mut RegistersTaken) -> Option<Place>;
+
+    /// How many bytes of the stack `argument` takes, if its kind never goes in registers.
+    fn stack_bytes(&self, argument: AbiParam) -> Option<u32> {
+        _ = argument;
+        None
+    }
+
+    /// The instructions that open and close a call with `bytes` of such arguments.
+    fn frame_with_arguments(&self, bytes: u32) -> Option<[String; 2]> {
+        _ = bytes;
+        None
+    }
 
     /// Where the next result comes back. By default it is where an argument would go.
     fn place_result(&self, result: AbiParam, taken: &mut RegistersTaken) -> Option<Place> {
@@ -157,11 +171,31 @@ impl<'a> Expander<'a> {
         values: &[Reg],
     ) -> Result<Regs, Refusal> {
         let convention = self.convention()?;
-        let arguments = places(signature.params(), |param, taken| convention.place_argument(param, taken))?;
-        let results = places(signature.results(), |param, taken| convention.place_result(param, taken))?;
+        let (mut in_registers, mut on_stack, mut stack_bytes) =
+            (SmallVec::<[_; 6]>::new(), SmallVec::<[_; 2]>::new(), 0);
+        for (&value, &param) in values.iter().zip(signature.params()) {
+            match convention.stack_bytes(param) {
+                Some(bytes) => {
+                    on_stack.push((value, stack_bytes));
+                    stack_bytes += bytes;
+                }
+                None => in_registers.push((value, param)),
+            }
+        }
+        let frame = (stack_bytes > 0).then(|| convention.frame_with_arguments(stack_bytes).ok_or(NO_ROOM));
+        let frame = frame.transpose()?;
+        let [setup, destroy] = match &frame {
+            Some(frame) => frame.each_ref().map(String::as_str),
+            None => [convention.frame_setup(), convention.frame_destroy()],
+        };
+        let params = in_registers.iter().map(|&(_, param)| param);
+        let arguments = places(params, |param, taken| convention.place_argument(param, taken))?;
+        let results = places(signature.results().iter().copied(), |param, taken| {
+            convention.place_result(param, taken)
+        })?;
         // Nothing that may itself become a call is built inside the sequence.
         let mut parts = Regs::new();
-        for ((&value, &param), place) in values.iter().zip(signature.params()).zip(&arguments) {
+        for (&(value, param), place) in in_registers.iter().zip(&arguments) {
             parts.extend(self.spread(value, convention.extension_class(param), place));
         }
 
@@ -171,13 +205,20 @@ impl<'a> Expander<'a> {
         for (role, places) in [(", implicit ", &arguments), (", implicit-def ", &results)] {
             places.iter().flatten().for_each(|register| text.extend([role, register.name]));
         }
-        self.target_instruction(CALL_FRAME_SETUP, convention.frame_setup());
+        self.target_instruction(CALL_FRAME_SETUP, setup);
+        for (value, offset) in on_stack {
+            let (pointer, access) =
+                (self.function().data_model().pointer(), MemOperand::store(self.ty(value)));
+            let top = self.copy_from_physical(pointer, convention.stack_pointer());
+            let address = if offset == 0 { top } else { self.ptr_add(top, i64::from(offset)) };
+            self.store(value, address, access.aligned(convention.stack_align().into()));
+        }
         for (part, register) in parts.into_iter().zip(arguments.iter().flatten()) {
             let name = Attr::Operand(self.function_mut().intern_text(register.name));
             insert_unchecked(self, COPY_TO_PHYSICAL, Flags::empty(), name, &[], &[part]);
         }
         self.target_instruction(TARGET, &text);
-        self.target_instruction(CALL_FRAME_DESTROY, convention.frame_destroy());
+        self.target_instruction(CALL_FRAME_DESTROY, destroy);
         self.scratch.call_text = text;
 
         let mut read = |register: &PhysicalRegister| self.copy_from_physical(register.ty, register.name);
@@ -226,12 +267,10 @@ impl<'a> Expander<'a> {
 }
 
 fn places(
-    params: &[AbiParam],
+    params: impl Iterator<Item = AbiParam>,
     place: impl Fn(AbiParam, &mut RegistersTaken) -> Option<Place>,
 ) -> Result<SmallVec<[Place; 4]>, Refusal> {
     let mut taken = RegistersTaken::default();
-    let placed = params.iter().map(|&param| place(param, &mut taken).filter(|place| !place.is_empty()));
-    placed
-        .collect::<Option<_>>()
-        .ok_or(Refusal::Because("its routine's arguments or results do not fit in registers"))
+    let placed = params.map(|param| place(param, &mut taken).filter(|place| !place.is_empty()));
+    placed.collect::<Option<_>>().ok_or(NO_ROOM)
 }

@@ -96,6 +96,7 @@ fn maths_suffix(x: &Expander<'_>, ty: Llt) -> Result<&'static str, Refusal> {
     match mode(x, ty, Float)? {
         "sf" => Ok("f"),
         "df" => Ok(""),
+        "xf" => Ok("l"),
         "tf" => match x.table().quadruples {
             Quadruples::Float128 => Ok("f128"),
             Quadruples::LongDouble => Ok("l"),

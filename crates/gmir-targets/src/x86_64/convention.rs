@@ -1,10 +1,11 @@
 //! The System V calling convention, as far as library routines need it.
 
 use super::Isa;
-use alloc::string::String;
+use alloc::{format, string::String};
 use gmir_ir::llt::{S32, S64};
 use gmir_ir::{AbiClass, AbiParam};
 use gmir_legalize::{CallingConvention, PhysicalRegister, Place, RegistersTaken};
+use gmir_llvm::x87::is_x87;
 
 /// The general registers that values take in turn, by the names of their low halves and of the whole.
 type Turns = [&'static [&'static str]; 2];
@@ -37,9 +38,26 @@ impl CallingConvention for Isa {
         place(argument, taken, ARGUMENTS)
     }
 
+    fn stack_bytes(&self, argument: AbiParam) -> Option<u32> {
+        is_long_double(argument).then_some(16)
+    }
+
+    fn frame_with_arguments(&self, bytes: u32) -> Option<[String; 2]> {
+        Some(
+            [self.frame_setup(), self.frame_destroy()].map(|it| it.replacen(" 0,", &format!(" {bytes},"), 1)),
+        )
+    }
+
     fn place_result(&self, result: AbiParam, taken: &mut RegistersTaken) -> Option<Place> {
+        if is_long_double(result) {
+            return Some(Place::from_slice(&[PhysicalRegister::new("$fp0", result.ty)]));
+        }
         place(result, taken, RESULTS)
     }
+}
+
+fn is_long_double(value: AbiParam) -> bool {
+    value.class == AbiClass::Float && is_x87(value.ty)
 }
 
 fn place(value: AbiParam, taken: &mut RegistersTaken, [halves, wholes]: Turns) -> Option<Place> {

@@ -4,6 +4,7 @@ use alloc::format;
 use gmir_ir::FloatPredicate::{False, True};
 use gmir_ir::{MemOperand, VERBATIM_INPUT, VERBATIM_RESULT, llt::*, opcodes::*};
 use gmir_legalize::table::condition::*;
+use gmir_legalize::table::groups::{MATHS, ROUNDINGS};
 use gmir_legalize::table::{Custom, TableBuilder};
 use gmir_legalize::{Expander, Expansion, FROM_CONSTANT_POOL, Operation};
 
@@ -28,6 +29,11 @@ pub(super) fn add_rules(table: &mut TableBuilder) {
     table
         .rules([G_LOAD, G_STORE])
         .legal_if(is_x87(0) & type_in(1, [P0]) & memory_bits().is(bits(0)) & !is_atomic());
+    table.rules(MATHS).libcall_if(is_x87(0));
+    table.rules(ROUNDINGS).libcall_if(is_x87(0));
+    table.rules([G_FSINCOS]).libcall_if(is_x87(0));
+    table.rules([G_FPOWI]).libcall_if(is_x87(0) & type_in(1, [S32]));
+    table.rules([G_LROUND, G_LLROUND]).libcall_if(type_in(0, [S64]) & is_x87(1));
     for (opcode, integer, through_memory) in [(G_SITOFP, 1, &LOAD_INTEGER), (G_FPTOSI, 0, &STORE_INTEGER)] {
         table
             .rules([opcode])
