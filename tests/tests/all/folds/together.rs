@@ -69,6 +69,10 @@ fn cost(function: &Function) -> u32 {
     let insts = function.blocks().flat_map(|block| function.insts(block));
     let cost = |inst| match function.opcode(inst) {
         G_CONSTANT | G_IMPLICIT_DEF | G_BUILD_VECTOR | G_SPLAT_VECTOR | G_FREEZE => 0,
+        // No machine divides at an odd width, so the dividend is extended and the result cut.
+        G_UDIV | G_SDIV | G_UREM | G_SREM if !function.types(inst)[0].element().bits().is_power_of_two() => {
+            22
+        }
         G_UDIV | G_SDIV | G_UREM | G_SREM => 20,
         G_SELECT | G_MUL | G_UMULH | G_SMULH => 3,
         _ => 1,

@@ -50,7 +50,7 @@ fn a_wide_operand_of_a_target_instruction() {
 fn x87_operations_that_the_selector_lacks() {
     let load = "%p:_(p0) = COPY $rdi; %x:_(s80) = G_LOAD %p :: (load (s80))";
     for rest in [
-        "%r:_(s80) = G_FMINNUM %x, %x; $fp0 = COPY %r; RET 0, implicit $fp0",
+        "%r:_(s80) = G_FMA %x, %x, %x; $fp0 = COPY %r; RET 0, implicit $fp0",
         "%y:_(s80) = G_FSQRT %x; %r:_(s64) = G_TRUNC %y(s80); $rax = COPY %r; RET 0, implicit $rax",
         "%r:_(s80) = G_MUL %x, %x; $fp0 = COPY %r; RET 0, implicit $fp0",
     ] {
