@@ -5,6 +5,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::{self, Display};
 use core::mem::take;
+use gmir_ir::opcodes::G_CONSTANT;
 use gmir_ir::{
     Attr, Block, EntityRef, Flags, Function, InsertPoint, Inst, Llt, Location, MemOperand, Opcode,
     Properties, Reg,
@@ -247,34 +248,58 @@ impl<'f> MachineIRBuilder<'f> {
 
     /// Builds any instruction, or finds something simpler, and returns its results.
     pub fn build(&mut self, request: Request<'_>) -> Regs {
-        let is_well_typed = self.check(&request);
-        self.build_checked(request, is_well_typed)
+        let (is_well_typed, flags) = (self.check(&request), self.take_pending().0);
+        self.build_checked(&request.flags(request.flags | flags), is_well_typed)
     }
 
     /// As [`build`](Self::build), for a caller that has made sure of the types. The verifier finds any that are wrong.
     #[doc(hidden)]
     #[inline]
     pub fn build_well_typed(&mut self, request: Request<'_>) -> Regs {
-        self.build_checked(request, true)
+        let flags = self.take_pending().0;
+        self.build_checked(&request.flags(request.flags | flags), true)
     }
 
-    fn build_checked(&mut self, mut request: Request<'_>, is_well_typed: bool) -> Regs {
-        request.flags |= self.take_pending().0;
-        let is_simplifiable = is_well_typed && !request.results.is_empty() && request.accesses.is_empty();
-        let Some(simplifier) = self
-            .simplifier
-            .take_if(|_| is_simplifiable && !self.function.opcode_info(request.opcode).has_effects())
+    #[inline(always)]
+    pub(crate) fn build_checked(&mut self, request: &Request<'_>, is_well_typed: bool) -> Regs {
+        if self.simplifier.is_some()
+            && is_well_typed
+            && !request.results.is_empty()
+            && request.accesses.is_empty()
+        {
+            return self.build_simplified(request);
+        }
+        let inst = self.emit(request, is_well_typed);
+        to_regs(self.function.results(inst))
+    }
+
+    fn build_simplified(&mut self, request: &Request<'_>) -> Regs {
+        let Some(simplifier) =
+            self.simplifier.take_if(|_| !self.function.opcode_info(request.opcode).has_effects())
         else {
-            let inst = self.emit(&request, is_well_typed);
+            let inst = self.emit(request, true);
             return to_regs(self.function.results(inst));
         };
-        let results = simplifier.simplify(self, &request).unwrap_or_else(|| {
-            let inst = self.emit(&request, true);
+        let results = simplifier.simplify(self, request).unwrap_or_else(|| {
+            let inst = self.emit(request, true);
             simplifier.built(self.function, inst);
             to_regs(self.function.results(inst))
         });
         self.simplifier = Some(simplifier);
         results
+    }
+
+    /// Builds the `G_CONSTANT` of the scalar `ty` that has this attribute, which must fit.
+    #[inline]
+    pub(crate) fn build_constant(&mut self, ty: Llt, attr: Attr) -> Reg {
+        let flags = self.take_pending().0;
+        if self.simplifier.is_some() {
+            return self.build_simplified(&Request::new(G_CONSTANT, &[ty], &[]).attr(attr).flags(flags))[0];
+        }
+        let result = self.function.new_reg(ty);
+        let inst = self.function.insert(self.at, G_CONSTANT, flags, attr, &[result], &[]);
+        self.function.set_location(inst, self.location);
+        result
     }
 
     /// Builds any instruction exactly as requested.
@@ -284,8 +309,7 @@ impl<'f> MachineIRBuilder<'f> {
         self.emit(&request, is_well_typed)
     }
 
-    #[inline]
-    fn check(&mut self, request: &Request<'_>) -> bool {
+    pub(crate) fn check(&mut self, request: &Request<'_>) -> bool {
         let function = &*self.function;
         let is_foreign = |input: &Reg| input.index() >= function.reg_capacity();
         if request.inputs.iter().any(is_foreign) {
@@ -299,25 +323,29 @@ impl<'f> MachineIRBuilder<'f> {
     }
 
     /// Even a misused instruction is inserted, so that the caller has registers to carry on with.
-    #[inline]
-    fn emit(&mut self, request: &Request<'_>, is_well_typed: bool) -> Inst {
+    pub(crate) fn emit(&mut self, request: &Request<'_>, is_well_typed: bool) -> Inst {
         let Request { opcode, flags, attr, accesses, .. } = *request;
-        let mut results = Regs::new();
-        request.results.iter().for_each(|&ty| results.push(self.function.new_reg(ty)));
         let inputs = if is_well_typed { request.inputs } else { &[] };
-        let inst = self.function.insert(self.at, opcode, flags, attr, &results, inputs);
+        let inst = match *request.results {
+            [] => self.function.insert(self.at, opcode, flags, attr, &[], inputs),
+            [ty] => {
+                let result = self.function.new_reg(ty);
+                self.function.insert(self.at, opcode, flags, attr, &[result], inputs)
+            }
+            _ => {
+                let results: Regs = request.results.iter().map(|&ty| self.function.new_reg(ty)).collect();
+                self.function.insert(self.at, opcode, flags, attr, &results, inputs)
+            }
+        };
         self.function.set_location(inst, self.location);
         if !accesses.is_empty() {
             self.function.set_memory_operands(inst, accesses);
         }
-        let info = self.function.opcode_info(opcode);
-        if info.has(Properties::TERMINATOR) && self.function.owns(attr) {
+        if self.function.has(inst, Properties::TERMINATOR) && self.function.owns(attr) {
             self.add_edges(attr);
         }
-        let is_plain = info.is_pure() && matches!(attr, Attr::None | Attr::Imm(_) | Attr::IntPredicate(_));
         if is_well_typed
-            && !(is_plain && attr.kind() == info.attr)
-            && attr != Attr::Incoming
+            && !matches!(attr, Attr::Incoming)
             && let Err(reason) = self.function.check_attachments(inst)
         {
             self.misuse(request, &reason);

@@ -46,21 +46,9 @@ impl<'a> Key<'a> {
         }
     }
 
-    /// It ignores the order of the first two inputs, so that it need not ask whether they commute. It is odd.
     #[inline(always)]
     fn hash(&self) -> u32 {
-        let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let word = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
-        let head = mix(self.opcode.index() as u64, word(self.attr.payload(), self.ty.packed()));
-        let hash = match *self.inputs {
-            [] => head,
-            [only] => mix(head, only.as_u32().into()),
-            [first, second, ref rest @ ..] => {
-                let pair = mix(head, word(first.min(second).as_u32(), first.max(second).as_u32()));
-                rest.iter().fold(pair, |hash, input| mix(hash, input.as_u32().into()))
-            }
-        };
-        (hash >> 32) as u32 | 1
+        hash(self.opcode, self.attr, self.inputs, || self.ty)
     }
 
     /// Whether `inst` computes this, and `last` is the type of its last result. That settles the other types.
@@ -78,11 +66,29 @@ impl<'a> Key<'a> {
                 _ => false,
             }
     }
+}
 
-    #[inline]
-    fn is_constant(&self, function: &Function, inst: Inst) -> bool {
-        function.opcode(inst) == self.opcode && function[inst].attr() == self.attr
-    }
+/// It ignores the order of the first two inputs, so that it need not ask whether they commute. It is odd.
+///
+/// Two inputs all but settle the type, so that is not fetched for them.
+#[inline(always)]
+fn hash(opcode: Opcode, attr: Attr, inputs: &[Reg], ty: impl FnOnce() -> Llt) -> u32 {
+    let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let word = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
+    let head = if matches!(attr, Attr::None) {
+        opcode.index() as u64
+    } else {
+        mix(opcode.index() as u64, attr.payload().into())
+    };
+    let hash = match *inputs {
+        [first, second] => mix(head, word(first.min(second).as_u32(), first.max(second).as_u32())),
+        [] | [_] => mix(head, word(inputs.first().map_or(0, |only| only.as_u32()), ty().packed())),
+        [first, second, ref rest @ ..] => {
+            let pair = mix(head, word(first.min(second).as_u32(), first.max(second).as_u32()));
+            rest.iter().fold(pair, |hash, input| mix(hash, input.as_u32().into()))
+        }
+    };
+    (hash >> 32) as u32 | 1
 }
 
 #[cold]
@@ -97,7 +103,7 @@ impl Expressions {
         !function.has(inst, Properties::IMPURE)
             && !function[inst].flags().contains(Flags::NO_MERGE)
             && !function.results(inst).is_empty()
-            && !(function.settings().has_strict_floats && may_read_float_environment(function, inst))
+            && (!function.settings().has_strict_floats || !may_read_float_environment(function, inst))
     }
 
     /// Forgets every instruction, and makes room for those of `function`.
@@ -118,24 +124,45 @@ impl Expressions {
         self.entries.find(key.hash(), |other| key.describes(function, other, last))
     }
 
-    /// The record for what `inst` computes, which the caller may overwrite. A new record holds `inst`.
+    /// Records `inst`, unless an instruction that computes the same is recorded already. Then it gives that record,
+    /// which the caller may overwrite.
     #[inline(always)]
-    pub fn record(&mut self, function: &Function, inst: Inst) -> &mut Inst {
-        let key = Key::of(function, inst);
-        if let Some(slot) = key.constant_slot() {
-            if self.constants.len() <= slot {
-                self.constants.resize(2 * slot + 32, None);
-            }
-            let record = &mut self.constants[slot];
-            record.take_if(|&mut known| !key.is_constant(function, known));
-            return record.get_or_insert(inst);
+    pub fn record(&mut self, function: &Function, inst: Inst) -> Option<&mut Inst> {
+        let (opcode, attr) = (function.opcode(inst), function[inst].attr());
+        if matches!(opcode, G_CONSTANT | G_FCONSTANT)
+            && let Some(slot) = Key::of(function, inst).constant_slot()
+        {
+            return self.record_constant(function, inst, slot);
         }
-        let (hash, is_stale) = (key.hash(), Cell::new(false));
+        let hash = hash(opcode, attr, function.inputs(inst), || Key::of(function, inst).ty);
+        if self.entries.insert_if_new(hash, inst) {
+            None
+        } else {
+            self.record_among_alike(function, inst, hash)
+        }
+    }
+
+    #[inline(always)]
+    fn record_constant(&mut self, function: &Function, inst: Inst, slot: usize) -> Option<&mut Inst> {
+        if self.constants.len() <= slot {
+            self.constants.resize(2 * slot + 32, None);
+        }
+        let value = |inst| (function.opcode(inst), function[inst].attr().payload());
+        let record = &mut self.constants[slot];
+        if record.is_some_and(|known| known != inst && value(known) == value(inst)) {
+            return record.as_mut();
+        }
+        *record = Some(inst);
+        None
+    }
+
+    fn record_among_alike(&mut self, function: &Function, inst: Inst, hash: u32) -> Option<&mut Inst> {
+        let (key, is_stale) = (Key::of(function, inst), Cell::new(false));
         let last = function.results(inst).last().map_or(Llt::INVALID, |&result| function.ty(result));
         // What has changed or gone gives up its entry. Else a computation that rules remove again and again would
         // leave an ever longer row of entries with one hash.
         let fits = |known| {
-            key.describes(function, known, last) || {
+            known == inst || key.describes(function, known, last) || {
                 is_stale.set(!function.is_live(known) || Key::of(function, known).hash() != hash);
                 is_stale.get()
             }
@@ -144,6 +171,6 @@ impl Expressions {
         if is_stale.get() {
             *record = inst;
         }
-        record
+        (*record != inst).then_some(record)
     }
 }

@@ -216,8 +216,11 @@ impl Simplifier for BuildOptimizer {
     }
 
     fn built(&mut self, function: &Function, inst: Inst) {
-        if self.shares && Expressions::can_share(function, inst) {
-            *self.expressions.record(function, inst) = inst;
+        if self.shares
+            && Expressions::can_share(function, inst)
+            && let Some(record) = self.expressions.record(function, inst)
+        {
+            *record = inst;
         }
     }
 }

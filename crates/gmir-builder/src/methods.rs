@@ -2,7 +2,8 @@
 
 use crate::{MachineIRBuilder, Operand};
 use gmir_ir::{
-    Attr, Block, Function, Inst, Int, JumpTable, Llt, MemOperand, Reg, StackSlot, Symbol, SymbolKind, opcodes,
+    Attr, Block, Function, Inst, Int, JumpTable, Llt, MemOperand, Reg, StackSlot, Symbol, SymbolData,
+    SymbolKind, opcodes,
 };
 use smallvec::SmallVec;
 
@@ -15,6 +16,12 @@ pub trait IntoSymbol {
 impl IntoSymbol for Symbol {
     fn into_symbol(self, _: &mut Function) -> Symbol {
         self
+    }
+}
+
+impl IntoSymbol for &SymbolData {
+    fn into_symbol(self, function: &mut Function) -> Symbol {
+        function.intern_symbol(self)
     }
 }
 

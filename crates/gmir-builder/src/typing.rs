@@ -2,13 +2,15 @@
 
 use crate::{MachineIRBuilder, Operand, Regs, Request};
 use alloc::format;
+use alloc::vec::Vec;
 use gmir_ir::domain::Rounded;
 use gmir_ir::llt::{S1, S8, S32};
 use gmir_ir::opcodes::{G_BUILD_VECTOR, G_CONSTANT, G_FCONSTANT, G_MEMSET};
-use gmir_ir::{Attr, Inst, Int, Llt, MemOperand, Opcode, OpcodeInfo, Reg, TypeClass};
+use gmir_ir::{Attr, Inst, Int, Llt, MemOperand, Opcode, OpcodeInfo, Reg, TypeClass, Typing, TypingKey};
 use smallvec::{SmallVec, smallvec};
 
-type Types = [Llt; OpcodeInfo::MAX_TYPE_INDICES];
+/// Most instructions have no more inputs than this.
+const FEW: usize = 3;
 
 impl MachineIRBuilder<'_> {
     /// Declares and builds an opcode of your own, whose inputs imply the types of its results.
@@ -35,9 +37,7 @@ impl MachineIRBuilder<'_> {
         attr: Attr,
         accesses: &[MemOperand],
     ) -> Regs {
-        self.typed(opcode, ty, inputs, |builder, request| {
-            builder.build(request.attr(attr).accesses(accesses))
-        })
+        self.typed(opcode, ty, inputs, attr, accesses, Self::build_checked)
     }
 
     /// As [`op`](Self::op), for an instruction that is wanted for its effect.
@@ -48,44 +48,100 @@ impl MachineIRBuilder<'_> {
         attr: Attr,
         accesses: &[MemOperand],
     ) -> Inst {
-        self.typed(opcode, Llt::INVALID, inputs, |builder, request| {
-            builder.build_inst(request.attr(attr).accesses(accesses))
-        })
+        self.typed(opcode, Llt::INVALID, inputs, attr, accesses, Self::emit)
     }
 
-    #[inline]
+    /// `build` is told whether the request is well typed.
+    #[inline(always)]
     fn typed<R>(
         &mut self,
         opcode: Opcode,
         ty: Llt,
         operands: &[Operand],
-        build: impl FnOnce(&mut Self, Request<'_>) -> R,
+        attr: Attr,
+        accesses: &[MemOperand],
+        build: impl FnOnce(&mut Self, &Request<'_>, bool) -> R,
     ) -> R {
         let (flags, boolean) = self.take_pending();
+        let key = self.key(opcode, ty, operands, attr).filter(|_| !boolean.is_valid());
+        let known = key.and_then(|key| self.function.typings().get(&key).copied());
         let info = self.function.opcode_info(opcode);
-        let types = self.infer_types(info, ty, boolean, operands);
+        let types = known.unwrap_or_else(|| self.infer_types(info, ty, boolean, operands));
         let type_at = |index: usize| types.get(index).copied().unwrap_or(Llt::INVALID);
-        let mut inputs = Regs::new();
-        for (position, operand) in operands.iter().enumerate() {
-            let index = info.input_type_index(position).unwrap_or(usize::MAX);
-            let is_float = || info.classes.get(index) == Some(&TypeClass::Float);
-            inputs.push(match *operand {
+
+        let (mut few, mut many) = ([Reg::from_u32(0); FEW], SmallVec::<[Reg; 16]>::new());
+        let inputs = few.get_mut(..operands.len()).unwrap_or_else(|| {
+            many.resize(operands.len(), Reg::from_u32(0));
+            &mut many
+        });
+        for (position, (input, operand)) in inputs.iter_mut().zip(operands).enumerate() {
+            *input = match *operand {
                 Operand::Reg(reg) => reg,
-                Operand::Number(number) if is_float() => {
-                    self.materialize(info.name, type_at(index), &Operand::Float(number as f64))
-                }
-                Operand::Bits(ref bits) if is_float() => self.splat_bits(G_FCONSTANT, type_at(index), bits),
-                _ => self.materialize(info.name, type_at(index), operand),
-            });
+                _ => self.number(info, &types, position, operand),
+            };
         }
-        let mut results = SmallVec::<[Llt; 2]>::new();
-        info.results.iter().for_each(|&index| results.push(type_at(index.into())));
-        build(self, Request::new(opcode, &results, &inputs).flags(flags))
+        let (pair, others): ([Llt; 2], Vec<Llt>);
+        let results = match *info.results {
+            [] => &[][..],
+            [only] => {
+                pair = [type_at(only.into()); 2];
+                &pair[..1]
+            }
+            [first, second] => {
+                pair = [type_at(first.into()), type_at(second.into())];
+                &pair
+            }
+            _ => {
+                others = info.results.iter().map(|&index| type_at(index.into())).collect();
+                &others
+            }
+        };
+        let request = Request { opcode, flags, attr, results, inputs, accesses };
+        let is_well_typed = known.is_some() || self.check(&request);
+        if let (Some(key), None, true) = (key, known, is_well_typed) {
+            self.function.typings().insert(key, types);
+        }
+        build(self, &request, is_well_typed)
     }
 
-    #[inline]
-    fn infer_types(&self, info: &OpcodeInfo, ty: Llt, boolean: Llt, operands: &[Operand]) -> Types {
-        let mut types = Types::default();
+    /// All that the types of an instruction follow from, if that is little enough to remember them by.
+    #[inline(always)]
+    fn key(&self, opcode: Opcode, ty: Llt, operands: &[Operand], attr: Attr) -> Option<TypingKey> {
+        let mut words = [0, 0, 0, ty.packed()];
+        for (word, operand) in
+            words.get_mut(..operands.len()).filter(|_| operands.len() <= FEW)?.iter_mut().zip(operands)
+        {
+            // No type is so small a number.
+            *word = match *operand {
+                Operand::Reg(reg) => Some(self.ty(reg)).filter(|ty| ty.is_valid())?.packed(),
+                Operand::Bits(ref bits) => {
+                    Some(bits.width()).filter(|&width| width <= Llt::MAX_SCALAR_BITS)? + 2
+                }
+                _ => 1,
+            };
+        }
+        TypingKey::new(opcode, self.function.data_model().pointer_bits as u16, attr.imm(), words)
+    }
+
+    /// The constant for `operand`, which is the input at `position`.
+    fn number(&mut self, info: &OpcodeInfo, types: &Typing, position: usize, operand: &Operand) -> Reg {
+        let index = info.input_type_index(position).unwrap_or(usize::MAX);
+        let (ty, is_float) = (
+            types.get(index).copied().unwrap_or(Llt::INVALID),
+            info.classes.get(index) == Some(&TypeClass::Float),
+        );
+        match *operand {
+            Operand::Number(number) if is_float => {
+                self.materialize(info.name, ty, &Operand::Float(number as f64))
+            }
+            Operand::Bits(ref bits) if is_float => self.splat_bits(G_FCONSTANT, ty, bits),
+            _ => self.materialize(info.name, ty, operand),
+        }
+    }
+
+    #[cold]
+    fn infer_types(&self, info: &OpcodeInfo, ty: Llt, boolean: Llt, operands: &[Operand]) -> Typing {
+        let mut types = Typing::default();
         let mut bind = |index: Option<usize>, ty: Llt| {
             if let Some(slot) = index.and_then(|index| types.get_mut(index)).filter(|slot| !slot.is_valid()) {
                 *slot = ty;
@@ -107,7 +163,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// Fills in the type indices that only numbers or boolean results have.
-    fn default_types(&self, info: &OpcodeInfo, boolean: Llt, operands: &[Operand], types: &mut Types) {
+    fn default_types(&self, info: &OpcodeInfo, boolean: Llt, operands: &[Operand], types: &mut Typing) {
         let pointer = self.function.data_model().pointer();
         let lanes = types.iter().find(|ty| ty.is_valid()).map_or(1, |ty| ty.lanes());
         for (position, operand) in operands.iter().enumerate() {
@@ -139,6 +195,15 @@ impl MachineIRBuilder<'_> {
 
     /// The register for `operand`, which is to be a `ty` in an instruction called `user`.
     pub(crate) fn materialize(&mut self, user: &str, ty: Llt, operand: &Operand) -> Reg {
+        match *operand {
+            Operand::Number(number) if ty.is_scalar() && Int::fits(ty.bits(), number) => {
+                self.splat_bits(G_CONSTANT, ty, &Int::new(ty.bits(), number))
+            }
+            _ => self.materialize_any(user, ty, operand),
+        }
+    }
+
+    fn materialize_any(&mut self, user: &str, ty: Llt, operand: &Operand) -> Reg {
         let width = ty.element_bits();
         let bits = match *operand {
             Operand::Reg(reg) => return reg,
@@ -171,7 +236,7 @@ impl MachineIRBuilder<'_> {
         let lane_type = [ty.element()];
         let request = Request::new(opcode, &lane_type, &[]).attr(attr);
         let is_usual = opcode == G_CONSTANT && lane_type[0] == Llt::scalar(bits.width()) && ty.is_valid();
-        let lane = if is_usual { self.build_well_typed(request) } else { self.build(request) }[0];
+        let lane = if is_usual { self.build_constant(lane_type[0], attr) } else { self.build(request)[0] };
         if ty.is_vector() { self.splat(ty, lane) } else { lane }
     }
 

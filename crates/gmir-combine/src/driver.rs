@@ -1,33 +1,36 @@
 //! The driver: one sweep in dominator order, and revisits of what each change touches.
 
+mod branches;
 mod commit;
 mod loop_edge;
 mod sharing;
 mod undef;
 mod unreachable;
+mod visit;
 mod worklist;
 
 pub(crate) use undef::MATCH_DEPTH;
 
 use crate::analysis::Analyses;
-use crate::helper::Edit;
+use crate::edit::Edit;
 use crate::index::RuleIndex;
-use crate::{CombineTarget, CombinerHelper, Observer, RuleSet, Rules, Step};
+use crate::{CombineTarget, Observer, RuleSet, Rules, Step};
 use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use commit::{Refusal, Transaction};
-use core::cell::Cell;
-use gmir_builder::{ConstantFolder, Expressions, MachineIRBuilder};
-use gmir_ir::opcodes::{COPY, G_IMPLICIT_DEF};
-use gmir_ir::{Dominators, Function, Goal, InsertPoint, Inst, Loops, Opcode};
-use gmir_llvm::call_sequence::hoist_arguments;
-use worklist::Worklist;
+use core::mem::take;
+use gmir_builder::{ConstantFolder, Expressions};
+use gmir_ir::{Block, Dominators, Function, Goal, Inst, Loops};
+use worklist::{Cursor, Resumed, Worklist};
 
 /// Rewrites allowed for each instruction, and for the function besides. Real code uses less than one each.
 const FUEL_PER_INST: usize = 32;
 const FUEL_PER_FUNCTION: usize = 1024;
+/// How much the sweeps and the second looks may pass over, for each instruction and for the function besides. Only a
+/// long chain in which each rewrite needs a pass of its own uses this up.
+const PATIENCE_PER_INST: usize = 16;
+const PATIENCE_PER_FUNCTION: usize = 1 << 16;
 /// How many of the last rewrites are blamed when the fuel runs out.
 const BLAMED_REWRITES: usize = 64;
 
@@ -72,9 +75,25 @@ impl From<CombineError> for Halt {
 /// Applies rules to functions. It keeps its memory from one to the next, and a clone shares its rules.
 pub struct Combiner {
     index: Arc<RuleIndex>,
+    driver: Driver,
+}
+
+/// What a run is given.
+struct Run<'r, 'o> {
+    index: &'r RuleIndex,
+    target: &'r dyn CombineTarget,
+    observer: Option<&'r mut Observer<'o>>,
+}
+
+/// What a run keeps track of.
+#[derive(Default)]
+struct Driver {
     dominators: Dominators,
     loops: Loops,
+    /// The blocks in the order of the sweep, which must not change if the dominators do.
+    order: Vec<Block>,
     worklist: Worklist,
+    resumed: Vec<Resumed>,
     expressions: Expressions,
     rivals: sharing::Rivals,
     analyses: Analyses,
@@ -83,6 +102,17 @@ pub struct Combiner {
     edits: Vec<Edit>,
     counts: Vec<u64>,
     is_sweep_over: bool,
+    /// How many changes have been followed.
+    changes: usize,
+    changes_at_last_look: usize,
+    /// The rule that made the change that is to be followed.
+    fired: Option<u32>,
+    /// The error that ends the run, in place of that.
+    halt: Option<Halt>,
+    /// The version of the graph when the last change had been followed.
+    cfg_version: u64,
+    /// Whether that change has only taken an empty block out of an edge, which leaves dominators and loops true.
+    is_shortcut: bool,
     has_lost_edges: bool,
     /// Whether the sweep has passed an undef.
     has_undef: bool,
@@ -106,25 +136,7 @@ impl Combiner {
 
     fn with_index(index: Arc<RuleIndex>) -> Self {
         let counts = alloc::vec![0; index.rules.iter().len()];
-        let is_idle =
-            Opcode::built_in().map(|info| !info.is_pure() && !index.has_rules(info.opcode)).collect();
-        Self {
-            index,
-            dominators: Dominators::default(),
-            loops: Loops::default(),
-            worklist: Worklist::new(is_idle),
-            expressions: Expressions::default(),
-            rivals: sharing::Rivals::default(),
-            analyses: Analyses::default(),
-            folders: Default::default(),
-            edits: Vec::new(),
-            counts,
-            is_sweep_over: false,
-            has_lost_edges: false,
-            has_undef: false,
-            fuel: 0,
-            blamed: Vec::new(),
-        }
+        Self { index, driver: Driver { counts, ..Driver::default() } }
     }
 
     /// The rules.
@@ -134,7 +146,7 @@ impl Combiner {
 
     /// Each rule's name, and how often this combiner has applied it.
     pub fn counts(&self) -> impl Iterator<Item = (&str, u64)> {
-        self.rules().iter().map(|rule| rule.name()).zip(self.counts.iter().copied())
+        self.rules().iter().map(|rule| rule.name()).zip(self.driver.counts.iter().copied())
     }
 
     /// Combines `function`, which must be valid, and returns how many times a rule fired.
@@ -153,183 +165,169 @@ impl Combiner {
         &mut self,
         function: &mut Function,
         target: &dyn CombineTarget,
-        mut observer: Option<&mut Observer<'_>>,
+        observer: Option<&mut Observer<'_>>,
     ) -> Result<usize, CombineError> {
         if function.settings().goal == Goal::Debugging {
             return Ok(0);
         }
-        let fuel = FUEL_PER_FUNCTION + FUEL_PER_INST * function.inst_capacity();
-        self.fuel = fuel;
-        self.has_undef = false;
-        self.blamed.clear();
-        self.expressions.reset(function);
-        self.analyses.clear();
-        self.rivals.clear();
-        let first_version = function.cfg_version();
-        unreachable::remove_all(function, &mut self.dominators);
-        self.loops.compute(function, &self.dominators);
-        if function.signature().is_none() {
-            self.dominators.preorder().iter().for_each(|&block| hoist_arguments(function, block));
-        }
+        let (fuel, first_version) =
+            (FUEL_PER_FUNCTION + FUEL_PER_INST * function.inst_capacity(), function.cfg_version());
+        self.driver.prepare(function, fuel);
         function.record_changes(true);
-        self.worklist.fill(function, &self.dominators);
-        let outcome = self.converge(function, target, &mut observer);
+        let outcome = self.driver.converge(function, &mut Run { index: &self.index, target, observer });
         function.record_changes(false);
         if function.cfg_version() != first_version {
             unreachable::clear_jump_tables(function);
         }
-        log::info!("{}: {} rewrites", function.name(), fuel - self.fuel);
+        let rewrites = fuel - self.driver.fuel;
+        log::info!("{}: {rewrites} rewrites", function.name());
         match outcome {
-            Ok(()) | Err(Halt::Asked) => Ok(fuel - self.fuel),
+            Ok(()) | Err(Halt::Asked) => Ok(rewrites),
             Err(Halt::Failed(error)) => Err(*error),
         }
     }
+}
+
+impl Driver {
+    fn prepare(&mut self, function: &mut Function, fuel: usize) {
+        (self.fuel, self.changes, self.changes_at_last_look, self.fired) = (fuel, 0, 0, None);
+        (self.is_sweep_over, self.is_shortcut, self.has_lost_edges, self.has_undef) = Default::default();
+        self.blamed.clear();
+        self.edits.clear();
+        self.expressions.reset(function);
+        self.analyses.reset(function);
+        self.rivals.clear();
+        unreachable::remove_all(function, &mut self.dominators);
+        self.loops.compute(function, &self.dominators);
+        self.worklist.reset(function);
+        self.cfg_version = function.cfg_version();
+    }
 
     /// Sweeps once, and then gives a second look to just those instructions that a distant change can affect.
-    fn converge(
-        &mut self,
-        function: &mut Function,
-        target: &dyn CombineTarget,
-        observer: &mut Option<&mut Observer<'_>>,
-    ) -> Result<(), Halt> {
-        self.is_sweep_over = false;
+    fn converge(&mut self, function: &mut Function, run: &mut Run<'_, '_>) -> Result<(), Halt> {
+        self.show_step(function, run)?;
+        let mut patience = PATIENCE_PER_FUNCTION + PATIENCE_PER_INST * function.inst_capacity();
         loop {
-            self.has_lost_edges = false;
-            self.show_step(function, None, observer)?;
-            if !self.sweep(function, target, observer)? && self.is_sweep_over {
+            let before = self.changes;
+            patience = patience.saturating_sub(function.inst_capacity());
+            self.sweep(function, run)?;
+            self.is_sweep_over = true;
+            loop {
+                let blocks = if self.has_lost_edges { function.block_capacity() } else { 0 };
+                patience = patience.saturating_sub(blocks + self.worklist.postponed_count());
+                if !self.look_again(function, run)? || patience == 0 {
+                    break;
+                }
+            }
+            if self.changes == before || patience == 0 || !self.analyses.is_memory_stale(function) {
                 return Ok(());
             }
-            self.is_sweep_over = true;
-            if self.has_lost_edges {
-                self.dominators.compute(function);
-                self.loops.compute(function, &self.dominators);
-            }
-            if self.has_lost_edges || self.rivals.is_unsettled {
-                self.rivals.merge(function, &mut self.expressions, &self.dominators);
-                self.worklist.follow_changes(function, &mut self.analyses, None, function.inst_capacity());
-            }
-            self.analyses.forget_escapes();
-            self.worklist.resume_postponed(function, self.has_lost_edges);
+            self.worklist.restart_sweep();
         }
     }
 
-    /// Empties the worklist, and says whether anything changed.
-    fn sweep(
-        &mut self,
-        function: &mut Function,
-        target: &dyn CombineTarget,
-        observer: &mut Option<&mut Observer<'_>>,
-    ) -> Result<bool, Halt> {
-        let mut has_changed = false;
-        let mut version = function.cfg_version();
-        while let Some(inst) = self.worklist.pop() {
-            if !function.is_live(inst) {
-                continue;
-            }
-            let first_built = function.inst_capacity();
-            let fired =
-                if self.tidy(function, inst) { None } else { self.try_rules(function, target, inst)? };
-            if !function.changes().is_empty() {
-                if function.cfg_version() != version {
-                    self.has_lost_edges |= unreachable::follow_lost_edges(function, &mut self.dominators);
-                    version = function.cfg_version();
-                }
-                self.worklist.follow_changes(function, &mut self.analyses, Some(inst), first_built);
-                has_changed = true;
-                self.show_step(function, fired, observer)?;
+    /// Passes every instruction in dominator order, and visits those that are due and the accesses.
+    fn sweep(&mut self, function: &mut Function, run: &mut Run<'_, '_>) -> Result<(), Halt> {
+        self.worklist.start_sweep(function);
+        self.analyses.start_sweep(function);
+        self.order.clear();
+        self.order.extend_from_slice(self.dominators.preorder());
+        for position in 0..self.order.len() {
+            let block = self.order[position];
+            if function.has_block(block) {
+                self.worklist.enter(block);
+                self.analyses.enter(function, &self.dominators, &self.loops, block);
+                self.sweep_block(function, run, block)?;
             }
         }
-        Ok(has_changed)
+        self.analyses.end_sweep();
+        self.revisit_all(function, run)
+    }
+
+    /// Tries the rules that have been waiting, and says whether anything changed.
+    fn look_again(&mut self, function: &mut Function, run: &mut Run<'_, '_>) -> Result<bool, Halt> {
+        let (before, has_lost_edges) = (self.changes, take(&mut self.has_lost_edges));
+        if has_lost_edges {
+            self.analyses.forget_dominators();
+            self.dominators.compute(function);
+            self.loops.compute(function, &self.dominators);
+        }
+        if has_lost_edges || self.rivals.is_unsettled {
+            self.rivals.merge(function, &mut self.expressions, &self.dominators);
+            if !function.changes().is_empty() {
+                self.follow(function, run, None, Cursor::default())?;
+            }
+        }
+        if core::mem::replace(&mut self.changes_at_last_look, self.changes) != self.changes {
+            self.analyses.forget_escapes();
+        }
+        self.worklist.resume(function, &self.dominators, has_lost_edges, &mut self.resumed);
+        for position in 0..self.resumed.len() {
+            let Resumed { root, rule, .. } = self.resumed[position];
+            if !self.worklist.is_due(root) && self.revisit(function, run, root, Some(rule)) {
+                self.follow(function, run, Some(root), Cursor::default())?;
+            }
+        }
+        self.revisit_all(function, run)?;
+        Ok(self.changes != before)
+    }
+
+    fn revisit_all(&mut self, function: &mut Function, run: &mut Run<'_, '_>) -> Result<(), Halt> {
+        while let Some(inst) = self.worklist.pop_revisit() {
+            if self.revisit(function, run, inst, None) {
+                self.follow(function, run, Some(inst), Cursor::default())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Follows the change that was made at `root`, and those that it leads to behind the cursor. Says where the sweep
+    /// goes on.
+    #[inline(never)]
+    fn follow(
+        &mut self,
+        function: &mut Function,
+        run: &mut Run<'_, '_>,
+        mut root: Option<Inst>,
+        mut cursor: Cursor,
+    ) -> Result<Option<Inst>, Halt> {
+        loop {
+            if let Some(halt) = self.halt.take() {
+                return Err(halt);
+            }
+            if function.cfg_version() != self.cfg_version {
+                root.inspect(|&root| self.analyses.forget_ways_through(function.block_of(root)));
+                let has_lost_edges =
+                    unreachable::follow_lost_edges(function, &mut self.dominators, &mut self.analyses);
+                self.has_lost_edges |= has_lost_edges & !take(&mut self.is_shortcut);
+                self.cfg_version = function.cfg_version();
+            }
+            self.worklist.follow_changes(function, &mut self.analyses, root, &mut cursor);
+            self.changes += 1;
+            self.show_step(function, run)?;
+            root = loop {
+                let Some(inst) = self.worklist.pop_urgent() else { return Ok(cursor.next) };
+                if self.revisit(function, run, inst, None) {
+                    break Some(inst);
+                }
+            };
+        }
     }
 
     #[inline]
-    fn show_step(
-        &self,
-        function: &mut Function,
-        fired: Option<u32>,
-        observer: &mut Option<&mut Observer<'_>>,
-    ) -> Result<(), Halt> {
-        let Some(observer) = observer else { return Ok(()) };
+    fn show_step(&mut self, function: &mut Function, run: &mut Run<'_, '_>) -> Result<(), Halt> {
+        let fired = self.fired.take();
+        let Some(observer) = &mut run.observer else { return Ok(()) };
         unreachable::clear_jump_tables(function);
-        let rule = fired.map(|number| self.index.rules.get(number as usize).name());
+        let rule = fired.map(|number| run.index.rules.get(number as usize).name());
         observer(Step { function, rule }).continue_value().ok_or(Halt::Asked)
     }
 
-    /// Removes `inst` if it is a copy or a duplicate, and says whether it did.
-    #[inline]
-    fn tidy(&mut self, function: &mut Function, inst: Inst) -> bool {
-        self.has_undef |= function.opcode(inst) == G_IMPLICIT_DEF;
-        if function.opcode(inst) == COPY {
-            sharing::propagate_copy(function, inst)
-        } else {
-            Expressions::can_share(function, inst)
-                && sharing::merge_duplicate(
-                    function,
-                    &mut self.expressions,
-                    &mut self.rivals,
-                    &self.dominators,
-                    inst,
-                )
-        }
-    }
-
-    /// Gives the number of the rule that fired, if one did.
-    #[inline]
-    fn try_rules(
-        &mut self,
-        function: &mut Function,
-        target: &dyn CombineTarget,
-        root: Inst,
-    ) -> Result<Option<u32>, Halt> {
-        let Some(candidates) = self.index.candidates(function, root) else { return Ok(None) };
-        let [building_folder, folder] = &mut self.folders;
-        let mut reuse = sharing::Reuse::new(&self.expressions, &self.dominators, building_folder);
-        let mut transaction = Transaction::begin(function, root, self.has_undef);
-        let location = function.location(root);
-        let mut helper = CombinerHelper {
-            builder: MachineIRBuilder::before(function, root).with_simplifier(&mut reuse),
-            target,
-            dominators: &self.dominators,
-            loops: &self.loops,
-            analyses: &self.analyses,
-            folder,
-            edits: &mut self.edits,
-            first_built: transaction.first_built,
-            is_sweep_over: self.is_sweep_over,
-            retry: Cell::default(),
-        };
-        for number in candidates {
-            let rule = self.index.rules.get(number as usize);
-            helper.restart(InsertPoint::Before(root), location);
-            let has_matched = rule.combine(&mut helper, root);
-            if !has_matched && helper.edits.is_empty() && transaction.is_empty(helper.function()) {
-                continue;
-            }
-            match transaction.finish(
-                helper.builder.function_mut(),
-                target,
-                &self.loops,
-                helper.edits,
-                has_matched,
-            ) {
-                Ok(()) => return self.count_rewrite(function, number).map(|()| Some(number)),
-                Err(Refusal::Declined) => {}
-                Err(Refusal::EntersLoop) => helper.retry_if_edges_change(),
-                Err(Refusal::Invalid(reason)) => {
-                    return Err(bad_rewrite(function, root, rule.name(), reason));
-                }
-            }
-            transaction = Transaction::begin(helper.function(), root, self.has_undef);
-            helper.first_built = transaction.first_built;
-        }
-        self.worklist.postpone(root, helper.retry.get());
-        Ok(None)
-    }
-
-    fn count_rewrite(&mut self, function: &Function, number: u32) -> Result<(), Halt> {
-        let name = |number: u32| self.index.rules.get(number as usize).name();
+    fn count_rewrite(&mut self, function: &Function, rules: &RuleSet, number: u32) -> Result<(), Halt> {
+        let name = |number: u32| rules.get(number as usize).name();
         log::debug!("{}: {} fired", function.name(), name(number));
         self.counts[number as usize] += 1;
+        self.fired = (!function.changes().is_empty()).then_some(number);
         self.fuel -= 1;
         if self.fuel < BLAMED_REWRITES && !self.blamed.contains(&number) {
             self.blamed.push(number);
@@ -341,10 +339,4 @@ impl Combiner {
         let rules = self.blamed.iter().map(|&number| name(number).into()).collect();
         Err(CombineError::OutOfFuel { function: function.name().into(), rules }.into())
     }
-}
-
-#[cold]
-fn bad_rewrite(function: &Function, root: Inst, rule: &str, reason: String) -> Halt {
-    let (function, inst) = (function.name().into(), function.inst_to_string(root));
-    CombineError::BadRewrite { function, inst, rule: rule.into(), reason }.into()
 }

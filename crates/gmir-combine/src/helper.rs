@@ -1,35 +1,28 @@
 //! What a rule works with.
 
 use crate::analysis::Analyses;
-use crate::{CombineTarget, KnownBits, Profitability};
+use crate::edit::Edit;
+use crate::{CombineTarget, FixedInt, Known, KnownBits, Profitability, Word};
 use alloc::vec::Vec;
 use core::cell::Cell;
 use core::ops::{Deref, DerefMut};
 use gmir_builder::{ConstantFolder, MachineIRBuilder};
-use gmir_ir::{Attr, Dominators, EntityRef, Flags, Function, InsertPoint, Inst, Loops, Reg};
+use gmir_ir::{Attr, Block, Dominators, EntityRef, Flags, Function, InsertPoint, Inst, Loops, Opcode, Reg};
 
-/// A change to existing code, held back until the whole rewrite is accepted.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Edit {
-    Replace { old: Reg, new: Reg, was_poison: bool },
-    SetInput { inst: Inst, position: usize, new: Reg },
-    SetFlags(Inst, Flags),
-    SetAttr(Inst, Attr),
-    Erase(Inst),
-}
-
-impl Edit {
-    /// The register that it brings into use.
-    pub(crate) fn source(&self) -> Option<Reg> {
-        if let Self::Replace { new, .. } | Self::SetInput { new, .. } = *self { Some(new) } else { None }
+bitflags::bitflags! {
+    /// Which changes call for a second try of a rule that did not fire.
+    #[derive(Clone, Copy, Default)]
+    pub(crate) struct When: u8 {
+        const ANY = 1 << 0;
+        const EDGES = 1 << 1;
+        const NEXT_SWEEP = 1 << 2;
+        const OBSTACLE = 1 << 3;
     }
 }
 
-/// Which changes call for a second look at a root where no rule fired.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Retry {
-    pub(crate) on_any: bool,
-    pub(crate) on_edges: bool,
+    pub(crate) when: When,
     pub(crate) on_inst: Option<Inst>,
 }
 
@@ -41,9 +34,9 @@ pub(crate) struct Retry {
 /// is legal, should the function be legalized. The driver freezes an undef that the rewrite would use twice,
 /// and erases what is left dead. It refuses a rewrite that would move work, or a choice of open bits, into a loop.
 ///
-/// Edits made through `function_mut`, as rules that change control flow must, cannot be undone. Make them last,
-/// and only if [`can_commit`](Self::can_commit). Such a rule may remove edges, join blocks, and redirect an edge
-/// past its target to a successor of that. The driver removes the blocks that this leaves unreachable.
+/// Control flow is edited in the same way, and the driver removes the blocks that are left unreachable. An edit
+/// made through `function_mut` passes the transaction by, so that the driver can no longer refuse the rewrite. Make
+/// one last, and only if [`can_commit`](Self::can_commit).
 pub struct CombinerHelper<'a> {
     pub(crate) builder: MachineIRBuilder<'a>,
     pub(crate) target: &'a dyn CombineTarget,
@@ -55,6 +48,8 @@ pub struct CombinerHelper<'a> {
     /// The index of the first instruction that the current rule has built, or will.
     pub(crate) first_built: usize,
     pub(crate) is_sweep_over: bool,
+    /// Whether the sweep stands at the root, so that the table of memory is for that place.
+    pub(crate) is_at_sweep: bool,
     pub(crate) retry: Cell<Retry>,
 }
 
@@ -122,13 +117,19 @@ impl<'a> CombinerHelper<'a> {
     /// The bits of `reg` that are known to be zero or one.
     #[inline]
     pub fn known_bits(&self, reg: Reg) -> KnownBits {
+        self.known(reg)
+    }
+
+    /// The same, as any integers that are wide enough for the lanes of `reg`. A [`Word`] is the quickest.
+    #[inline]
+    pub fn known<I: FixedInt>(&self, reg: Reg) -> Known<I> {
         self.analyses.bits(self.function(), self.dominators, reg).known
     }
 
     /// How many of the top bits of `reg` are known to be equal. It is at least one.
     #[inline]
     pub fn sign_bits(&self, reg: Reg) -> u32 {
-        self.analyses.bits(self.function(), self.dominators, reg).sign_bits
+        self.analyses.bits::<Word>(self.function(), self.dominators, reg).sign_bits
     }
 
     /// Whether `reg` is known to be neither poison nor an undef, so that freezing it would change nothing.
@@ -141,22 +142,30 @@ impl<'a> CombinerHelper<'a> {
     /// root's inputs calls this when it is stopped by something that may yet go away.
     #[inline]
     pub fn retry_later(&self) {
-        self.retry.update(|retry| Retry { on_any: true, ..retry });
+        self.retry_when(When::ANY);
     }
 
     /// As [`retry_later`](Self::retry_later), but only should an edge go or be redirected.
     #[inline]
     pub fn retry_if_edges_change(&self) {
-        self.retry.update(|retry| Retry { on_edges: true, ..retry });
+        self.retry_when(When::EDGES);
     }
 
     /// As [`retry_later`](Self::retry_later), but only should `obstacle` go, or it or its inputs change.
     #[inline]
     pub fn retry_if_changed(&self, obstacle: Inst) {
-        self.retry.update(|retry| match retry.on_inst {
-            Some(other) if other != obstacle => Retry { on_any: true, ..retry },
-            _ => Retry { on_inst: Some(obstacle), ..retry },
+        let earlier = self.retry.get().on_inst;
+        self.retry.update(|retry| Retry { on_inst: Some(obstacle), ..retry });
+        self.retry_when(if earlier.is_some_and(|other| other != obstacle) {
+            When::ANY
+        } else {
+            When::OBSTACLE
         });
+    }
+
+    #[inline]
+    pub(crate) fn retry_when(&self, when: When) {
+        self.retry.update(|retry| Retry { when: retry.when | when, ..retry });
     }
 
     /// Whether every instruction has been visited. A rule that would rob later code of a better rewrite waits for
@@ -224,6 +233,35 @@ impl CombinerHelper<'_> {
     /// Removes `inst` although it has effects. Its results must be unused, or replaced first.
     pub fn erase(&mut self, inst: Inst) -> bool {
         self.edit(Edit::Erase(inst))
+    }
+
+    /// Makes `load` a `G_ZEXTLOAD` or `G_SEXTLOAD` that defines `result`. Its old result must be left unused.
+    ///
+    /// What defined `result` goes. This is quicker than building anew, but is refused in a legalized function.
+    pub fn extend_load(&mut self, load: Inst, opcode: Opcode, result: Reg) -> bool {
+        self.edit(Edit::ExtendLoad { load, opcode, result })
+    }
+
+    /// Moves `inst` before `next`, where its inputs must be available and it must be safe to run.
+    pub fn move_before(&mut self, inst: Inst, next: Inst) -> bool {
+        self.edit(Edit::Move { inst, next })
+    }
+
+    /// Removes each edge from `from` that none of its branches takes any more, once the earlier edits are made.
+    pub fn remove_untaken_edges(&mut self, from: Block) -> bool {
+        self.edit(Edit::RemoveUntakenEdges(from))
+    }
+
+    /// Makes the edge from `from` to `skipped` lead to its successor `target`.
+    ///
+    /// Each phi of `target` takes from `from` what it would have had by way of `skipped`.
+    pub fn bypass(&mut self, from: Block, skipped: Block, target: Block) -> bool {
+        self.edit(Edit::Bypass { from, skipped, target })
+    }
+
+    /// Appends to `head`, in place of its jump, the block that only this jump leads to.
+    pub fn join_with_successor(&mut self, head: Block) -> bool {
+        self.edit(Edit::Join(head))
     }
 
     #[inline]

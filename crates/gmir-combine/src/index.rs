@@ -1,42 +1,71 @@
 //! Finds the rules that may match an instruction, at a cost that hardly depends on how many there are.
 //!
-//! Each input is given a *kind*, from what defines it. For a root opcode, an input position and a kind, a bit
-//! set holds the shapes that accept it. Two more sets hold those that accept the root's [`Hints`]. The candidates
-//! are the intersection of them all.
+//! For a root opcode, an input position and the kind of what defines that input, a bit set holds the shapes that
+//! accept it. More sets hold those that accept the root's [`Hints`]. The candidates are the intersection of them all.
 
-use crate::{Filter, Hints, RuleSet, Shape};
+use crate::{Access, Filter, Hints, RuleSet, Shape};
 use alloc::vec::Vec;
-use core::ops::Range;
-use gmir_ir::opcodes::{ERASED, G_BUILD_VECTOR, G_CONSTANT, G_FCONSTANT, G_ICMP, G_SPLAT_VECTOR};
-use gmir_ir::{Attr, Function, Inst, Opcode, Properties, Reg};
+use gmir_ir::opcodes::*;
+use gmir_ir::{Attr, DefKind, Function, Inst, IntPredicate, Opcode, OpcodeInfo, Properties, Reg};
 
-/// A built-in opcode's kind is its index. These follow.
-const CUSTOM: usize = Opcode::BUILT_IN_COUNT;
-/// A constant's kind is its low bits. One that has fewer has the kind of `G_CONSTANT` itself.
-const CONSTANTS: Range<usize> = CUSTOM + 1..CUSTOM + 1 + (1 << CONSTANT_BITS);
-const CONSTANT_BITS: u32 = 6;
-/// An integer comparison's kind is its predicate, which has four bits.
-const COMPARISONS: Range<usize> = CONSTANTS.end..CONSTANTS.end + 16;
-const KINDS: usize = COMPARISONS.end;
-/// The kind of an input that is absent, or that no shape tests.
-const NO_KIND: usize = ERASED.index();
+/// Where each field of the hints starts, and where the last ends. The first two are about the operands.
+const FIELDS: [u32; 6] = [0, 4, 8, 12, 16, 21];
+const FIELD_VALUES: usize = 32;
+const OPERAND_FIELDS: usize = 2;
+
+/// What the driver does with an instruction, besides trying rules.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    /// Nothing, and there are no rules either.
+    Idle,
+    /// It shares a constant.
+    Constant,
+    /// It propagates a copy.
+    Copy,
+    /// It shares an instruction that is pure.
+    Pure,
+    /// It looks an access up in the table of memory.
+    Access,
+    /// It tells the table of memory.
+    Effect,
+    /// It looks at the blocks round a branch.
+    Branch,
+    /// Nothing.
+    Other,
+    /// It asks the function what a user's opcode is.
+    Unknown,
+}
+
+impl Role {
+    pub(crate) fn of(info: &OpcodeInfo) -> Self {
+        match info.opcode {
+            G_CONSTANT | G_FCONSTANT => Self::Constant,
+            COPY => Self::Copy,
+            _ if info.is_pure() => Self::Pure,
+            opcode if Access::is_opcode(opcode) => Self::Access,
+            _ if info.has(Properties::LOADS | Properties::STORES | Properties::EFFECTS) => Self::Effect,
+            _ if info.has(Properties::TERMINATOR) => Self::Branch,
+            _ => Self::Other,
+        }
+    }
+}
 
 /// Up to 64 shapes with one root.
 struct Group {
-    /// The shapes that accept each value of the low and of the high half of the hints.
-    by_hints: [[u64; 16]; 2],
+    by_kind: [[u64; DefKind::COUNT]; Shape::INPUTS],
+    /// The shapes that accept each value of each field of the hints.
+    by_hints: [[u64; FIELD_VALUES]; FIELDS.len() - 1],
     /// The rule of each shape, in ascending order.
     rules: [u32; 64],
     count: usize,
-    by_kind: [[u64; KINDS]; Shape::INPUTS],
+    /// The shapes that ask for any hint about the operands.
+    with_operand_hints: u64,
 }
 
 /// The shapes with one root.
-#[derive(Default)]
-struct Root {
+pub(crate) struct Root {
     groups: Vec<Group>,
-    /// Whether any of them tests the third input, which few instructions have.
-    tests_third: bool,
+    pub(crate) role: Role,
 }
 
 pub(crate) struct RuleIndex {
@@ -46,138 +75,163 @@ pub(crate) struct RuleIndex {
 
 impl RuleIndex {
     pub(crate) fn new(rules: RuleSet) -> Self {
-        let mut roots: Vec<Root> = Vec::new();
+        let roles = Opcode::built_in().map(Role::of).chain((0..=u8::MAX).map(|_| Role::Unknown));
+        let mut roots: Vec<Root> = roles.map(|role| Root { groups: Vec::new(), role }).collect();
         for (number, rule) in rules.iter().enumerate() {
-            for shape in rule.shapes() {
-                if roots.len() <= shape.root.index() {
-                    roots.resize_with(shape.root.index() + 1, Root::default);
-                }
-                roots[shape.root.index()].add(&shape, number as u32);
-            }
+            rule.shapes().iter().for_each(|shape| roots[shape.root.index()].add(shape, number as u32));
         }
+        for root in roots.iter_mut().filter(|root| matches!(root.role, Role::Other | Role::Branch)) {
+            root.role = if root.groups.is_empty() { Role::Idle } else { root.role };
+        }
+        // Rules at any root may ask what branches have tested.
+        roots[G_BRCOND.index()].role = Role::Branch;
         Self { rules, roots }
     }
 
-    /// Whether any rule has this root.
-    pub(crate) fn has_rules(&self, opcode: Opcode) -> bool {
-        self.roots.get(opcode.index()).is_some_and(|root| !root.groups.is_empty())
-    }
-
-    /// The rules that may match `inst`, unless there are none.
-    #[inline(always)]
-    pub(crate) fn candidates(&self, function: &Function, inst: Inst) -> Option<Candidates<'_>> {
-        let root = self.roots.get(function.opcode(inst).index())?;
-        let (first, rest) = root.groups.split_first()?;
-        let key = Key::of(function, inst, root.tests_third);
-        let mut candidates =
-            Candidates { key, group: first, rest, shapes: first.accepting(key), last: u32::MAX };
-        candidates.find_group().map(|()| candidates)
+    #[inline]
+    pub(crate) fn root(&self, opcode: Opcode) -> &Root {
+        &self.roots[opcode.index()]
     }
 }
 
 impl Root {
     fn add(&mut self, shape: &Shape, rule: u32) {
-        self.tests_third |= shape.inputs[2] != Filter::Any;
         let group = match self.groups.last_mut() {
             Some(group) if group.count < group.rules.len() => group,
             _ => self.groups.push_mut(Group {
+                by_kind: [[0; _]; _],
                 by_hints: [[0; _]; _],
                 rules: [0; _],
                 count: 0,
-                by_kind: [[0; _]; _],
+                with_operand_hints: 0,
             }),
         };
         let bit = 1 << group.count;
         for (sets, filter) in group.by_kind.iter_mut().zip(shape.inputs) {
-            for_each_kind(filter, &mut |kind| sets[kind] |= bit);
+            match filter {
+                Filter::Any => sets.iter_mut().for_each(|set| *set |= bit),
+                _ => for_each_kind(filter, &mut |kind| sets[kind.index()] |= bit),
+            }
         }
-        for (sets, shift) in group.by_hints.iter_mut().zip([0, 4]) {
-            let (required, forbidden) =
-                (shape.required.bits() >> shift & 15, shape.forbidden.bits() >> shift);
-            for (hints, set) in (0..).zip(sets) {
+        for (number, sets) in group.by_hints.iter_mut().enumerate() {
+            let (required, forbidden) = (field(shape.required, number), field(shape.forbidden, number));
+            if number < OPERAND_FIELDS && required | forbidden != 0 {
+                group.with_operand_hints |= bit;
+            }
+            for (hints, set) in sets.iter_mut().enumerate() {
                 *set |= if hints & required == required && hints & forbidden == 0 { bit } else { 0 };
             }
         }
         group.rules[group.count] = rule;
         group.count += 1;
     }
+
+    #[inline]
+    pub(crate) fn has_rules(&self) -> bool {
+        !self.groups.is_empty()
+    }
+
+    /// The rules that may match `inst`, unless there are none. `facts` are the hints that are not about its operands.
+    #[inline(always)]
+    pub(crate) fn candidates(&self, function: &Function, inst: Inst, facts: Hints) -> Option<Candidates<'_>> {
+        let (group, rest) = self.groups.split_first()?;
+        let shapes = group.accepting(function, function.inputs(inst), facts);
+        (shapes != 0 || !rest.is_empty()).then_some(Candidates {
+            group,
+            rest,
+            shapes,
+            hints: facts,
+            last: u32::MAX,
+        })
+    }
+}
+
+#[inline(always)]
+fn field(hints: Hints, number: usize) -> usize {
+    const { assert!(Hints::all().bits() < 1 << FIELDS[FIELDS.len() - 1], "more hints need more sets") };
+    ((hints.bits() & !(u32::MAX << FIELDS[number + 1])) >> FIELDS[number]) as usize
 }
 
 impl Group {
     #[inline(always)]
-    fn accepting(&self, Key { kinds, hints }: Key) -> u64 {
-        const { assert!(Hints::all().bits() <= 0xff, "more hints need more sets") };
-        let hints = usize::from(hints.bits() as u8);
-        let by_hints = self.by_hints[0][hints & 15] & self.by_hints[1][hints >> 4];
-        self.by_kind.iter().zip(kinds).fold(by_hints, |all, (sets, kind)| all & sets[usize::from(kind)])
+    fn accepting(&self, function: &Function, inputs: &[Reg], facts: Hints) -> u64 {
+        let by_kind = |position: usize| {
+            self.by_kind[position]
+                [inputs.get(position).map_or(DefKind::NONE, |&input| function.def_kind(input)).index()]
+        };
+        let by_facts = (OPERAND_FIELDS..self.by_hints.len())
+            .fold(u64::MAX, |all, number| all & self.by_hints[number][field(facts, number)]);
+        if by_facts == 0 { 0 } else { by_facts & by_kind(0) & by_kind(1) & by_kind(2) }
     }
-}
 
-/// All that shapes can ask of an instruction.
-#[derive(Clone, Copy)]
-struct Key {
-    kinds: [u16; Shape::INPUTS],
-    hints: Hints,
-}
-
-impl Key {
     #[inline(always)]
-    fn of(function: &Function, inst: Inst, needs_third: bool) -> Self {
-        let (mut kinds, mut hints) = ([NO_KIND as u16; Shape::INPUTS], Hints::empty());
-        let mut note = |hint, holds: bool| hints |= if holds { hint } else { Hints::empty() };
-        if let [first, ref rest @ ..] = *function.inputs(inst) {
-            let bits = function.ty(first).element_bits();
-            kinds[0] = kind_of(function, first);
-            note(Hints::SHARED_FIRST, function.use_count(first) > 1);
-            note(Hints::ONE_BIT_INPUT, bits == 1);
-            note(Hints::NARROW_INPUT, bits < 32);
-            if let [second, ref rest @ ..] = *rest {
-                kinds[1] = kind_of(function, second);
-                note(Hints::SHARED_SECOND, function.use_count(second) > 1);
-                note(Hints::SAME_INPUTS, first == second);
-                if let (&[third, ..], true) = (rest, needs_third) {
-                    kinds[2] = kind_of(function, third);
-                }
-            }
-        }
-        if let Attr::IntPredicate(predicate) = function[inst].attr() {
-            hints |= Hints::of_predicate(predicate);
-        } else if function.has(inst, Properties::TERMINATOR) {
-            hints.set(Hints::ONE_SUCCESSOR, function.successors(function.block_of(inst)).len() == 1);
-        }
-        Self { kinds, hints }
+    fn accepting_operands(&self, hints: Hints) -> u64 {
+        (0..OPERAND_FIELDS).fold(u64::MAX, |all, number| all & self.by_hints[number][field(hints, number)])
     }
 }
 
-/// The numbers of some rules, in order.
+fn operand_hints(function: &Function, inst: Inst) -> Hints {
+    let mut hints = Hints::empty();
+    let mut note = |hint, holds: bool| hints |= if holds { hint } else { Hints::empty() };
+    if let [first, ref rest @ ..] = *function.inputs(inst) {
+        let bits = function.ty(first).element_bits();
+        note(Hints::SHARED_FIRST, function.use_count(first) > 1);
+        note(Hints::ONE_BIT_INPUT, bits == 1);
+        note(Hints::NARROW_INPUT, bits < 32);
+        if let [second, ..] = *rest {
+            note(Hints::SHARED_SECOND, function.use_count(second) > 1);
+            note(Hints::SAME_INPUTS, first == second);
+        }
+    }
+    if let Attr::IntPredicate(predicate) = function[inst].attr() {
+        hints |= Hints::of_predicate(predicate);
+    }
+    hints
+}
+
+/// The rules that may match an instruction.
+#[derive(Clone, Copy)]
 pub(crate) struct Candidates<'a> {
-    key: Key,
     group: &'a Group,
     rest: &'a [Group],
-    /// Those of the group's shapes that accept the key, and have not had their turn.
+    /// Those of the group's shapes that accept the instruction, and have not had their turn.
     shapes: u64,
+    hints: Hints,
     last: u32,
 }
 
 impl Candidates<'_> {
+    /// Drops those that the operands of `inst` rule out, and says whether any may be left. It comes before all else.
     #[inline(always)]
-    fn find_group(&mut self) -> Option<()> {
-        while self.shapes == 0 {
-            (self.group, self.rest) = self.rest.split_first()?;
-            self.shapes = self.group.accepting(self.key);
+    pub(crate) fn narrow(&mut self, function: &Function, inst: Inst) -> bool {
+        if self.shapes & self.group.with_operand_hints == 0 && self.rest.is_empty() {
+            return true;
         }
-        Some(())
+        self.hints |= operand_hints(function, inst);
+        self.shapes &= self.group.accepting_operands(self.hints);
+        self.shapes != 0 || !self.rest.is_empty()
     }
-}
 
-impl Iterator for Candidates<'_> {
-    type Item = u32;
+    #[inline(never)]
+    fn find_group(&mut self, function: &Function, inst: Inst) -> bool {
+        while self.shapes == 0
+            && let Some((group, rest)) = self.rest.split_first()
+        {
+            (self.group, self.rest) = (group, rest);
+            self.shapes = group.accepting(function, function.inputs(inst), self.hints)
+                & group.accepting_operands(self.hints);
+        }
+        self.shapes != 0
+    }
 
+    /// The number of the next rule.
     #[inline(always)]
-    fn next(&mut self) -> Option<u32> {
+    pub(crate) fn next(&mut self, function: &Function, inst: Inst) -> Option<u32> {
         loop {
-            self.find_group()?;
-            let rule = self.group.rules[self.shapes.trailing_zeros() as usize];
+            if self.shapes == 0 && (self.rest.is_empty() || !self.find_group(function, inst)) {
+                return None;
+            }
+            let rule = self.group.rules[self.shapes.trailing_zeros() as usize % 64];
             self.shapes &= self.shapes - 1;
             if core::mem::replace(&mut self.last, rule) != rule {
                 return Some(rule);
@@ -186,43 +240,23 @@ impl Iterator for Candidates<'_> {
     }
 }
 
-#[inline(always)]
-fn kind_of(function: &Function, reg: Reg) -> u16 {
-    let kind = match function.def_opcode(reg) {
-        G_CONSTANT
-            if let Some(value) = function.constant(reg).filter(|value| value.width() >= CONSTANT_BITS) =>
-        {
-            constant_kind(value.byte(0))
-        }
-        G_ICMP
-            if let Some(Attr::IntPredicate(predicate)) =
-                function.def(reg).map(|def| function[def].attr()) =>
-        {
-            COMPARISONS.start + predicate as usize
-        }
-        opcode => opcode.index().min(CUSTOM),
-    };
-    kind as u16
-}
-
-#[inline]
-fn constant_kind(low_byte: u8) -> usize {
-    CONSTANTS.start + usize::from(low_byte) % CONSTANTS.len()
-}
-
-fn for_each_kind(filter: Filter, accept: &mut impl FnMut(usize)) {
+fn for_each_kind(filter: Filter, accept: &mut impl FnMut(DefKind)) {
     match filter {
-        Filter::Any => (0..KINDS).for_each(accept),
-        Filter::Def(G_CONSTANT) => CONSTANTS.chain([G_CONSTANT.index()]).for_each(accept),
-        Filter::Def(G_ICMP) => COMPARISONS.for_each(accept),
+        Filter::Any => {}
+        Filter::Def(G_CONSTANT) => {
+            DefKind::of_constants().chain([DefKind::of_opcode(G_CONSTANT)]).for_each(accept)
+        }
+        Filter::Def(G_ICMP) => IntPredicate::ALL.iter().copied().map(DefKind::of_comparison).for_each(accept),
         Filter::Compare(attributes) => {
             for attribute in attributes {
                 let &Attr::IntPredicate(predicate) = attribute else { continue };
-                accept(COMPARISONS.start + predicate as usize);
-                accept(COMPARISONS.start + predicate.swapped() as usize);
+                [predicate, predicate.swapped()]
+                    .map(DefKind::of_comparison)
+                    .into_iter()
+                    .for_each(&mut *accept);
             }
         }
-        Filter::Def(opcode) => accept(opcode.index().min(CUSTOM)),
+        Filter::Def(opcode) => accept(DefKind::of_opcode(opcode)),
         Filter::OneOf(opcodes) => {
             opcodes.iter().for_each(|&opcode| for_each_kind(Filter::Def(opcode), accept))
         }
@@ -233,8 +267,8 @@ fn for_each_kind(filter: Filter, accept: &mut impl FnMut(usize)) {
             for_each_kind(Filter::OneOf(&[G_FCONSTANT, G_BUILD_VECTOR, G_SPLAT_VECTOR]), accept);
         }
         Filter::Literal(value) => {
-            accept(constant_kind(value as u8));
-            [G_CONSTANT, G_BUILD_VECTOR, G_SPLAT_VECTOR].map(Opcode::index).into_iter().for_each(accept);
+            accept(DefKind::of_low_byte(value as u8));
+            [G_CONSTANT, G_BUILD_VECTOR, G_SPLAT_VECTOR].map(DefKind::of_opcode).into_iter().for_each(accept);
         }
     }
 }

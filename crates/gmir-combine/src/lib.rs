@@ -9,6 +9,7 @@ extern crate alloc;
 
 mod analysis;
 mod driver;
+mod edit;
 mod helper;
 mod index;
 mod instances;
@@ -20,7 +21,10 @@ mod rule;
 mod rule_set;
 mod target;
 
-pub use analysis::{Access, Address, Effects, KnownBits, Reach, is_lifetime_marker};
+pub use analysis::{
+    Access, Address, Effects, FixedInt, Known, KnownBits, Point, Range, Reach, Source, Word,
+    is_lifetime_marker,
+};
 pub use driver::{CombineError, Combiner};
 pub use helper::CombinerHelper;
 pub use instances::{Instances, Sampler, Sealed};

@@ -115,8 +115,35 @@ bitflags::bitflags! {
         const EQUALITY = 1 << 5;
         /// It compares integers as signed.
         const SIGNED = 1 << 6;
+
         /// It is a branch, and its block has one successor.
-        const ONE_SUCCESSOR = 1 << 7;
+        const ONE_SUCCESSOR = 1 << 8;
+        /// Besides, that successor has no other predecessor.
+        const ONLY_WAY_IN = 1 << 9;
+        /// Besides, its block has one predecessor, and it follows nothing or an instruction that is pure.
+        const PASSAGE = 1 << 10;
+        /// Besides, its block does nothing else.
+        const EMPTY_BLOCK = 1 << 11;
+
+        /// It is a `G_BRCOND` in a block with several predecessors, and follows nothing but phis and a comparison.
+        const BARE_JOIN = 1 << 12;
+        /// It is a `G_BRCOND`, and a successor is empty or unreachable.
+        const DEAD_END = 1 << 13;
+        /// It is a `G_BRCOND`, and an earlier one may have tested the same value.
+        const TESTED_BEFORE = 1 << 14;
+        /// It is a phi, and a loop holds it.
+        const IN_LOOP = 1 << 15;
+
+        /// It is a load whose bytes [may be known](CombinerHelper::source_of), or a store that may leave its bytes as they are.
+        const KNOWN_BYTES = 1 << 16;
+        /// It [overwrites](CombinerHelper::overwritten_by) a write of its block that nothing can have read.
+        const OVERWRITES = 1 << 17;
+        /// Its [previous write](CombinerHelper::previous_write) is in another block, and has not been read on the way.
+        const REWRITES = 1 << 18;
+        /// It writes fewer than eight bytes, next to some that its block has accessed.
+        const ADJOINS = 1 << 19;
+        /// It accesses a stack object whose address does not escape.
+        const PRIVATE = 1 << 20;
     }
 }
 

@@ -85,6 +85,12 @@ pub trait Profitability {
         true
     }
 
+    /// Whether llc gives up on a function that has `inst`, unless gmir has legalized it first.
+    fn is_beyond_llc(&self, function: &Function, inst: Inst) -> bool {
+        _ = (function, inst);
+        false
+    }
+
     /// Whether the extension or truncation `opcode` costs nothing.
     fn is_free_conversion(&self, opcode: Opcode, from: Llt, to: Llt) -> bool {
         _ = (from, to);

@@ -1,11 +1,12 @@
 //! Comparisons of integers.
 
 use crate::operands::{has, known_outcome, log2, may_know_bits, sign_test};
+use crate::routine::require;
 use core::cmp::Ordering;
 use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::IntPredicate::{self, Eq, Ne, Sge, Slt};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Int, Llt, Reg};
+use gmir_ir::{Inst, Int, Llt, Reg};
 
 rules! {
     pub(crate) Compare;
@@ -20,7 +21,7 @@ rules! {
     #[wide_booleans]
     refute_comparison: icmp(eq, one_use icmp(p, x, y), #0) => icmp(p.inverse(), x, y);
 
-    compare_known: icmp(p, x, y) if let Some(holds) = settled(h, p, x, y) => #holds;
+    compare_known: icmp(p, x, y) if let Some(holds) = settled(h, root, p, x, y) => #holds;
 
     /// Machines test for zero and for the sign without a comparison.
     compare_above_zero: icmp(p: ugt | ule, x, #0)
@@ -83,7 +84,9 @@ rules! {
 
 /// The outcome of a comparison, if it is always the same.
 #[inline]
-fn settled(h: &CombinerHelper<'_>, p: IntPredicate, x: Reg, y: Reg) -> Option<bool> {
+fn settled(h: &CombinerHelper<'_>, root: Inst, p: IntPredicate, x: Reg, y: Reg) -> Option<bool> {
+    // The other order would give the same answer.
+    require(h.function().inputs(root)[0] == x)?;
     if x == y { Some(p.holds_for(Ordering::Equal)) } else { known_outcome(h, p, x, y) }
 }
 

@@ -3,13 +3,12 @@
 mod blocks;
 mod conditions;
 mod diamonds;
-mod implication;
 mod instances;
 mod phis;
 mod threading;
 
 use crate::routine::require;
-use gmir_combine::RuleSet;
+use gmir_combine::{CombinerHelper, RuleSet};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Attr, Block, Function, Inst, Reg};
 
@@ -55,12 +54,10 @@ impl Fork {
     }
 
     /// Makes control always go the way of `outcome`.
-    fn decide(&self, function: &mut Function, outcome: bool) {
-        function.erase(self.test);
-        function.set_attr(self.jump, Attr::Block(self.target(outcome)));
-        if self.if_true != self.if_false {
-            function.remove_edge(self.block, self.target(!outcome));
-        }
+    fn decide(&self, helper: &mut CombinerHelper<'_>, outcome: bool) -> Option<()> {
+        helper.erase(self.test);
+        helper.set_attr(self.jump, Attr::Block(self.target(outcome)));
+        require(helper.remove_untaken_edges(self.block))
     }
 }
 
@@ -104,29 +101,11 @@ const MAX_EDGES: usize = 64;
 /// Whether the edge from `from` to `old` can lead to its successor `new` instead.
 fn can_bypass(function: &Function, from: Block, old: Block, new: Block) -> bool {
     let is_generic = |branch| matches!(function.opcode(branch), G_BR | G_BRCOND | G_BRJT);
-    let translate = |value| value_on_edge(function, value, from, old);
+    let translate = |value| function.value_on_edge(value, from, old);
     let agrees = |phi| function.incoming_value(phi, from) == function.incoming_value(phi, old).map(translate);
     let has_phis = function.phis(new).next().is_some();
     function.successors(from).len() <= 4 * MAX_EDGES
         && (!has_phis || function.predecessors(new).len() <= MAX_EDGES)
         && function.terminators_reversed(from).map(is_generic).reduce(|all, next| all && next) == Some(true)
         && (!function.has_edge(from, new) || function.phis(new).all(agrees))
-}
-
-/// Does what [`can_bypass`] has allowed. The phis of `old` give way to their inputs from `from`.
-fn bypass(function: &mut Function, from: Block, old: Block, new: Block) {
-    if !function.has_edge(from, new) {
-        function.edit_phis(new, |function, phi| {
-            if let Some(value) = function.incoming_value(phi, old) {
-                function.add_incoming(phi, value_on_edge(function, value, from, old), from);
-            }
-        });
-    }
-    function.redirect_edge(from, old, new);
-}
-
-/// What `value` is in `block` when control has come from `from`.
-fn value_on_edge(function: &Function, value: Reg, from: Block, block: Block) -> Reg {
-    let phi = function.def_if(value, G_PHI).filter(|&phi| function.block_of(phi) == block);
-    phi.and_then(|phi| function.incoming_value(phi, from)).unwrap_or(value)
 }

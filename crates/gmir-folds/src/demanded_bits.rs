@@ -7,10 +7,10 @@
 mod instances;
 
 use crate::byte_swap::or_to_byte_swap;
-use crate::operands::may_know_bits;
+use crate::operands::{fits_word, may_know_bits};
 use crate::routine::{Routine, require};
 use gmir_builder::{Regs, Request};
-use gmir_combine::{CombinerHelper, Filter, KnownBits, Shape};
+use gmir_combine::{CombinerHelper, Filter, FixedInt, Known, Shape, Word};
 use gmir_ir::opcodes::*;
 use gmir_ir::{InsertPoint, Inst, Int, Reg};
 
@@ -50,22 +50,26 @@ fn is_worth_asking(h: &CombinerHelper<'_>, reg: Reg) -> bool {
 fn simplify_root(h: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     require(h.function().inputs(root).iter().any(|&input| is_worth_asking(h, input)))?;
     let result = h.function().results(root)[0];
-    let simpler = simplify(h, result, &Int::all_ones(h.ty(result).element_bits()), true, DEPTH)?;
+    let width = h.ty(result).element_bits();
+    let simpler = match fits_word(h, result) {
+        true => simplify(h, result, &Word::all_ones(width), true, DEPTH),
+        false => simplify(h, result, &Int::all_ones(width), true, DEPTH),
+    }?;
     require(h.replace(result, simpler))
 }
 
 /// Makes one change at most, since each may rest on bits that another would alter.
-fn simplify(
+fn simplify<I: FixedInt>(
     h: &mut CombinerHelper<'_>,
     reg: Reg,
-    demanded: &Int,
+    demanded: &I,
     may_rebuild: bool,
     depth: u32,
 ) -> Option<Reg> {
     let def = h.function().def(reg).filter(|_| is_worth_asking(h, reg))?;
-    let (ty, known) = (h.ty(reg), h.known_bits(reg));
-    if demanded.is_subset_of(&(known.zeros() | known.ones())) && ty.element().is_scalar() {
-        return Some(h.constant(ty, known.ones()));
+    let (ty, known) = (h.ty(reg), h.known::<I>(reg));
+    if demanded.is_subset_of(&known.settled()) && ty.element().is_scalar() {
+        return Some(h.constant(ty, known.ones().to_int()));
     }
     if let Some(input) = equivalent_input(h, def, demanded) {
         return Some(input);
@@ -82,14 +86,15 @@ fn simplify(
 }
 
 /// A value below `inst` that already has the demanded bits of its result.
-fn equivalent_input(h: &CombinerHelper<'_>, inst: Inst, demanded: &Int) -> Option<Reg> {
+#[inline]
+fn equivalent_input<I: FixedInt>(h: &CombinerHelper<'_>, inst: Inst, demanded: &I) -> Option<Reg> {
     let (function, width) = (h.function(), demanded.width());
     match (function.opcode(inst), function.inputs(inst)) {
         (opcode @ (G_AND | G_OR | G_XOR | G_ADD | G_SUB), &[x, y]) => {
-            let (of_x, of_y) = (h.known_bits(x), h.known_bits(y));
-            let passes = |kept: &KnownBits, other: &KnownBits| match opcode {
-                G_AND => demanded.is_subset_of(&(kept.zeros() | other.ones())),
-                G_OR => demanded.is_subset_of(&(kept.ones() | other.zeros())),
+            let (of_x, of_y) = (h.known(x), h.known(y));
+            let passes = |kept: &Known<I>, other: &Known<I>| match opcode {
+                G_AND => demanded.is_subset_of(&kept.zeros().or(other.ones())),
+                G_OR => demanded.is_subset_of(&kept.ones().or(other.zeros())),
                 G_XOR => demanded.is_subset_of(other.zeros()),
                 _ => other.trailing_zeros() >= demanded.active_bits(),
             };
@@ -109,8 +114,9 @@ fn equivalent_input(h: &CombinerHelper<'_>, inst: Inst, demanded: &Int) -> Optio
 }
 
 /// Builds something that costs less than `inst`, and has the demanded bits of its result.
-fn cheaper_operation(h: &mut CombinerHelper<'_>, inst: Inst, demanded: &Int) -> Option<Reg> {
-    let (function, width) = (h.function(), demanded.width());
+#[inline]
+fn cheaper_operation<I: FixedInt>(h: &mut CombinerHelper<'_>, inst: Inst, demanded: &I) -> Option<Reg> {
+    let function = h.function();
     match (function.opcode(inst), function.inputs(inst)) {
         (G_SEXT, &[x]) if demanded.active_bits() <= h.ty(x).element_bits() => {
             let ty = h.ty(function.results(inst)[0]);
@@ -127,43 +133,68 @@ fn cheaper_operation(h: &mut CombinerHelper<'_>, inst: Inst, demanded: &Int) -> 
             (ignored >= back)
                 .then(|| if goes_left { h.shl(source, distance) } else { h.lshr(source, distance) })
         }
-        (G_OR, &[x, y]) if demanded.count_ones() < width => or_to_byte_swap(h, x, y, demanded),
+        (G_OR, &[x, y]) if !demanded.is_all_ones() => or_to_byte_swap(h, x, y, &demanded.to_int()),
         _ => None,
     }
 }
 
 /// Rebuilds `inst` on the first input that can be simplified.
-fn simplify_inputs(h: &mut CombinerHelper<'_>, inst: Inst, demanded: &Int, depth: u32) -> Option<Reg> {
+fn simplify_inputs<I: FixedInt>(
+    h: &mut CombinerHelper<'_>,
+    inst: Inst,
+    demanded: &I,
+    depth: u32,
+) -> Option<Reg> {
+    if h.function().opcode(inst) == G_TRUNC && h.ty(h.function().inputs(inst)[0]).element_bits() > I::MAX_BITS
+    {
+        return simplify_inputs(h, inst, &demanded.to_int(), depth);
+    }
     let depth = depth.checked_sub(1)?;
-    let (position, simpler) = (0..h.function().inputs(inst).len().min(3)).find_map(|position| {
-        let input = Some(h.function().inputs(inst)[position]).filter(|&input| is_worth_asking(h, input))?;
+    for position in 0..h.function().inputs(inst).len().min(3) {
+        let input = h.function().inputs(inst)[position];
         // An input that is wholly demanded has been simplified as a root.
-        let wanted = demand_on_input(h, inst, position, demanded).filter(|wanted| !wanted.is_all_ones())?;
-        Some((position, simplify(h, input, &wanted, h.function().has_one_use(input), depth)?))
-    })?;
+        if is_worth_asking(h, input)
+            && let Some(wanted) = demand_on_input(h, inst, position, demanded)
+            && !wanted.is_all_ones()
+            && let Some(simpler) = simplify(h, input, &wanted, h.function().has_one_use(input), depth)
+        {
+            return Some(rebuild(h, inst, position, simpler));
+        }
+    }
+    None
+}
+
+#[cold]
+fn rebuild(h: &mut CombinerHelper<'_>, inst: Inst, position: usize, simpler: Reg) -> Reg {
     let function = h.function();
     let (data, ty, mut inputs) =
         (function[inst], h.ty(function.results(inst)[0]), Regs::from_slice(function.inputs(inst)));
     inputs[position] = simpler;
-    Some(h.build(Request::new(data.opcode(), &[ty], &inputs).attr(data.attr()))[0])
+    h.build(Request::new(data.opcode(), &[ty], &inputs).attr(data.attr()))[0]
 }
 
 /// The bits of an input that the demanded bits of the result depend on, for the opcodes where that is few.
-fn demand_on_input(h: &CombinerHelper<'_>, inst: Inst, position: usize, demanded: &Int) -> Option<Int> {
+#[inline]
+fn demand_on_input<I: FixedInt>(
+    h: &CombinerHelper<'_>,
+    inst: Inst,
+    position: usize,
+    demanded: &I,
+) -> Option<I> {
     let (function, width) = (h.function(), demanded.width());
     let (opcode, inputs) = (function.opcode(inst), function.inputs(inst));
-    let other = || h.known_bits(inputs[1 - position]);
+    let other = || h.known::<I>(inputs[1 - position]);
     // An extension of the low `kept` bits reads the top one of them for every bit above.
     let extended = |kept: u32| {
         let reads_sign = opcode != G_ZEXT && opcode != G_ANYEXT && demanded.active_bits() > kept;
         let low = demanded.zext_or_trunc(kept);
-        if reads_sign { low | Int::signed_min(kept) } else { low }
+        if reads_sign { low.or(&I::signed_min(kept)) } else { low }
     };
     Some(match opcode {
-        G_AND => demanded & other().unsigned_max(),
-        G_OR => demanded & !other().ones(),
+        G_AND => demanded.and(&other().unsigned_max()),
+        G_OR => demanded.and(&other().ones().not()),
         G_XOR => demanded.clone(),
-        G_ADD | G_SUB | G_MUL => Int::low_bits(width, demanded.active_bits()),
+        G_ADD | G_SUB | G_MUL => I::low_bits(width, demanded.active_bits()),
         G_SELECT if position > 0 && function[inst].flags().is_empty() => demanded.clone(),
         G_SHL if position == 0 => demanded.lshr(shift_amount(h, inst)?),
         G_LSHR if position == 0 => demanded.shl(shift_amount(h, inst)?),

@@ -6,7 +6,7 @@ mod forwarding;
 mod instances;
 mod merged_loads;
 mod merged_stores;
-mod search;
+mod nearby;
 mod selected_loads;
 mod widths;
 

@@ -1,6 +1,6 @@
 //! Small routines that the rules of several topics share.
 
-use gmir_combine::CombinerHelper;
+use gmir_combine::{CombinerHelper, FixedInt, Word};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Inst, Int, IntPredicate, Llt, Opcode, Reg};
 
@@ -23,10 +23,21 @@ pub(crate) fn may_know_bits(h: &CombinerHelper<'_>, reg: Reg) -> bool {
     !is_opaque && !h.ty(reg).is_pointer()
 }
 
+/// Whether the lanes of `reg` fit a [`Word`].
+#[inline]
+pub(crate) fn fits_word(h: &CombinerHelper<'_>, reg: Reg) -> bool {
+    h.ty(reg).element_bits() <= Word::MAX_BITS
+}
+
 /// Whether the sign bit of `reg` is known to be clear.
 #[inline]
 pub(crate) fn is_non_negative(h: &CombinerHelper<'_>, reg: Reg) -> bool {
-    may_know_bits(h, reg) && h.known_bits(reg).is_non_negative()
+    may_know_bits(h, reg)
+        && if fits_word(h, reg) {
+            h.known::<Word>(reg).is_non_negative()
+        } else {
+            h.known_bits(reg).is_non_negative()
+        }
 }
 
 /// The outcome of comparing `lhs` with `rhs`, if their known bits settle it.
@@ -38,7 +49,11 @@ pub(crate) fn known_outcome(h: &CombinerHelper<'_>, p: IntPredicate, lhs: Reg, r
         (false, Some(constant)) => !p.is_equality() && is_at_limit(constant),
         (false, None) => false,
     };
-    may_be_settled.then(|| h.known_bits(lhs).compare(p, &h.known_bits(rhs)))?
+    match may_be_settled {
+        true if fits_word(h, lhs) => h.known::<Word>(lhs).compare(p, &h.known(rhs)),
+        true => h.known_bits(lhs).compare(p, &h.known_bits(rhs)),
+        false => None,
+    }
 }
 
 /// Whether it pays to skip over `inner`, at the price of giving `opcode` the immediate `value`.

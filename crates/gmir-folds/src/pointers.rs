@@ -154,8 +154,8 @@ fn offset_into_symbol(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()>
     require(symbol.target_flags.is_none() && (0..=MAX_SYMBOL_OFFSET).contains(&symbol.offset))?;
     wait_for(helper, helper.is_sweep_over() && function.use_count(global) <= MAX_GLOBAL_USERS)?;
 
-    let (ty, symbol) = (helper.ty(address), helper.function_mut().intern_symbol(&symbol));
-    let result = helper.global_value(ty, symbol);
+    let ty = helper.ty(address);
+    let result = helper.global_value(ty, &symbol);
     require(helper.replace(address, result))
 }
 

@@ -1,16 +1,16 @@
 //! Shifts.
 
 use crate::operands::{has, is_non_negative, may_know_bits, pays_to_skip, poison};
-use gmir_combine::rules;
-use gmir_ir::Int;
+use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::opcodes::*;
+use gmir_ir::{Int, Reg};
 
 rules! {
     pub(crate) Shift;
 
     shift_zero: (shl | lshr | ashr | rotl | rotr)(x, #0) => x;
     shift_too_far: (shl | lshr | ashr)(_, n)
-        if may_know_bits(h, n) && h.known_bits(n).ones().saturating_u32() >= width => call poison(root);
+        if least_amount(h, n) >= width => call poison(root);
     ashr_of_signs:        ashr(x, _) if may_know_bits(h, x) && h.sign_bits(x) == width => x;
     ashr_of_non_negative: ashr[exact?](x, n) if is_non_negative(h, x) => lshr[exact?](x, n);
 
@@ -40,4 +40,13 @@ rules! {
     clear_high_bits: lshr(inner @ shl(x, #n), #n)
         if let mask = Int::all_ones(width).lshr(n) && pays_to_skip(h, inner, G_AND, &mask) => and(x, #mask);
     shifts_to_sext_inreg: ashr(shl(x, #n), #n) if has(h, G_SEXT_INREG, ty) => sext_inreg(x; width - n);
+}
+
+#[inline]
+fn least_amount(h: &CombinerHelper<'_>, amount: Reg) -> u32 {
+    match h.function().constant(amount) {
+        Some(constant) => constant.saturating_u32(),
+        None if may_know_bits(h, amount) => h.known_bits(amount).ones().saturating_u32(),
+        None => 0,
+    }
 }

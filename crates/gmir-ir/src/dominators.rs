@@ -2,6 +2,7 @@
 
 use crate::{Block, EntityRef, Function, InsertPoint, Inst};
 use alloc::vec::Vec;
+use core::ops::Range;
 
 /// The number of a block that the search did not reach, and the end of a list.
 const NONE: u32 = u32::MAX;
@@ -20,6 +21,10 @@ struct Vertex {
     bucket: u32,
     next_in_bucket: u32,
     subtree_size: u32,
+    /// Its descendants in the search tree are numbered up to this, which is [`NONE`] while it is being searched.
+    end: u32,
+    /// Whether an edge comes back to it from one of those.
+    is_reentered: bool,
 }
 
 /// What is kept of a block.
@@ -66,29 +71,36 @@ impl Dominators {
     }
 
     fn search(&mut self, function: &Function, entry: Block) {
-        self.discover(function, entry, 0);
-        while let Some((number, remaining)) = self.stack.last_mut() {
-            let block = self.vertices[*number as usize].block;
+        let (mut number, mut remaining) = (self.discover(entry, 0), function.successors(entry));
+        loop {
             // Last successor first, so that reverse post-order takes the first one first.
-            if let Some(position) = remaining.checked_sub(1) {
-                *remaining = position;
-                let (parent, successor) = (*number, function.successors(block)[position as usize]);
-                if self.places[successor.index()].number == NONE {
-                    self.discover(function, successor, parent);
+            if let Some((&successor, rest)) = remaining.split_last() {
+                remaining = rest;
+                match self.vertices.get_mut(self.places[successor.index()].number as usize) {
+                    Some(seen) => seen.is_reentered |= seen.end == NONE,
+                    None => {
+                        self.stack.push((number, remaining.len() as u32));
+                        (number, remaining) =
+                            (self.discover(successor, number), function.successors(successor));
+                    }
                 }
             } else {
-                self.reverse_post_order.push(block);
-                self.stack.pop();
+                let end = self.vertices.len() as u32;
+                let vertex = &mut self.vertices[number as usize];
+                vertex.end = end;
+                self.reverse_post_order.push(vertex.block);
+                let Some((parent, count)) = self.stack.pop() else { break };
+                (number, remaining) =
+                    (parent, &function.successors(self.vertex(parent).block)[..count as usize]);
             }
         }
         self.reverse_post_order.reverse();
     }
 
     #[inline(always)]
-    fn discover(&mut self, function: &Function, block: Block, parent: u32) {
+    fn discover(&mut self, block: Block, parent: u32) -> u32 {
         let number = self.vertices.len() as u32;
         self.places[block.index()].number = number;
-        self.stack.push((number, function.successors(block).len() as u32));
         self.vertices.push(Vertex {
             block,
             ancestor: parent,
@@ -98,7 +110,10 @@ impl Dominators {
             bucket: NONE,
             next_in_bucket: NONE,
             subtree_size: 1,
+            end: NONE,
+            is_reentered: false,
         });
+        number
     }
 
     fn vertex(&mut self, number: u32) -> &mut Vertex {
@@ -141,7 +156,15 @@ impl Dominators {
     }
 
     /// The vertex of least semidominator among `start` and its ancestors numbered above `limit`.
+    #[inline]
     fn least_on_path(&mut self, start: u32, limit: u32) -> u32 {
+        if self.vertex(start).ancestor > limit {
+            self.compress_path(start, limit);
+        }
+        self.vertex(start).least
+    }
+
+    fn compress_path(&mut self, start: u32, limit: u32) {
         let mut top = start;
         while self.vertex(top).ancestor > limit {
             let ancestor = self.vertex(top).ancestor;
@@ -155,7 +178,6 @@ impl Dominators {
             }
             self.vertex(number).ancestor = above.ancestor;
         }
-        self.vertex(start).least
     }
 
     fn number_tree(&mut self) {
@@ -177,6 +199,20 @@ impl Dominators {
             self.places[block.index()] = Place { number, start, size: 1 };
             self.preorder[start as usize] = block;
         }
+    }
+
+    /// The depth-first number of `block`, which is beyond all others if it is unreachable.
+    #[inline]
+    pub(crate) fn search_number(&self, block: Block) -> u32 {
+        self.places[block.index()].number
+    }
+
+    /// The blocks that an edge comes back to, last first, each with the numbers of itself and its descendants.
+    pub(crate) fn reentered(&self) -> impl Iterator<Item = (Block, Range<u32>)> {
+        let numbered = self.vertices.iter().enumerate().rev();
+        numbered
+            .filter(|(_, vertex)| vertex.is_reentered)
+            .map(|(number, vertex)| (vertex.block, number as u32..vertex.end))
     }
 
     /// Stops claiming that `block` dominates any other, for when control has been given a way round it.
@@ -227,6 +263,13 @@ impl Dominators {
             (Some(outer), Some(inner)) => inner.start.wrapping_sub(outer.start) < outer.size,
             _ => false,
         }
+    }
+
+    /// Whether `first` has always run by the time that control reaches `second`.
+    #[inline]
+    pub fn precedes(&self, function: &Function, first: Inst, second: Inst) -> bool {
+        let (above, below) = (function.block_of(first), function.block_of(second));
+        if above == below { function.precedes(first, second) } else { self.dominates(above, below) }
     }
 
     /// Whether `inst` has always run by the time that control reaches `at`.

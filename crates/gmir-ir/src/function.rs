@@ -1,5 +1,6 @@
 //! The function, and what is known of it as a whole. Each submodule adds the methods for one of its parts.
 
+mod block_list;
 mod blocks;
 mod edges;
 mod edit;
@@ -17,7 +18,7 @@ pub use layout::InsertPoint;
 pub use regs::Use;
 
 use crate::opcodes::{G_PARAMS, TARGET};
-use crate::{Attr, DataModel, Flags, Opcode, OpcodeInfo, Reg, Settings, Signature};
+use crate::{Attr, DataModel, Flags, Opcode, OpcodeInfo, Reg, Settings, Signature, Typings};
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -44,6 +45,7 @@ pub struct Function {
     blocks: blocks::Blocks,
     pools: pools::Pools,
     journal: edit::Journal,
+    typings: Typings,
 }
 
 impl Function {
@@ -169,6 +171,13 @@ impl Function {
     #[inline]
     pub fn take_misuse(&mut self) -> Option<String> {
         self.misuse.take()
+    }
+
+    /// What builders have worked out. It is kept here because they do not outlive a rewrite.
+    #[doc(hidden)]
+    #[inline]
+    pub fn typings(&mut self) -> &mut Typings {
+        &mut self.typings
     }
 
     /// Lets the function use a user's opcode, made with [`Opcode::custom`].

@@ -10,6 +10,7 @@
 extern crate alloc;
 
 mod attr;
+mod def_kind;
 mod dominators;
 mod entities;
 mod function;
@@ -20,12 +21,14 @@ mod memory;
 pub mod print;
 mod settings;
 mod signature;
+mod typings;
 mod verify;
 
 pub use attr::{
     Attr, CallData, Location, SymbolData, SymbolKind, VERBATIM_INPUT, VERBATIM_RESULT, split_verbatim,
 };
 pub use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+pub use def_kind::DefKind;
 pub use dominators::Dominators;
 pub use entities::{Block, Call, Constant, Inst, JumpTable, Numbers, Reg, StackSlot, Symbol, Text};
 pub use function::{BlockLabel, Change, Function, InsertPoint, InstData, Use};
@@ -34,4 +37,5 @@ pub use loops::Loops;
 pub use memory::{AtomicOrdering, MemFlags, MemOperand, Partitions, StackSlotData, StackSlotKind};
 pub use settings::{Goal, Settings, Subnormals, Subtarget};
 pub use signature::{AbiClass, AbiParam, Signature};
+pub use typings::{Typing, TypingKey, Typings};
 pub use verify::{Verifier, VerifyError};

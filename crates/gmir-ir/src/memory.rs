@@ -168,27 +168,30 @@ impl MemOperand {
 
 /// The region and the class of types that an access keeps to, where it names them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Partitions(pub(crate) [Option<u16>; 2]);
+pub struct Partitions([u32; 2]);
 
 impl Partitions {
+    /// Each is kept as one more than its number, so that zero is none and equality is one comparison.
+    #[inline]
+    pub(crate) fn new(region: Option<u16>, class: Option<u16>) -> Self {
+        Self([region, class].map(|number| number.map_or(0, |number| u32::from(number) + 1)))
+    }
+
     /// The region.
     #[inline]
     pub fn region(self) -> Option<u16> {
-        self.0[0]
+        self.0[0].checked_sub(1).map(|region| region as u16)
     }
 
     /// Whether no byte may be accessed under both.
     #[inline]
     pub fn excludes(self, other: Self) -> bool {
-        self.0
-            .into_iter()
-            .zip(other.0)
-            .any(|pair| matches!(pair, (Some(first), Some(second)) if first != second))
+        self.0.into_iter().zip(other.0).any(|(first, second)| first != 0 && second != 0 && first != second)
     }
 
     /// These, with what they leave open taken from `other`.
     pub fn or(self, other: Self) -> Self {
-        Self([0, 1].map(|index| self.0[index].or(other.0[index])))
+        Self([0, 1].map(|index| if self.0[index] == 0 { other.0[index] } else { self.0[index] }))
     }
 }
 

@@ -4,7 +4,7 @@ mod operands;
 mod ssa;
 mod structure;
 
-use crate::{Block, Dominators, Function, Inst};
+use crate::{Block, Dominators, Function, Inst, Typings};
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
@@ -48,6 +48,7 @@ enum Fault {
 #[derive(Clone, Default)]
 pub struct Verifier {
     dominators: Dominators,
+    typings: Typings,
     /// For each block, the phi that last named it and the value that it gave.
     last_incoming: Vec<Option<(Inst, crate::Reg)>>,
 }
@@ -77,7 +78,7 @@ impl Verifier {
         }
         for block in function.blocks() {
             for inst in function.insts(block) {
-                function.check_inst(inst).map_err(|reason| Fault::Inst(inst, reason))?;
+                self.check_inst(function, inst).map_err(|reason| Fault::Inst(inst, reason))?;
             }
             structure::check_block(function, block)?;
         }

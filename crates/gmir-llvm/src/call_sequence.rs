@@ -17,23 +17,42 @@ pub fn invoke_region_start(function: &Function, block: Block) -> Option<Inst> {
     function.insts_reversed(block).find(|&inst| function.opcode(inst) == G_INVOKE_REGION_START)
 }
 
-/// Moves the computing of arguments out of each call sequence, so that rules may rewrite it into anything.
-pub fn hoist_arguments(function: &mut Function, block: Block) {
-    let (mut start, mut next) = (None, function.first_inst(block));
-    while let Some(inst) = next {
-        next = function.next_inst(inst);
-        match (function.opcode(inst), start) {
-            (G_INVOKE_REGION_START | CALL_FRAME_SETUP | COPY_TO_PHYSICAL, None) => start = Some(inst),
-            (TARGET | CALL_FRAME_DESTROY, _) => start = None,
-            // A constant needs no register but its own, and the localizer wants it here.
-            (_, Some(start)) if !function.inputs(inst).is_empty() && can_move(function, inst) => {
-                _ = hoist(function, inst, start)
+/// Moves the computing of arguments out of the call sequences of a block, so that rules may rewrite it into anything.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ArgumentHoister {
+    is_inside: bool,
+}
+
+impl ArgumentHoister {
+    /// Takes the block's next instruction that has effects, and says whether anything has been moved before it.
+    #[inline]
+    pub fn meet(&mut self, function: &mut Function, inst: Inst) -> bool {
+        match function.opcode(inst) {
+            G_INVOKE_REGION_START | CALL_FRAME_SETUP | COPY_TO_PHYSICAL if !self.is_inside => {
+                self.is_inside = true;
+                return function.signature().is_none() && hoist_arguments(function, inst);
             }
+            TARGET | CALL_FRAME_DESTROY => self.is_inside = false,
             _ => {}
         }
+        false
     }
 }
 
+fn hoist_arguments(function: &mut Function, start: Inst) -> bool {
+    let (mut next, mut has_moved) = (function.next_inst(start), false);
+    while let Some(inst) = next.filter(|&inst| !matches!(function.opcode(inst), TARGET | CALL_FRAME_DESTROY))
+    {
+        next = function.next_inst(inst);
+        // A constant needs no register but its own, and the localizer wants it here.
+        if can_move(function, inst) && !function.inputs(inst).is_empty() {
+            has_moved |= hoist(function, inst, start).is_ok();
+        }
+    }
+    has_moved
+}
+
+#[inline]
 fn can_move(function: &Function, inst: Inst) -> bool {
     !function.has(inst, Properties::IMPURE)
 }

@@ -5,6 +5,7 @@ mod text;
 
 use alloc::boxed::Box;
 use core::cmp::Ordering;
+use core::hash::{Hash, Hasher};
 use num_bigint::{BigInt, BigUint, Sign};
 
 /// A fixed number of bits, read as signed or unsigned by each operation. Arithmetic wraps.
@@ -19,8 +20,20 @@ use num_bigint::{BigInt, BigUint, Sign};
 /// assert_eq!(sum, Int::signed_min(7));
 /// assert_eq!(sum.to_string(), "-64");
 /// ```
-#[derive(PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq)]
 pub struct Int(Repr);
+
+impl Hash for Int {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        match &self.0 {
+            &Repr::Inline { width, low, high } => {
+                hasher.write_u128(u128::from(high ^ u64::from(width)) << 64 | u128::from(low))
+            }
+            Repr::Wide { width, bits } => rarely(|| (width, bits).hash(hasher)),
+        }
+    }
+}
 
 impl Clone for Int {
     #[inline]
@@ -33,7 +46,7 @@ impl Clone for Int {
 }
 
 // The width alone picks the variant, and bits above it are zero, so the derived equality is right.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq)]
 enum Repr {
     // Two words rather than a `u128`, whose alignment would make the value a third larger.
     Inline { width: u32, low: u64, high: u64 },

@@ -24,9 +24,9 @@ macro_rules! predicates {
     ($(#[$type_doc:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident $keyword:literal = $bits:expr,)* }) => {
         $(#[$type_doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[repr(u8)]
+        #[repr(u32)]
         pub enum $name {
-            $($(#[$doc])* $variant = $bits,)*
+            $($(#[$doc])* $variant = ($bits) as u32,)*
         }
 
         impl $name {

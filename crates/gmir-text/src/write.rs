@@ -4,6 +4,7 @@ use crate::keys::{Key, Keys};
 use crate::yaml::{self, Entry, Node, Scalar};
 use crate::{Document, Origin};
 use gmir_ir::{EntityRef, Function, Inst, Reg, SecondaryMap, StackSlotKind};
+use gmir_llvm::quirks;
 use hashbrown::HashSet;
 use std::borrow::Cow;
 use std::fmt::{self, Display, Write};
@@ -22,8 +23,12 @@ impl Origin<'_> {
     /// Appends the document that `function` came from, with the function as it is now.
     pub fn write(&self, out: &mut String, function: &Function) {
         let mut function = Cow::Borrowed(function);
-        for marker in gmir_llvm::quirks::markers_of_unnamed_objects(&function) {
+        for marker in quirks::markers_of_unnamed_objects(&function) {
             function.to_mut().erase(marker);
+        }
+        let calls = quirks::renamed_calls(&function, quirks::RoutineName::Assembler);
+        if !calls.is_empty() {
+            quirks::rename_calls(function.to_mut(), &calls);
         }
         // Writing to a string cannot fail.
         _ = Writer { out, origin: self, function: &function }.document();

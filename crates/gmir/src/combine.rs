@@ -5,7 +5,7 @@
 
 pub use gmir_combine::pattern::PatternRule;
 pub use gmir_combine::{
-    Access, Address, CombineError, CombineTarget, Combiner, CombinerHelper, Effects, Filter, Hints,
-    Instances, KnownBits, NoTarget, Observer, Profitability, Reach, Rule, RuleSet, Rules, Sampler, Shape,
-    Step, UnknownRule, is_lifetime_marker,
+    Access, Address, CombineError, CombineTarget, Combiner, CombinerHelper, Effects, Filter, FixedInt, Hints,
+    Instances, Known, KnownBits, NoTarget, Observer, Point, Profitability, Range, Reach, Rule, RuleSet,
+    Rules, Sampler, Shape, Source, Step, UnknownRule, Word, is_lifetime_marker,
 };

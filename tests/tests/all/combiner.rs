@@ -2,6 +2,7 @@
 
 mod constants;
 mod driver;
+mod facts;
 mod observing;
 mod selects;
 mod undef;

@@ -19,7 +19,8 @@ struct Slot {
 #[derive(Clone, Default)]
 pub(super) struct Table {
     slots: Vec<Slot>,
-    len: usize,
+    /// How many more entries it takes before it grows.
+    room: usize,
 }
 
 impl Table {
@@ -27,11 +28,11 @@ impl Table {
     pub(super) fn reset(&mut self, expected: usize) {
         self.slots.clear();
         self.add_empty_slots((2 * expected).next_power_of_two().max(LEAST_SLOTS));
-        self.len = 0;
+        self.room = self.slots.len() / 2;
     }
 
     fn add_empty_slots(&mut self, count: usize) {
-        self.slots.resize(self.slots.len() + count, Slot { hash: 0, inst: Inst::from_u32(0) });
+        self.slots.resize(self.slots.len() + count, Slot { hash: 0, inst: Inst::from_u32(u32::MAX - 1) });
     }
 
     #[inline]
@@ -40,17 +41,31 @@ impl Table {
         (slot.hash != 0).then_some(slot.inst)
     }
 
+    /// Adds an entry and says so, unless there is one with this hash or the table must grow.
+    #[inline(always)]
+    pub(super) fn insert_if_new(&mut self, hash: u32, inst: Inst) -> bool {
+        let mut index = home(&self.slots, hash);
+        while let Some(slot) = self.slots.get_mut(index).filter(|slot| slot.hash != hash && self.room > 0) {
+            if slot.hash == 0 {
+                (*slot, self.room) = (Slot { hash, inst }, self.room - 1);
+                return true;
+            }
+            index += 1;
+        }
+        false
+    }
+
     /// The entry that `is_equal` accepts, or else a new one that holds `inst`.
     #[inline]
     pub(super) fn entry(&mut self, hash: u32, inst: Inst, is_equal: impl Fn(Inst) -> bool) -> &mut Inst {
-        if 2 * self.len >= self.slots.len() {
+        if self.room == 0 {
             self.grow();
         }
         let index = probe(&self.slots, hash, is_equal);
         let slot = &mut self.slots[index];
         if slot.hash == 0 {
             *slot = Slot { hash, inst };
-            self.len += 1;
+            self.room -= 1;
         }
         &mut slot.inst
     }
@@ -64,14 +79,21 @@ impl Table {
             new[probe(new, slot.hash, |_| false)] = *slot;
         }
         self.slots.drain(..old_count);
+        self.room = (self.slots.len() - old_count) / 2;
     }
+}
+
+/// Where the search for `hash` starts. Its top bits are the best mixed.
+#[inline(always)]
+fn home(slots: &[Slot], hash: u32) -> usize {
+    ((u64::from(hash) * slots.len() as u64) >> 32) as usize
 }
 
 /// The index of the slot that `is_equal` accepts, or else of the empty one that ends the search.
 #[inline]
 fn probe(slots: &[Slot], hash: u32, is_equal: impl Fn(Inst) -> bool) -> usize {
     let mask = slots.len().wrapping_sub(1);
-    let mut index = (hash >> 1) as usize & mask;
+    let mut index = home(slots, hash);
     while slots.get(index).is_some_and(|slot| slot.hash != 0 && !(slot.hash == hash && is_equal(slot.inst))) {
         index = (index + 1) & mask;
     }

@@ -3,18 +3,19 @@
 //! Two do not if they lie at different offsets from one base, in different regions or classes of types, or in
 //! different objects of which one is on the stack. Two globals may be one object under two names.
 
-use super::escape::{StackObject, stack_object};
+use super::escape::stack_object;
 use crate::CombinerHelper;
 use gmir_ir::opcodes::*;
 use gmir_ir::{
-    Attr, Function, Inst, MemFlags, MemOperand, Partitions, Reg, StackSlot, StackSlotKind, SymbolKind, Text,
+    Attr, Function, Inst, MemFlags, MemOperand, Opcode, Partitions, Reg, StackSlot, StackSlotKind,
+    SymbolKind, Text,
 };
 
 /// How many additions are looked through. The standard rules leave at most two that are constant.
 const MAX_ADDITIONS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Base {
+pub(super) enum Base {
     Reg(Reg),
     Stack(StackSlot),
     Global(Text, SymbolKind),
@@ -25,52 +26,37 @@ enum Base {
 /// A pointer, as a base and a constant offset.
 #[derive(Clone, Copy, Debug)]
 pub struct Address {
-    base: Base,
+    pub(super) base: Base,
     offset: i64,
-    /// The pointer without its constant additions.
-    origin: Reg,
     /// Offsets wrap at the width of the pointer, which is this much less than 64 bits.
-    spare_bits: u32,
+    pub(super) spare_bits: u32,
 }
 
 impl Address {
     /// Takes `pointer` apart.
-    #[inline]
+    #[inline(always)]
     pub fn of(function: &Function, pointer: Reg) -> Self {
-        let ty = function.ty(pointer);
-        let (mut origin, mut offset) = (pointer, 0i64);
-        let mut base = None;
+        let (ty, mut origin, mut offset) = (function.ty(pointer), pointer, 0i64);
         for _ in 0..MAX_ADDITIONS {
-            let opcode = function.def_opcode(origin);
-            let is_known = matches!(opcode, G_PTR_ADD | G_FRAME_INDEX | G_GLOBAL_VALUE | G_CONSTANT);
-            let Some(def) = function.def(origin).filter(|_| is_known) else { break };
-            let (found, step) = match (opcode, function[def].attr()) {
-                (G_PTR_ADD, _) => {
-                    let inputs = function.inputs(def);
-                    let Some(step) = function.constant(inputs[1]).and_then(|step| step.to_i64()) else {
-                        break;
-                    };
-                    (origin, offset) = (inputs[0], offset.wrapping_add(step));
-                    continue;
-                }
-                (G_FRAME_INDEX, Attr::StackSlot(slot)) => (Base::Stack(slot), 0),
-                (G_GLOBAL_VALUE, Attr::Symbol(symbol)) if function[symbol].target_flags.is_none() => {
-                    (Base::Global(function[symbol].name, function[symbol].kind), function[symbol].offset)
-                }
-                (G_CONSTANT, Attr::Int(value)) if let Some(value) = function[value].to_i64() => {
-                    (Base::Null(ty.address_space()), value)
-                }
-                _ => break,
+            let Some(&[base, step]) = function.def_if(origin, G_PTR_ADD).map(|sum| function.inputs(sum))
+            else {
+                break;
             };
-            (base, offset) = (Some(found), offset.wrapping_add(step));
-            break;
+            let Some(step) = function.constant(step).and_then(|step| step.to_i64()) else { break };
+            (origin, offset) = (base, offset.wrapping_add(step));
         }
-        Self {
-            base: base.unwrap_or(Base::Reg(origin)),
-            offset,
-            origin,
-            spare_bits: 64u32.saturating_sub(ty.bits()),
-        }
+        let is_named = matches!(function.def_opcode(origin), G_FRAME_INDEX | G_GLOBAL_VALUE | G_CONSTANT);
+        let (base, start) = match function.def(origin).filter(|_| is_named).map(|def| function[def].attr()) {
+            Some(Attr::StackSlot(slot)) => (Base::Stack(slot), 0),
+            Some(Attr::Symbol(symbol)) if function[symbol].target_flags.is_none() => {
+                (Base::Global(function[symbol].name, function[symbol].kind), function[symbol].offset)
+            }
+            Some(Attr::Int(value)) if let Some(value) = function[value].to_i64() => {
+                (Base::Null(ty.address_space()), value)
+            }
+            _ => (Base::Reg(origin), 0),
+        };
+        Self { base, offset: offset.wrapping_add(start), spare_bits: 64u32.saturating_sub(ty.element_bits()) }
     }
 
     /// The register that the offset is added to, unless the base is a stack object, a global or null.
@@ -99,12 +85,26 @@ impl Address {
         self.stack_object(function).is_some()
     }
 
-    #[inline]
-    fn stack_object(&self, function: &Function) -> Option<StackObject> {
-        if function.stack_slots().len() == 0 {
-            return None;
+    #[inline(always)]
+    pub(super) fn stack_object(&self, function: &Function) -> Option<StackSlot> {
+        match self.base {
+            Base::Stack(slot) => (function[slot].kind == StackSlotKind::Local).then_some(slot),
+            Base::Reg(base) if function.def_opcode(base) == G_PTR_ADD && function.stack_slots().len() > 0 => {
+                stack_object(function, base)
+            }
+            _ => None,
         }
-        stack_object(function, self.origin)
+    }
+
+    /// Whether this, which names no local stack object, cannot point into one either.
+    #[inline]
+    pub(super) fn is_outside_frame(&self, function: &Function) -> bool {
+        match self.base {
+            Base::Stack(_) | Base::Global(..) => true,
+            // The objects did not exist when the caller computed its arguments.
+            Base::Reg(reg) => function.def_opcode(reg) == G_PARAMS,
+            Base::Null(_) => false,
+        }
     }
 }
 
@@ -116,7 +116,7 @@ pub struct Access {
     pub address: Address,
     /// How many bytes, or [`UNKNOWN_SIZE`](Self::UNKNOWN_SIZE).
     pub size: u32,
-    partitions: Partitions,
+    pub(super) partitions: Partitions,
     pub(super) is_invariant: bool,
 }
 
@@ -124,9 +124,12 @@ impl Access {
     /// The size of an access that may reach any distance beyond its address.
     pub const UNKNOWN_SIZE: u32 = u32::MAX;
 
-    #[inline]
-    fn new(function: &Function, pointer: Reg, size: u32, operand: &MemOperand) -> Option<Self> {
-        operand.is_simple().then(|| Self {
+    #[inline(always)]
+    pub(super) fn new(function: &Function, pointer: Reg, size: u32, operand: &MemOperand) -> Option<Self> {
+        if !operand.is_simple() {
+            return None;
+        }
+        Some(Self {
             address: Address::of(function, pointer),
             size,
             partitions: function.partitions(operand),
@@ -134,8 +137,24 @@ impl Access {
         })
     }
 
-    /// What `inst` reads, if it is a plain load or copy.
+    /// Whether instructions of this opcode are plain accesses, unless they are volatile or atomic.
     #[inline]
+    pub(crate) fn is_opcode(opcode: Opcode) -> bool {
+        matches!(
+            opcode,
+            G_LOAD
+                | G_ZEXTLOAD
+                | G_SEXTLOAD
+                | G_STORE
+                | G_MEMCPY
+                | G_MEMCPY_INLINE
+                | G_MEMMOVE
+                | G_MEMSET
+                | G_BZERO
+        )
+    }
+
+    /// What `inst` reads, if it is a plain load or copy.
     pub fn read_by(function: &Function, inst: Inst) -> Option<Self> {
         match (function.opcode(inst), function.inputs(inst), function.memory_operands(inst)) {
             (G_LOAD | G_ZEXTLOAD | G_SEXTLOAD, &[from], [load]) => {
@@ -151,7 +170,6 @@ impl Access {
     }
 
     /// What `inst` writes, if it is a plain store, copy or fill.
-    #[inline]
     pub fn written_by(function: &Function, inst: Inst) -> Option<Self> {
         match (function.opcode(inst), function.inputs(inst), function.memory_operands(inst)) {
             (G_STORE, &[_, to], [store]) => Self::new(function, to, store.ty.bytes(), store),
@@ -208,7 +226,7 @@ impl CombinerHelper<'_> {
         let function = self.function();
         match (first.address.stack_object(function), second.address.stack_object(function)) {
             (None, None) => true,
-            (Some(first), Some(second)) => first.slot == second.slot,
+            (Some(first), Some(second)) => first == second,
             (Some(object), None) => self.may_point_into(&second.address, object),
             (None, Some(object)) => self.may_point_into(&first.address, object),
         }
@@ -217,32 +235,28 @@ impl CombinerHelper<'_> {
     /// Whether `access` may be to the stack object `slot`.
     pub(super) fn may_lie_in(&self, access: &Access, slot: StackSlot) -> bool {
         match access.address.stack_object(self.function()) {
-            Some(object) => object.slot == slot,
+            Some(object) => object == slot,
             None => {
                 self.function()[slot].kind != StackSlotKind::Local
-                    || self.may_point_into(&access.address, slot.into())
+                    || self.may_point_into(&access.address, slot)
             }
         }
     }
 
-    fn may_point_into(&self, address: &Address, object: StackObject) -> bool {
-        match address.base {
-            Base::Stack(_) | Base::Global(..) => false,
-            // The object did not exist when the caller computed its arguments.
-            Base::Reg(reg) if self.function().def_opcode(reg) == G_PARAMS => false,
-            _ => self.analyses.escapes.borrow_mut().has_escaped(self.function(), object),
-        }
+    fn may_point_into(&self, address: &Address, object: StackSlot) -> bool {
+        !address.is_outside_frame(self.function())
+            && self.analyses.escapes().has_escaped(self.function(), object)
     }
 
     /// Whether `access` is to a stack object that no instruction ever reads.
     pub fn is_never_read(&self, access: &Access) -> bool {
         let object = access.address.stack_object(self.function());
-        object.is_some_and(|object| !self.analyses.escapes.borrow_mut().is_read(self.function(), object))
+        object.is_some_and(|object| !self.analyses.escapes().is_read(self.function(), object))
     }
 
     /// Whether something other than a plain access of this function may reach the bytes.
     pub(super) fn is_exposed(&self, access: &Access) -> bool {
         let object = access.address.stack_object(self.function());
-        object.is_none_or(|object| self.analyses.escapes.borrow_mut().has_escaped(self.function(), object))
+        object.is_none_or(|object| self.analyses.escapes().has_escaped(self.function(), object))
     }
 }

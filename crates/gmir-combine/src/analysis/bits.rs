@@ -1,27 +1,32 @@
 //! Known bits and sign bits of each opcode's result.
 
-use super::KnownBits;
 use super::cache::{Context, Fact, Query};
+use super::{FixedInt, Known};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, BooleanContent, Flags, Function, Inst, Int, Llt, Reg, StackSlotKind, TypeClass};
+use gmir_ir::{Attr, BooleanContent, Flags, Function, Inst, Llt, Opcode, Reg, StackSlotKind, TypeClass};
 
 /// What holds of every lane that is not poison. It does not rest on flags, which merging may drop.
 #[derive(Clone)]
-pub(crate) struct BitFacts {
-    pub(crate) known: KnownBits,
+pub(crate) struct BitFacts<I> {
+    pub(crate) known: Known<I>,
     pub(crate) sign_bits: u32,
 }
 
-impl From<KnownBits> for BitFacts {
+impl<I: FixedInt> From<Known<I>> for BitFacts<I> {
     #[inline]
-    fn from(known: KnownBits) -> Self {
+    fn from(known: Known<I>) -> Self {
         Self { sign_bits: known.sign_bits(), known }
     }
 }
 
-impl BitFacts {
+impl<I: FixedInt> BitFacts<I> {
     #[inline]
-    fn new(known: KnownBits, sign_bits: u32) -> Self {
+    pub(super) fn convert<J>(&self, convert: impl Fn(&I) -> J) -> BitFacts<J> {
+        BitFacts { known: self.known.rearrange(convert), sign_bits: self.sign_bits }
+    }
+
+    #[inline]
+    fn new(known: Known<I>, sign_bits: u32) -> Self {
         Self { sign_bits: known.sign_bits().max(sign_bits).min(known.width()), known }
     }
 
@@ -35,20 +40,32 @@ impl BitFacts {
     }
 }
 
-impl Fact for BitFacts {
+impl<I: FixedInt> Fact for BitFacts<I> {
     #[inline]
     fn unknown(ty: Llt) -> Self {
-        Self { known: KnownBits::unknown(ty.element_bits().max(1)), sign_bits: 1 }
+        Self { known: Known::unknown(ty.element_bits().max(1)), sign_bits: 1 }
     }
 
+    #[inline(always)]
+    fn evident(function: &Function, reg: Reg) -> Option<Self> {
+        match function.def_opcode(reg) {
+            G_CONSTANT => Some(Known::constant(&I::from_int(function.constant(reg)?)).into()),
+            G_LOAD | G_PARAMS | G_CALL | COPY_FROM_PHYSICAL => Some(Self::unknown(function.ty(reg))),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
     fn compute(query: &mut Query<'_, Self>, def: Inst, reg: Reg) -> Self {
         let Context { function, dominators, analyses } = query.context;
         let (ty, inputs, attr) = (function.ty(reg), function.inputs(def), function[def].attr());
         let width = ty.element_bits();
         let facts = match function.opcode(def) {
-            G_CONSTANT | G_FCONSTANT => {
-                let value = function.constant(reg).or_else(|| function.float_constant(reg));
-                value.map(|value| KnownBits::constant(value).into())
+            G_FCONSTANT => {
+                function.float_constant(reg).map(|value| Known::constant(&I::from_int(value)).into())
+            }
+            _ if inputs.iter().take(2).any(|&input| function.ty(input).element_bits() > I::MAX_BITS) => {
+                Some(analyses.wide_bits(query.context, reg).convert(I::from_int))
             }
             COPY => Some(query.of(inputs[0])),
             G_FREEZE => analyses.is_frozen(function, dominators, inputs[0]).then(|| query.of(inputs[0])),
@@ -73,9 +90,15 @@ impl Fact for BitFacts {
                 _ => None,
             },
             G_UNMERGE_VALUES => unmerged(query, def, reg),
+            G_ZEXT | G_INTTOPTR | G_PTRTOINT => Some(query.of(inputs[0]).known.zext_or_trunc(width).into()),
+            G_SEXT | G_TRUNC => Some(query.of(inputs[0]).sext_or_trunc(width)),
+            opcode @ (G_AND | G_OR | G_XOR | G_ADD | G_SUB | G_PTR_ADD | G_SHL | G_LSHR | G_ASHR) => {
+                let (lhs, rhs) = (query.of(inputs[0]), query.of(inputs[1]));
+                binary(opcode, &lhs, &rhs)
+            }
             _ if is_boolean(function, def, reg) => Some(match function.data_model().booleans(ty) {
-                BooleanContent::ZeroOrOne => KnownBits::at_most(&Int::one(width)).into(),
-                BooleanContent::ZeroOrAllOnes => Self::new(KnownBits::unknown(width), width),
+                BooleanContent::ZeroOrOne => Known::at_most(&I::low_bits(width, 1)).into(),
+                BooleanContent::ZeroOrAllOnes => Self::new(Known::unknown(width), width),
             }),
             _ => conversion(query, def, width).or_else(|| arithmetic(query, def, width)),
         };
@@ -83,7 +106,7 @@ impl Fact for BitFacts {
     }
 }
 
-fn any_of(query: &mut Query<'_, BitFacts>, regs: &[Reg]) -> BitFacts {
+fn any_of<I: FixedInt>(query: &mut Query<'_, BitFacts<I>>, regs: &[Reg]) -> BitFacts<I> {
     let mut facts = query.of(regs[0]);
     for &reg in &regs[1..] {
         if facts.sign_bits == 1 && facts.known.is_unknown() {
@@ -100,48 +123,47 @@ fn is_boolean(function: &Function, def: Inst, reg: Reg) -> bool {
     class == Some(&TypeClass::Bool) && info.opcode.info().is_some()
 }
 
-fn aligned(width: u32, bytes: u64) -> KnownBits {
-    KnownBits::from_zeros(Int::low_bits(width, bytes.max(1).trailing_zeros().min(width)))
+fn aligned<I: FixedInt>(width: u32, bytes: u64) -> Known<I> {
+    Known::from_zeros(I::low_bits(width, bytes.max(1).trailing_zeros().min(width)))
 }
 
-fn extending_load(function: &Function, load: Inst, ty: Llt) -> Option<BitFacts> {
+fn extending_load<I: FixedInt>(function: &Function, load: Inst, ty: Llt) -> Option<BitFacts<I>> {
     let loaded = function.memory_operands(load).first().filter(|access| access.ty.lanes() == ty.lanes())?;
-    let (narrow, width) = (BitFacts::unknown(loaded.ty), ty.element_bits());
+    let (narrow, width) = (BitFacts::<I>::unknown(loaded.ty), ty.element_bits());
     let is_signed = function.opcode(load) == G_SEXTLOAD;
     Some(if is_signed { narrow.sext_or_trunc(width) } else { narrow.known.zext_or_trunc(width).into() })
 }
 
-fn unmerged(query: &mut Query<'_, BitFacts>, def: Inst, reg: Reg) -> Option<BitFacts> {
+fn unmerged<I: FixedInt>(query: &mut Query<'_, BitFacts<I>>, def: Inst, reg: Reg) -> Option<BitFacts<I>> {
     let function = query.context.function;
     let (whole, part) = (function.inputs(def)[0], function.ty(reg));
     if function.ty(whole).is_vector() {
         return (function.ty(whole).element() == part.element()).then(|| query.of(whole));
     }
     let offset = function.results(def).iter().position(|&result| result == reg)? as u32 * part.bits();
-    Some(query.of(whole).known.rearrange(|bits| bits.extract(offset, part.bits())).into())
+    Some(query.of(whole).known.rearrange(|bits| bits.lshr(offset).zext_or_trunc(part.bits())).into())
 }
 
-fn conversion(query: &mut Query<'_, BitFacts>, def: Inst, width: u32) -> Option<BitFacts> {
+#[inline(never)]
+fn conversion<I: FixedInt>(query: &mut Query<'_, BitFacts<I>>, def: Inst, width: u32) -> Option<BitFacts<I>> {
     let function = query.context.function;
     let (inputs, imm) = (function.inputs(def), function[def].attr().imm());
     let mut input = || query.of(inputs[0]);
     Some(match function.opcode(def) {
-        G_ZEXT | G_INTTOPTR | G_PTRTOINT => input().known.zext_or_trunc(width).into(),
-        G_SEXT | G_TRUNC => input().sext_or_trunc(width),
         G_ANYEXT => input().known.rearrange(|bits| bits.zext_or_trunc(width)).into(),
         G_SEXT_INREG | G_ASSERT_SEXT => input().sext_or_trunc(imm).sext_or_trunc(width),
-        G_ASSERT_ZEXT => input().known.cleared(&Int::high_bits(width, width - imm)).into(),
-        G_ASSERT_ALIGN => input().known.cleared(aligned(width, imm.into()).zeros()).into(),
+        G_ASSERT_ZEXT => input().known.cleared(&I::high_bits(width, width - imm)).into(),
+        G_ASSERT_ALIGN => input().known.cleared(aligned::<I>(width, imm.into()).zeros()).into(),
         G_BSWAP => input().known.rearrange(|bits| bits.reverse(8)).into(),
         G_BITREVERSE => input().known.rearrange(|bits| bits.reverse(1)).into(),
         opcode @ (G_ROTL | G_ROTR) => {
             let amount =
                 Some(function.constant(inputs[1])?.saturating_u32()).filter(|&amount| amount < width)?;
             let left = if opcode == G_ROTL { amount } else { width - amount };
-            input().known.rearrange(|bits| bits.shl(left) | bits.lshr(width - left)).into()
+            input().known.rearrange(|bits| bits.shl(left).or(&bits.lshr(width - left))).into()
         }
         // The most negative value of so many sign bits has a magnitude with one fewer.
-        G_ABS => KnownBits::from_zeros(Int::high_bits(width, input().sign_bits - 1)).into(),
+        G_ABS => Known::from_zeros(I::high_bits(width, input().sign_bits - 1)).into(),
         G_MERGE_VALUES => {
             let mut parts = inputs.iter().map(|&part| query.of(part).known);
             let first = parts.next()?;
@@ -151,19 +173,32 @@ fn conversion(query: &mut Query<'_, BitFacts>, def: Inst, width: u32) -> Option<
     })
 }
 
-fn arithmetic(query: &mut Query<'_, BitFacts>, def: Inst, width: u32) -> Option<BitFacts> {
+#[inline(always)]
+fn binary<I: FixedInt>(opcode: Opcode, lhs: &BitFacts<I>, rhs: &BitFacts<I>) -> Option<BitFacts<I>> {
+    let (a, b, sign_bits) = (&lhs.known, &rhs.known, lhs.sign_bits.min(rhs.sign_bits));
+    let (known, sign_bits) = match opcode {
+        G_SHL | G_LSHR | G_ASHR => return shift(opcode, lhs, b),
+        G_AND => (a.and(b), sign_bits),
+        G_OR => (a.or(b), sign_bits),
+        G_XOR => (a.xor(b), sign_bits),
+        _ if a.width() != b.width() => return None,
+        G_SUB | G_USUBO | G_SSUBO => (a.sub(b), sign_bits - 1),
+        _ => (a.add(b), sign_bits - 1),
+    };
+    Some(BitFacts::new(known, sign_bits))
+}
+
+#[inline(never)]
+fn arithmetic<I: FixedInt>(query: &mut Query<'_, BitFacts<I>>, def: Inst, width: u32) -> Option<BitFacts<I>> {
     let function = query.context.function;
     let (opcode, inputs) = (function.opcode(def), function.inputs(def));
     let mut both = || (query.of(inputs[0]), query.of(inputs[1]));
-    let top_zeros = |count: u32| KnownBits::from_zeros(Int::high_bits(width, count.min(width)));
+    let top_zeros = |count: u32| Known::<I>::from_zeros(I::high_bits(width, count.min(width)));
     Some(match opcode {
-        G_AND | G_OR | G_XOR | G_SMIN | G_SMAX | G_UMIN | G_UMAX => {
+        G_SMIN | G_SMAX | G_UMIN | G_UMAX => {
             let (lhs, rhs) = both();
             let (a, b) = (&lhs.known, &rhs.known);
             let known = match opcode {
-                G_AND => a.and(b),
-                G_OR => a.or(b),
-                G_XOR => a.xor(b),
                 G_UMIN => a.either(b).cleared(top_zeros(a.leading_zeros().max(b.leading_zeros())).zeros()),
                 G_SMAX if a.is_non_negative() || b.is_non_negative() => {
                     a.either(b).cleared(top_zeros(1).zeros())
@@ -172,14 +207,9 @@ fn arithmetic(query: &mut Query<'_, BitFacts>, def: Inst, width: u32) -> Option<
             };
             BitFacts::new(known, lhs.sign_bits.min(rhs.sign_bits))
         }
-        G_ADD | G_UADDO | G_SADDO | G_SUB | G_USUBO | G_SSUBO | G_PTR_ADD => {
+        G_UADDO | G_SADDO | G_USUBO | G_SSUBO => {
             let (lhs, rhs) = both();
-            let known = match opcode {
-                _ if rhs.known.width() != width => return None,
-                G_SUB | G_USUBO | G_SSUBO => lhs.known.sub(&rhs.known),
-                _ => lhs.known.add(&rhs.known),
-            };
-            BitFacts::new(known, lhs.sign_bits.min(rhs.sign_bits) - 1)
+            binary(opcode, &lhs, &rhs)?
         }
         G_MUL | G_UMULO | G_SMULO => {
             let (lhs, rhs) = both();
@@ -193,11 +223,11 @@ fn arithmetic(query: &mut Query<'_, BitFacts>, def: Inst, width: u32) -> Option<
             let zeros = match opcode {
                 G_UMULH => lhs.leading_zeros() + rhs.leading_zeros(),
                 G_UDIV => lhs.leading_zeros() + rhs.ones().active_bits().saturating_sub(1),
-                _ => lhs.leading_zeros().max((rhs.unsigned_max() - 1).leading_zeros()),
+                _ => lhs.leading_zeros().max(rhs.unsigned_max().add(&I::all_ones(width)).leading_zeros()),
             };
             top_zeros(zeros).into()
         }
-        G_SDIV => BitFacts::new(KnownBits::unknown(width), query.of(inputs[0]).sign_bits - 1),
+        G_SDIV => BitFacts::new(Known::unknown(width), query.of(inputs[0]).sign_bits - 1),
         G_SREM => {
             let (lhs, rhs) = both();
             let sign_bits = lhs.sign_bits.max(rhs.sign_bits);
@@ -207,14 +237,10 @@ fn arithmetic(query: &mut Query<'_, BitFacts>, def: Inst, width: u32) -> Option<
             let (pointer, mask) = both();
             (mask.known.width() == width).then(|| pointer.known.and(&mask.known))?.into()
         }
-        G_SHL | G_LSHR | G_ASHR => {
-            let (value, amount) = both();
-            shift(opcode, &value, &amount.known)?
-        }
         G_UBFX | G_SBFX => {
             let field = function.constant(inputs[2])?.saturating_u32();
             let narrow =
-                BitFacts::unknown(Llt::scalar(Some(field).filter(|field| (1..=width).contains(field))?));
+                BitFacts::<I>::unknown(Llt::scalar(Some(field).filter(|field| (1..=width).contains(field))?));
             if opcode == G_SBFX { narrow.sext_or_trunc(width) } else { top_zeros(width - field).into() }
         }
         G_CTLZ | G_CTLZ_ZERO_UNDEF | G_CTTZ | G_CTTZ_ZERO_UNDEF | G_CTPOP => {
@@ -222,13 +248,13 @@ fn arithmetic(query: &mut Query<'_, BitFacts>, def: Inst, width: u32) -> Option<
             let most = function.ty(inputs[0]).element_bits() - u32::from(is_never_full);
             top_zeros(width.saturating_sub(u32::BITS - most.leading_zeros())).into()
         }
-        G_SCMP | G_UCMP => BitFacts::new(KnownBits::unknown(width), width - 1),
+        G_SCMP | G_UCMP => BitFacts::new(Known::unknown(width), width - 1),
         _ => return None,
     })
 }
 
 /// A shift by the width or more is poison, so only smaller amounts matter.
-fn shift(opcode: gmir_ir::Opcode, value: &BitFacts, amount: &KnownBits) -> Option<BitFacts> {
+fn shift<I: FixedInt>(opcode: Opcode, value: &BitFacts<I>, amount: &Known<I>) -> Option<BitFacts<I>> {
     let width = value.known.width();
     let least = Some(amount.ones().saturating_u32()).filter(|&least| least < width)?;
     let most = amount.unsigned_max().saturating_u32().min(width - 1);
@@ -244,7 +270,7 @@ fn shift(opcode: gmir_ir::Opcode, value: &BitFacts, amount: &KnownBits) -> Optio
             G_SHL => (known.trailing_zeros(), value.known.leading_zeros().saturating_sub(most)),
             _ => (value.known.trailing_zeros().saturating_sub(most), known.leading_zeros()),
         };
-        known = KnownBits::from_zeros(Int::low_bits(width, low) | Int::high_bits(width, high));
+        known = Known::from_zeros(I::low_bits(width, low).or(&I::high_bits(width, high)));
     }
     Some(match opcode {
         G_SHL => BitFacts::new(known, value.sign_bits.saturating_sub(most)),

@@ -13,6 +13,12 @@ pub(super) trait Fact: Clone {
     /// What holds of any value of type `ty`.
     fn unknown(ty: Llt) -> Self;
 
+    /// The fact about `reg`, if that is quicker to make than to look up. It must not rest on any input.
+    #[inline]
+    fn evident(_: &Function, _: Reg) -> Option<Self> {
+        None
+    }
+
     /// The fact about `reg`, which `def` defines, from the facts about its inputs.
     fn compute(query: &mut Query<'_, Self>, def: Inst, reg: Reg) -> Self;
 }
@@ -27,7 +33,7 @@ pub(super) struct Context<'a> {
 pub(super) struct Cache<F> {
     /// For each register, its place in `facts`.
     places: Vec<u32>,
-    facts: Vec<F>,
+    facts: Vec<(Reg, F)>,
     postponed: Vec<Reg>,
 }
 
@@ -39,8 +45,7 @@ impl<F> Default for Cache<F> {
 
 impl<F: Fact> Cache<F> {
     pub(super) fn clear(&mut self) {
-        self.places.clear();
-        self.facts.clear();
+        self.facts.drain(..).for_each(|(reg, _)| self.places[reg.index()] = ABSENT);
     }
 
     /// Forgets `reg`, and says whether anything was known.
@@ -50,8 +55,13 @@ impl<F: Fact> Cache<F> {
     }
 
     #[inline]
+    pub(super) fn has(&self, reg: Reg) -> bool {
+        self.cached(reg).is_some()
+    }
+
+    #[inline]
     fn cached(&self, reg: Reg) -> Option<&F> {
-        self.facts.get(*self.places.get(reg.index())? as usize)
+        self.facts.get(*self.places.get(reg.index())? as usize).map(|(_, fact)| fact)
     }
 
     #[inline]
@@ -63,7 +73,9 @@ impl<F: Fact> Cache<F> {
     }
 
     fn compute(&mut self, context: Context<'_>, reg: Reg) -> F {
-        self.places.resize(context.function.reg_capacity(), ABSENT);
+        if self.places.len() < context.function.reg_capacity() {
+            self.places.resize(2 * context.function.reg_capacity(), ABSENT);
+        }
         let mut next = reg;
         loop {
             let mut query = Query { context, cache: self, depth: 0, is_incomplete: false };
@@ -90,10 +102,18 @@ pub(super) struct Query<'a, F> {
 
 impl<F: Fact> Query<'_, F> {
     /// The fact about `reg`.
+    #[inline(always)]
     pub(super) fn of(&mut self, reg: Reg) -> F {
-        if let Some(fact) = self.cache.cached(reg) {
-            return fact.clone();
+        if let Some(fact) = F::evident(self.context.function, reg) {
+            return fact;
         }
+        match self.cache.cached(reg) {
+            Some(fact) => fact.clone(),
+            None => self.compute(reg),
+        }
+    }
+
+    fn compute(&mut self, reg: Reg) -> F {
         let function = self.context.function;
         let Some(def) = function.def(reg) else { return F::unknown(function.ty(reg)) };
         if self.is_incomplete || self.depth == MAX_RECURSION {
@@ -106,7 +126,7 @@ impl<F: Fact> Query<'_, F> {
         self.depth -= 1;
         if !self.is_incomplete {
             self.cache.places[reg.index()] = self.cache.facts.len() as u32;
-            self.cache.facts.push(fact.clone());
+            self.cache.facts.push((reg, fact.clone()));
         }
         fact
     }

@@ -35,6 +35,7 @@ pub struct Effects {
 
 impl Effects {
     const NONE: Self = Self { reads: Reach::Nothing, writes: Reach::Nothing, ends: Reach::Nothing };
+    const OF_CALL: Self = Self { reads: Reach::Exposed, writes: Reach::Exposed, ends: Reach::Exposed };
 
     /// Whether `inst` can have any. It is the quickest way to pass over most instructions.
     #[inline]
@@ -57,14 +58,20 @@ impl Effects {
             (COPY_TO_PHYSICAL, _) => Self { ends: Reach::Exposed, ..Self::NONE },
             // The landing pad sees memory as the call leaves it, and not as the block does.
             (G_INVOKE_REGION_START, _) => Self { reads: Reach::Everything, ..Self::NONE },
-            _ => match (Access::read_by(function, inst), Access::written_by(function, inst)) {
-                // A volatile or atomic access may let another thread's through, so it is like a call.
-                (None, None) => Self { reads: Reach::Exposed, writes: Reach::Exposed, ends: Reach::Exposed },
-                (read, written) => {
-                    let reach = |access: Option<Access>| access.map_or(Reach::Nothing, Reach::Bytes);
-                    Self { reads: reach(read), writes: reach(written), ends: Reach::Nothing }
-                }
-            },
+            (opcode, _) if Access::is_opcode(opcode) => Self::of_access(function, inst),
+            _ => Self::OF_CALL,
+        }
+    }
+
+    fn of_access(function: &Function, inst: Inst) -> Self {
+        let reach = |access: Option<Access>| access.map_or(Reach::Nothing, Reach::Bytes);
+        let read = (function.opcode(inst) != G_STORE).then(|| Access::read_by(function, inst)).flatten();
+        let written =
+            function.has(inst, Properties::STORES).then(|| Access::written_by(function, inst)).flatten();
+        match (read, written) {
+            // A volatile or atomic access may let another thread's through, so it is like a call.
+            (None, None) => Self::OF_CALL,
+            _ => Self { reads: reach(read), writes: reach(written), ends: Reach::Nothing },
         }
     }
 }
@@ -97,7 +104,12 @@ impl CombinerHelper<'_> {
     /// Whether `access` may find other contents after `inst` than before it, if it may be made there at all.
     #[inline]
     pub fn may_change(&self, inst: Inst, access: &Access) -> bool {
-        match &Effects::of(self.function(), inst).writes {
+        self.may_be_changed(&Effects::of(self.function(), inst).writes, access)
+    }
+
+    #[inline]
+    fn may_be_changed(&self, writes: &Reach, access: &Access) -> bool {
+        match writes {
             Reach::Bytes(written) => self.may_overwrite(written, access),
             reach => self.may_reach(reach, access),
         }
@@ -106,7 +118,8 @@ impl CombinerHelper<'_> {
     /// Whether `inst` may change what `access` would read, or end it, so that the access cannot move past it.
     #[inline]
     pub fn may_write(&self, inst: Inst, access: &Access) -> bool {
-        self.may_change(inst, access) || self.may_reach(&Effects::of(self.function(), inst).ends, access)
+        let effects = Effects::of(self.function(), inst);
+        self.may_be_changed(&effects.writes, access) || self.may_reach(&effects.ends, access)
     }
 
     /// Whether `inst` may notice what `access` writes.

@@ -3,27 +3,11 @@
 use super::alias::Access;
 use alloc::vec::Vec;
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, EntityRef, Flags, Function, Inst, Reg, StackSlot, StackSlotKind};
+use gmir_ir::{Attr, EntityRef, Flags, Function, Inst, Reg, StackSlot, StackSlotKind, Use};
 use gmir_llvm::instruction::reaches_stack_objects;
 
 /// How many additions may stand between an object and an address that names it.
 const MAX_ADDITIONS: usize = 6;
-
-/// How many users of an object are looked at before the whole function is.
-const FIRST_USERS: usize = 32;
-
-/// A local stack object, and perhaps a register that holds its address.
-#[derive(Clone, Copy)]
-pub(super) struct StackObject {
-    pub(super) slot: StackSlot,
-    address: Option<Reg>,
-}
-
-impl From<StackSlot> for StackObject {
-    fn from(slot: StackSlot) -> Self {
-        Self { slot, address: None }
-    }
-}
 
 /// What is done with an object, from least to most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,55 +21,95 @@ enum Usage {
 #[derive(Default)]
 pub(super) struct Escapes {
     usages: Vec<Usage>,
+    /// How many have not escaped.
+    private: usize,
 }
 
 impl Escapes {
     pub(super) fn clear(&mut self) {
         self.usages.clear();
+        self.private = 0;
     }
 
-    pub(super) fn has_escaped(&mut self, function: &Function, object: StackObject) -> bool {
-        self.usage(function, object) == Usage::Escaped
-    }
-
-    pub(super) fn is_read(&mut self, function: &Function, object: StackObject) -> bool {
-        self.usage(function, object) != Usage::Written
-    }
-
-    fn usage(&mut self, function: &Function, StackObject { slot, address }: StackObject) -> Usage {
-        // Most objects are in memory just so that a callee can be given them, and that spares the search.
-        let is_passed = |user| matches!(function.opcode(user), COPY_TO_PHYSICAL | G_CALL);
-        if self.usages.is_empty()
-            && address.is_some_and(|address| function.users(address).take(FIRST_USERS).any(is_passed))
-        {
-            return Usage::Escaped;
-        }
-        if self.usages.len() < function.stack_slots().len() {
-            self.usages.resize(function.stack_slots().len(), Usage::Written);
-            (0..function.inst_capacity()).for_each(|index| self.notice(function, Inst::new(index)));
-        }
-        self.usages[slot.index()]
-    }
-
-    /// Takes account of `inst`, which is new or has changed.
     #[inline]
-    pub(super) fn notice(&mut self, function: &Function, inst: Inst) {
-        if self.usages.is_empty() {
-            return;
+    pub(super) fn has_escaped(&mut self, function: &Function, object: StackSlot) -> bool {
+        self.prepare(function);
+        self.usages[object.index()] == Usage::Escaped
+    }
+
+    pub(super) fn is_read(&mut self, function: &Function, object: StackSlot) -> bool {
+        self.prepare(function);
+        self.usages[object.index()] != Usage::Written
+    }
+
+    /// How many objects have not escaped.
+    #[inline]
+    pub(super) fn private_count(&mut self, function: &Function) -> usize {
+        self.prepare(function);
+        self.private
+    }
+
+    #[inline]
+    fn prepare(&mut self, function: &Function) {
+        if self.usages.len() < function.stack_slots().len() {
+            self.compute(function);
         }
-        if function.opcode(inst) == DEBUG {
-            return;
+    }
+
+    fn compute(&mut self, function: &Function) {
+        self.usages.clear();
+        self.usages.resize(function.stack_slots().len(), Usage::Written);
+        self.private = self.usages.len();
+        function.regs_defined_by(G_FRAME_INDEX).for_each(|address| self.follow(function, address));
+        if self.private > 0 && function.all_insts().any(|inst| reaches_stack_objects(function, inst)) {
+            self.expose_all();
         }
-        if reaches_stack_objects(function, inst) {
-            self.usages.fill(Usage::Escaped);
-        }
-        for (position, &input) in function.inputs(inst).iter().enumerate() {
-            if let Some(StackObject { slot, .. }) = stack_object(function, input)
-                && let Some(usage) = self.usages.get_mut(slot.index())
-            {
-                *usage = usage_by(function, inst, position).max(*usage);
+    }
+
+    /// Takes account of the uses of `address`, and of the addresses in the same object that are computed from it.
+    fn follow(&mut self, function: &Function, address: Reg) {
+        let Some(object) = stack_object(function, address) else { return };
+        for Use { user, position } in function.uses(address) {
+            self.raise(object, usage_by(function, user, position));
+            if self.usages[object.index()] == Usage::Escaped {
+                return;
+            }
+            if function.opcode(user) == G_PTR_ADD {
+                self.follow(function, function.results(user)[0]);
             }
         }
+    }
+
+    fn raise(&mut self, object: StackSlot, usage: Usage) {
+        if let Some(known) = self.usages.get_mut(object.index()).filter(|known| **known < usage) {
+            *known = usage;
+            self.private -= usize::from(usage == Usage::Escaped);
+        }
+    }
+
+    fn expose_all(&mut self) {
+        self.usages.fill(Usage::Escaped);
+        self.private = 0;
+    }
+
+    /// Takes account of `inst`, which is new or has changed, and says whether an object has escaped through it.
+    #[inline]
+    pub(super) fn notice(&mut self, function: &Function, inst: Inst) -> bool {
+        self.private > 0 && self.examine(function, inst)
+    }
+
+    fn examine(&mut self, function: &Function, inst: Inst) -> bool {
+        let before = self.private;
+        if reaches_stack_objects(function, inst) {
+            self.expose_all();
+        } else if function.opcode(inst) != DEBUG {
+            for (position, &input) in function.inputs(inst).iter().enumerate() {
+                if let Some(object) = stack_object(function, input) {
+                    self.raise(object, usage_by(function, inst, position));
+                }
+            }
+        }
+        self.private < before
     }
 }
 
@@ -94,6 +118,7 @@ fn usage_by(function: &Function, inst: Inst, position: usize) -> Usage {
     match (function.opcode(inst), position) {
         (G_PTR_ADD, _) if stack_object(function, function.results(inst)[0]).is_some() => Usage::Written,
         (G_STORE, 0) => Usage::Escaped,
+        (opcode, _) if !Access::is_opcode(opcode) => Usage::Escaped,
         (G_STORE, _) | (_, 0) if Access::written_by(function, inst).is_some() => Usage::Written,
         _ if Access::read_by(function, inst).is_some() => Usage::Read,
         _ => Usage::Escaped,
@@ -101,14 +126,12 @@ fn usage_by(function: &Function, inst: Inst, position: usize) -> Usage {
 }
 
 /// The local object that `pointer` certainly points into.
-#[inline]
-pub(super) fn stack_object(function: &Function, mut pointer: Reg) -> Option<StackObject> {
+pub(super) fn stack_object(function: &Function, mut pointer: Reg) -> Option<StackSlot> {
     for _ in 0..=MAX_ADDITIONS {
         let def = function.def(pointer)?;
         match (function.opcode(def), function[def].attr()) {
             (G_FRAME_INDEX, Attr::StackSlot(slot)) => {
-                return (function[slot].kind == StackSlotKind::Local)
-                    .then_some(StackObject { slot, address: Some(pointer) });
+                return (function[slot].kind == StackSlotKind::Local).then_some(slot);
             }
             (G_PTR_ADD, _) => {
                 // A computed offset may be the distance to another object, unless the addition promises not.

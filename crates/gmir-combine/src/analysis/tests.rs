@@ -1,6 +1,6 @@
 //! Checks the analyses against the meaning of every opcode, on all inputs of a few bits.
 
-use super::{Analyses, KnownBits};
+use super::{Analyses, Context, KnownBits};
 use alloc::vec::Vec;
 use gmir_builder::{MachineIRBuilder, Request};
 use gmir_ir::llt::{S16, S32};
@@ -86,7 +86,7 @@ impl Checker {
         b.ret([0]);
         let function = &self.function;
         self.dominators.compute(function);
-        self.analyses.clear();
+        self.analyses.reset(function);
 
         let instruction =
             Instruction { flags, attribute: function.attribute(attr), ..Instruction::new(results) };
@@ -94,7 +94,10 @@ impl Checker {
             let typed = values.iter().map(|value| (Llt::scalar(value.width()), [value]));
             let Folded::Lanes(lanes) = self.folder.fold(info, &instruction, typed) else { continue };
             for (&reg, lane) in built.iter().zip(lanes) {
-                let facts = self.analyses.bits(function, &self.dominators, reg);
+                let facts = self.analyses.bits::<Int>(function, &self.dominators, reg);
+                let context = Context { function, dominators: &self.dominators, analyses: &self.analyses };
+                let wide = self.analyses.wide_bits(context, reg);
+                assert_eq!((&wide.known, wide.sign_bits), (&facts.known, facts.sign_bits), "{}", info.name);
                 let holds = match lane {
                     Some(value) => admits(&facts.known, value) && facts.sign_bits <= value.sign_bits(),
                     None => !self.analyses.is_frozen(function, &self.dominators, reg),

@@ -2,8 +2,8 @@
 
 use super::{loop_edge, undef};
 use crate::CombineTarget;
-use crate::helper::{Edit, built_since};
-use alloc::format;
+use crate::edit::{self, Edit};
+use crate::helper::built_since;
 use alloc::string::String;
 use alloc::vec::Vec;
 use gmir_ir::opcodes::{COPY, G_FCONSTANT, G_PHI};
@@ -20,31 +20,30 @@ pub(super) enum Refusal {
     Invalid(String),
 }
 
-/// How the function stood before a rule ran.
+/// How the function stood before a rule ran. Its journal was empty.
 #[derive(Clone, Copy)]
 pub(super) struct Transaction {
     pub(super) root: Inst,
     pub(super) first_built: usize,
-    first_change: usize,
-    cfg_version: u64,
+    pub(super) cfg_version: u64,
     /// Whether there may be an undef below the root.
-    has_undef: bool,
+    pub(super) has_undef: bool,
 }
 
 impl Transaction {
-    #[inline]
-    pub(super) fn begin(function: &Function, root: Inst, has_undef: bool) -> Self {
-        let (first_built, first_change) = (function.inst_capacity(), function.changes().len());
-        Self { root, first_built, first_change, cfg_version: function.cfg_version(), has_undef }
-    }
-
-    #[inline]
-    pub(super) fn is_empty(&self, function: &Function) -> bool {
-        function.changes().len() == self.first_change && function.misuse().is_none()
-    }
-
     pub(super) fn has_built(&self, inst: Inst) -> bool {
         inst.index() >= self.first_built
+    }
+
+    /// Whether `test` holds for a register that the rewrite brings into use.
+    #[inline(always)]
+    pub(super) fn uses_any(&self, function: &Function, edits: &[Edit], test: impl Fn(Reg) -> bool) -> bool {
+        for inst in (self.first_built..function.inst_capacity()).map(Inst::new) {
+            if function.inputs(inst).iter().any(|&input| test(input)) {
+                return true;
+            }
+        }
+        edits.iter().any(|edit| edit.source().is_some_and(&test))
     }
 
     pub(super) fn finish(
@@ -73,9 +72,8 @@ impl Transaction {
     }
 
     fn has_direct_edits(&self, function: &Function) -> bool {
-        let is_building = |change: &Change| matches!(*change, Change::Created(inst) | Change::Modified(inst) if self.has_built(inst));
-        function.cfg_version() != self.cfg_version
-            || !function.changes()[self.first_change..].iter().all(is_building)
+        let is_building = |change: &Change| matches!(*change, Change::Created(inst) | Change::Modified(inst) | Change::Moved(inst) if self.has_built(inst));
+        function.cfg_version() != self.cfg_version || !function.changes().iter().all(is_building)
     }
 
     fn examine(
@@ -89,13 +87,27 @@ impl Transaction {
         if let Some(misuse) = function.take_misuse() {
             return Err(Refusal::Invalid(misuse));
         }
-        edits.retain(|edit| !matches!(edit, Edit::Replace { old, new, .. } if old == new));
+        let is_idle = |edit: &Edit| matches!(edit, Edit::Replace { old, new, .. } if old == new);
+        if edits.iter().any(is_idle) {
+            edits.retain(|edit| !is_idle(edit));
+        }
         if !has_matched || edits.is_empty() {
             // They go even if direct edits must stay.
             edits.clear();
             return Err(Refusal::Declined);
         }
-        edits.iter().try_for_each(|&edit| check_types(function, edit)).map_err(Refusal::Invalid)?;
+        let (mut extends_load, mut moves_values) = (false, function.inst_capacity() > self.first_built);
+        for edit in edits.iter() {
+            edit.check(function).map_err(Refusal::Invalid)?;
+            extends_load |= matches!(edit, Edit::ExtendLoad { .. });
+            moves_values |= !edit.leaves_values_alone();
+        }
+        if extends_load && function.is_legalized() {
+            return Err(Refusal::Declined);
+        }
+        if !moves_values {
+            return Ok(());
+        }
         self.erase_leftovers(function, edits);
         if !function.settings().has_default_floats() && self.assumes_default_floats(function, edits) {
             return Err(Refusal::Declined);
@@ -105,9 +117,18 @@ impl Transaction {
         }
         let has_two_picks = self.has_undef && undef::is_picked_twice_below(function, self.root);
         let is_sound = !has_two_picks && undef::freeze_where_needed(function, self, edits);
+        if is_sound && self.suits(function, target) { Ok(()) } else { Err(Refusal::Declined) }
+    }
+
+    /// Whether what comes next can take all that was built. In LLVM's form that may be llc's own legalizer.
+    #[inline]
+    fn suits(&self, function: &Function, target: &dyn CombineTarget) -> bool {
         let mut built = built_since(function, self.first_built);
-        let is_legal = !function.is_legalized() || built.all(|inst| target.is_legal(function, inst));
-        if is_sound && is_legal { Ok(()) } else { Err(Refusal::Declined) }
+        if function.is_legalized() {
+            return built.all(|inst| target.is_legal(function, inst));
+        }
+        let is_beyond_llc = |inst| target.profitability().is_beyond_llc(function, inst);
+        function.signature().is_some() || !built.any(is_beyond_llc) || is_beyond_llc(self.root)
     }
 
     /// Rules are checked with floats that round to nearest and keep subnormals, so they say nothing of others.
@@ -129,7 +150,9 @@ impl Transaction {
     fn erase_leftovers(&self, function: &mut Function, edits: &[Edit]) {
         for inst in (self.first_built..function.inst_capacity()).rev().map(Inst::new) {
             let is_wanted = |edit: &Edit| matches!(*edit, Edit::Replace { new, .. } | Edit::SetInput { new, .. } if function.def(new) == Some(inst));
-            if function.is_dead(inst) && !edits.iter().any(is_wanted) {
+            let is_used =
+                function.results(inst).first().is_some_and(|&result| function.use_count(result) > 0);
+            if !is_used && !edits.iter().any(is_wanted) && function.is_dead(inst) {
                 function.erase(inst);
             }
         }
@@ -137,27 +160,28 @@ impl Transaction {
 
     fn undo(&self, function: &mut Function) {
         (self.first_built..function.inst_capacity()).rev().for_each(|index| function.erase(Inst::new(index)));
-        while function.changes().len() > self.first_change {
-            function.pop_change();
-        }
+        function.clear_changes();
     }
 
     /// Rules build just before their root, which is no place for ordinary instructions if it is a phi or a branch.
     fn settle(&self, function: &mut Function) {
-        if !function.is_live(self.root) || function.inst_capacity() == self.first_built {
-            return;
+        let is_special =
+            function.opcode(self.root) == G_PHI || function.has(self.root, Properties::TERMINATOR);
+        if is_special && function.is_live(self.root) && function.inst_capacity() > self.first_built {
+            self.move_aside(function);
         }
+    }
+
+    fn move_aside(&self, function: &mut Function) {
         let (block, is_phi) = (function.block_of(self.root), function.opcode(self.root) == G_PHI);
         let is_branch = |function: &Function, inst| function.has(inst, Properties::TERMINATOR);
         let at = if is_phi {
             function.after(self.root)
-        } else if is_branch(function, self.root) {
+        } else {
             let earlier = core::iter::successors(Some(self.root), |&inst| function.previous_inst(inst));
             let branches =
                 earlier.filter(|&inst| !self.has_built(inst)).take_while(|&inst| is_branch(function, inst));
             InsertPoint::Before(branches.last().unwrap_or(self.root))
-        } else {
-            return;
         };
         for inst in (self.first_built..function.inst_capacity()).map(Inst::new) {
             let is_ordinary =
@@ -179,6 +203,11 @@ impl Transaction {
             Edit::SetFlags(inst, flags) => function.set_flags(inst, flags),
             Edit::SetAttr(inst, attr) => function.set_attr(inst, attr),
             Edit::Erase(inst) => function.erase(inst),
+            Edit::ExtendLoad { load, opcode, result } => edit::extend_load(function, load, opcode, result),
+            Edit::Move { inst, next } => function.move_inst(inst, InsertPoint::Before(next)),
+            Edit::RemoveUntakenEdges(from) => edit::remove_untaken_edges(function, from),
+            Edit::Bypass { from, skipped, target } => edit::bypass(function, from, skipped, target),
+            Edit::Join(head) => edit::join(function, head),
         }
     }
 
@@ -205,20 +234,4 @@ impl Transaction {
         }
         function.replace_uses(old, new);
     }
-}
-
-fn check_types(function: &Function, edit: Edit) -> Result<(), String> {
-    let (old, new) = match edit {
-        Edit::Replace { old, new, .. } => (old, new),
-        Edit::SetInput { inst, position, new } => (
-            *function.inputs(inst).get(position).ok_or_else(|| format!("there is no input {position}"))?,
-            new,
-        ),
-        Edit::SetAttr(inst, attr) if attr.kind() != function[inst].attr().kind() => {
-            return Err(format!("{} takes no attribute of kind {:?}", function.opcode(inst), attr.kind()));
-        }
-        _ => return Ok(()),
-    };
-    let (old, new) = (function.ty(old), function.ty(new));
-    if old == new { Ok(()) } else { Err(format!("a {new} cannot replace a {old}")) }
 }

@@ -7,13 +7,17 @@
 use super::commit::Transaction;
 use super::undef::is_undef;
 use crate::Profitability;
-use crate::helper::{Edit, built_since};
+use crate::edit::Edit;
+use crate::helper::built_since;
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, Flags, Function, Inst, Loops, Reg, TypeClass};
+use gmir_ir::{Attr, EntityRef, Flags, Function, Inst, Loops, Properties, Reg, TypeClass};
 use smallvec::SmallVec;
 
 /// A rewrite that passes over more instructions than this is taken to have passed over a choice.
 const MAX_BYPASSED: usize = 128;
+
+/// How far below the root most rewrites stop.
+const NEAR: u32 = 3;
 
 /// What a rewrite puts in place of what.
 #[derive(Default)]
@@ -33,11 +37,45 @@ pub(super) fn moves_into_loop(
     transaction: &Transaction,
     edits: &[Edit],
 ) -> bool {
-    let built = built_since(function, transaction.first_built);
-    built.chain([transaction.root]).any(|inst| loops.depth(function.block_of(inst)) > 0)
+    let (root, home) = (transaction.root, function.block_of(transaction.root));
+    let (mut is_in_loop, mut is_at_home, mut is_free) = (loops.depth(home) > 0, true, true);
+    for inst in (transaction.first_built..function.inst_capacity()).map(Inst::new) {
+        if function.is_live(inst) && function.block_of(inst) != home {
+            (is_in_loop, is_at_home) = (is_in_loop || loops.depth(function.block_of(inst)) > 0, false);
+        }
+        is_free &= matches!(function.opcode(inst), ERASED | G_CONSTANT | G_FREEZE | G_TRUNC | G_PHI);
+    }
+    // What a load gives does not come from the instructions below it.
+    let forwards = is_free && matches!(function.opcode(root), G_LOAD | G_ZEXTLOAD | G_SEXTLOAD);
+    is_in_loop
+        && !forwards
+        && !(is_at_home && stays_at_home(function, transaction, edits, root, NEAR))
         && examine(function, loops, target, transaction, edits)
 }
 
+/// Whether the rewrite passes over no choice at or below `inst`, and over nothing that is outside the root's block.
+fn stays_at_home(
+    function: &Function,
+    transaction: &Transaction,
+    edits: &[Edit],
+    inst: Inst,
+    depth: u32,
+) -> bool {
+    let is_looked_through = inst == transaction.root || !function.has(inst, Properties::IMPURE);
+    !may_choose(function, inst)
+        && (!is_looked_through
+            || function.inputs(inst).iter().all(|&input| {
+                matches!(function.def_opcode(input), G_CONSTANT | G_PHI | G_PARAMS)
+                    || transaction.uses_any(function, edits, |reg| reg == input)
+                    || function.def(input).is_some_and(|def| {
+                        depth > 0
+                            && function.block_of(def) == function.block_of(inst)
+                            && stays_at_home(function, transaction, edits, def, depth - 1)
+                    })
+            }))
+}
+
+#[cold]
 fn examine(
     function: &Function,
     loops: &Loops,
@@ -147,6 +185,7 @@ fn may_choose(function: &Function, inst: Inst) -> bool {
         | G_VECREDUCE_SMAX | G_VECREDUCE_SMIN | G_VECREDUCE_UMAX | G_VECREDUCE_UMIN => {
             function.ty(function.results(inst)[0]) != function.ty(function.inputs(inst)[0]).element()
         }
+        G_ADD | G_SUB | G_MUL | G_PTR_ADD | G_SHL | G_ZEXT | G_SEXT | G_TRUNC => false,
         G_FCONSTANT | G_FCMP | G_IS_FPCLASS | G_SITOFP | G_UITOFP | G_FPTOSI | G_FPTOUI => false,
         G_FNEG | G_FABS | G_FCOPYSIGN => false,
         opcode => opcode.info().is_none_or(|info| info.classes.contains(&TypeClass::Float)),

@@ -3,8 +3,8 @@
 use super::undef::can_stand_in;
 use alloc::vec::Vec;
 use gmir_builder::{ConstantFolder, Expressions, MachineIRBuilder, Regs, Request, Simplifier, to_regs};
-use gmir_ir::opcodes::{G_CONSTANT, G_CONSTANT_FOLD_BARRIER, G_FCONSTANT, G_FREEZE, G_IMPLICIT_DEF};
-use gmir_ir::{Block, Dominators, Function, InsertPoint, Inst};
+use gmir_ir::opcodes::{G_CONSTANT, G_CONSTANT_FOLD_BARRIER, G_FREEZE, G_IMPLICIT_DEF};
+use gmir_ir::{Block, Dominators, Function, Inst};
 
 /// Replaces a copy with its input, and says whether rules have nothing more to do with it.
 pub(super) fn propagate_copy(function: &mut Function, copy: Inst) -> bool {
@@ -28,14 +28,12 @@ fn keeps_leaves_local(function: &Function) -> bool {
     function.is_localized() || function.is_legalized()
 }
 
-#[inline]
-fn can_serve(function: &Function, dominators: &Dominators, inst: Inst, at: InsertPoint) -> bool {
-    let is_local = || function.block_of(inst) == function.block_at(at);
-    dominators.is_available(function, inst, at)
-        && (!keeps_leaves_local(function) || !function.inputs(inst).is_empty() || is_local())
+#[inline(always)]
+fn is_near_enough(function: &Function, inst: Inst, block: Block) -> bool {
+    !keeps_leaves_local(function) || !function.inputs(inst).is_empty() || function.block_of(inst) == block
 }
 
-/// Merges `inst` with an equal instruction, if one dominates the other, and says whether `inst` has gone.
+/// Merges `inst` with an equal instruction, if one dominates the other, and says whether it did.
 #[inline(always)]
 pub(super) fn merge_duplicate(
     function: &mut Function,
@@ -44,39 +42,61 @@ pub(super) fn merge_duplicate(
     dominators: &Dominators,
     inst: Inst,
 ) -> bool {
-    if function.opcode(inst) == G_CONSTANT && belongs_to_barrier(function, inst) {
+    expressions
+        .record(function, inst)
+        .is_some_and(|record| merge_with_record(function, record, rivals, dominators, inst))
+}
+
+/// The same for a constant, which moves to the entry block if it stays.
+#[inline(always)]
+pub(super) fn merge_constant(
+    function: &mut Function,
+    expressions: &mut Expressions,
+    rivals: &mut Rivals,
+    dominators: &Dominators,
+    inst: Inst,
+) -> bool {
+    if belongs_to_barrier(function, inst) {
         return false;
     }
-    let record = expressions.record(function, inst);
-    let equal = *record;
-    let mut merge = |kept, duplicate| merge_if_served(function, dominators, kept, duplicate);
-    if equal != inst {
-        if merge(equal, inst) {
-            return true;
-        }
-        // Of two unrelated instructions, only the later one can serve the rest of the sweep.
-        let has_merged = merge(inst, equal);
-        let place = |inst| dominators.preorder_index(function.block_of(inst));
-        if has_merged || place(inst) >= place(equal) {
-            *record = inst;
-        }
-        rivals.is_unsettled |= place(inst) <= place(equal);
-        rivals.insts.extend([(0, equal), (0, inst)]);
-    }
-    if matches!(function.opcode(inst), G_CONSTANT | G_FCONSTANT) && !keeps_leaves_local(function) {
+    let is_merged = merge_duplicate(function, expressions, rivals, dominators, inst);
+    if !is_merged && !keeps_leaves_local(function) {
         hoist(function, inst, dominators.preorder()[0]);
     }
-    false
+    is_merged
+}
+
+fn merge_with_record(
+    function: &mut Function,
+    record: &mut Inst,
+    rivals: &mut Rivals,
+    dominators: &Dominators,
+    inst: Inst,
+) -> bool {
+    let equal = *record;
+    let mut merge = |kept, duplicate| merge_if_served(function, dominators, kept, duplicate);
+    if merge(equal, inst) {
+        return true;
+    }
+    // Of two unrelated instructions, only the later one can serve the rest of the sweep.
+    let has_merged = merge(inst, equal);
+    let place = |inst| dominators.preorder_index(function.block_of(inst));
+    if has_merged || place(inst) >= place(equal) {
+        *record = inst;
+    }
+    rivals.is_unsettled |= place(inst) <= place(equal);
+    rivals.insts.extend([(0, equal), (0, inst)]);
+    has_merged
 }
 
 /// Whether `constant` stands right before a barrier that is its only user. It is meant to be made there.
-#[inline]
+#[inline(always)]
 fn belongs_to_barrier(function: &Function, constant: Inst) -> bool {
     function.next_inst(constant).is_some_and(|next| {
-        let value = function.results(constant)[0];
         function.opcode(next) == G_CONSTANT_FOLD_BARRIER
-            && function.inputs(next) == [value]
-            && function.has_one_use(value)
+            && function.opcode(constant) == G_CONSTANT
+            && function.inputs(next) == function.results(constant)
+            && function.has_one_use(function.inputs(next)[0])
     })
 }
 
@@ -113,10 +133,10 @@ impl Rivals {
             if !function.is_live(inst) {
                 continue;
             }
-            let record = expressions.record(function, inst);
+            let Some(record) = expressions.record(function, inst) else { continue };
             let equal = core::mem::replace(record, inst);
             let mut merge = |kept, duplicate| merge_if_served(function, dominators, kept, duplicate);
-            if equal != inst && !merge(inst, equal) && merge(equal, inst) {
+            if !merge(inst, equal) && merge(equal, inst) {
                 *record = equal;
             }
         }
@@ -134,20 +154,27 @@ fn hoist(function: &mut Function, constant: Inst, entry: Block) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn merge_if_served(function: &mut Function, dominators: &Dominators, kept: Inst, duplicate: Inst) -> bool {
-    can_serve(function, dominators, kept, InsertPoint::Before(duplicate)) && merge(function, kept, duplicate)
+    dominators.precedes(function, kept, duplicate)
+        && is_near_enough(function, kept, function.block_of(duplicate))
+        && merge(function, kept, duplicate)
 }
 
 fn merge(function: &mut Function, kept: Inst, duplicate: Inst) -> bool {
-    let mut pairs = function.results(duplicate).iter().zip(function.results(kept));
-    if !pairs.all(|(&old, &new)| function.can_replace(old, new)) {
-        return false;
+    if let (&[old], &[new]) = (function.results(duplicate), function.results(kept)) {
+        if !function.can_replace(old, new) {
+            return false;
+        }
+        function.replace_uses(old, new);
+    } else {
+        let (old, new) = (to_regs(function.results(duplicate)), to_regs(function.results(kept)));
+        if !old.iter().zip(&new).all(|(&old, &new)| function.can_replace(old, new)) {
+            return false;
+        }
+        old.into_iter().zip(new).for_each(|(old, new)| function.replace_uses(old, new));
     }
     function.set_flags(kept, function[kept].flags() & function[duplicate].flags());
-    for position in 0..function.results(kept).len() {
-        function.replace_uses(function.results(duplicate)[position], function.results(kept)[position]);
-    }
     function.erase(duplicate);
     true
 }
@@ -177,7 +204,8 @@ impl Simplifier for Reuse<'_> {
         if request.opcode != G_IMPLICIT_DEF
             && let Some(equal) = self.expressions.find(function, request)
             && request.flags.contains(function[equal].flags())
-            && can_serve(function, self.dominators, equal, builder.insert_point())
+            && self.dominators.is_available(function, equal, builder.insert_point())
+            && is_near_enough(function, equal, builder.block())
             && function.results(equal).iter().all(|&result| function.reg_class(result).is_none())
         {
             return Some(to_regs(function.results(equal)));

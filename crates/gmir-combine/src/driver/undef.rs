@@ -4,7 +4,8 @@
 //! must not turn one pick into several.
 
 use super::commit::Transaction;
-use crate::helper::{Edit, built_since};
+use crate::edit::Edit;
+use crate::helper::built_since;
 use gmir_ir::opcodes::*;
 use gmir_ir::{Attr, Flags, Function, InsertPoint, Inst, Reg};
 use smallvec::SmallVec;
@@ -40,18 +41,16 @@ pub(super) fn freeze_where_needed(
     transaction: &Transaction,
     edits: &mut [Edit],
 ) -> bool {
-    let mut undefs = SmallVec::<[Reg; 4]>::new();
-    let mut note = |reg: Reg| {
-        if is_undef(function, reg) {
-            undefs.push(reg);
-        }
-    };
-    built_since(function, transaction.first_built)
-        .for_each(|inst| function.inputs(inst).iter().copied().for_each(&mut note));
-    edits.iter().filter_map(Edit::source).for_each(note);
-    if undefs.is_empty() {
-        return true;
-    }
+    !transaction.uses_any(function, edits, |reg| is_undef(function, reg))
+        || freeze_undefs(function, transaction, edits)
+}
+
+#[cold]
+fn freeze_undefs(function: &mut Function, transaction: &Transaction, edits: &mut [Edit]) -> bool {
+    let inputs =
+        built_since(function, transaction.first_built).flat_map(|inst| function.inputs(inst)).copied();
+    let used = inputs.chain(edits.iter().filter_map(Edit::source));
+    let mut undefs: SmallVec<[Reg; 4]> = used.filter(|&reg| is_undef(function, reg)).collect();
     undefs.sort_unstable();
     for uses in undefs.chunk_by(|first, second| first == second) {
         let undef = uses[0];
@@ -118,8 +117,15 @@ fn is_under_shared_value(function: &Function, inst: Inst, undef: Reg, depth: u32
 fn freeze_new_uses(function: &mut Function, transaction: &Transaction, edits: &mut [Edit], undef: Reg) {
     let is_user = |&inst: &Inst| function.inputs(inst).contains(&undef);
     let users: SmallVec<[Inst; 4]> = built_since(function, transaction.first_built).filter(is_user).collect();
-    let frozen =
-        freeze(function, InsertPoint::Before(users.first().copied().unwrap_or(transaction.root)), undef);
+    let at = InsertPoint::Before(users.first().copied().unwrap_or(transaction.root));
+    let mut source = undef;
+    // An undef that is about to move may land after the freeze.
+    if edits.iter().any(|edit| matches!(*edit, Edit::Move { inst, .. } if function.def(undef) == Some(inst)))
+    {
+        source = function.new_reg(function.ty(undef));
+        function.insert(at, G_IMPLICIT_DEF, Flags::empty(), Attr::None, &[source], &[]);
+    }
+    let frozen = freeze(function, at, source);
     for user in users {
         for position in 0..function.inputs(user).len() {
             if function.inputs(user)[position] == undef {

@@ -3,6 +3,7 @@
 //! Dominators are not recomputed for each edge that goes. It is enough that every block keeps a predecessor that
 //! comes before it in their old order, for then a path still leads back to the entry.
 
+use crate::analysis::Analyses;
 use gmir_ir::opcodes::G_UNREACHABLE;
 use gmir_ir::{Attr, Block, Change, Dominators, Flags, Function, InsertPoint};
 
@@ -21,7 +22,11 @@ pub(super) fn remove_all(function: &mut Function, dominators: &mut Dominators) {
 /// Removes what the changes in the journal have cut off, and keeps what the dominators claim true.
 ///
 /// Says whether the ways through the function have changed, as they have not when two blocks were only joined.
-pub(super) fn follow_lost_edges(function: &mut Function, dominators: &mut Dominators) -> bool {
+pub(super) fn follow_lost_edges(
+    function: &mut Function,
+    dominators: &mut Dominators,
+    analyses: &mut Analyses,
+) -> bool {
     let is_loss =
         |change: &Change| matches!(*change, Change::LostPredecessor(block) if function.has_block(block));
     if !function.changes().iter().any(is_loss) {
@@ -33,7 +38,13 @@ pub(super) fn follow_lost_edges(function: &mut Function, dominators: &mut Domina
     while let Some(&change) = function.changes().get(position) {
         position += 1;
         match change {
-            Change::Bypassed(block) => dominators.demote(block),
+            Change::Bypassed(block) => {
+                dominators.demote(block);
+                // One of them has gained a way in that does not pass this block's test.
+                if let &[first, second] = function.successors(block) {
+                    [first, second].into_iter().for_each(|beyond| analyses.forget_ways_through(beyond));
+                }
+            }
             Change::LostPredecessor(block) if has_lost_its_way_in(function, dominators, block) => {
                 if function.predecessors(block).iter().all(|&latch| dominators.dominates(block, latch)) {
                     remove(function, block);
@@ -46,6 +57,7 @@ pub(super) fn follow_lost_edges(function: &mut Function, dominators: &mut Domina
         }
     }
     if is_in_doubt {
+        analyses.forget_dominators();
         remove_all(function, dominators);
     }
     true

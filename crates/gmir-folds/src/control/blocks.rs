@@ -1,10 +1,11 @@
 //! Blocks that need not be blocks.
 
-use super::{MAX_EDGES, bypass, can_bypass, code, instances, is_ordinary, sole_successor};
+use super::{MAX_EDGES, can_bypass, code, instances, is_ordinary, sole_successor};
 use crate::routine::{Routine, require, wait_for};
 use gmir_combine::{CombinerHelper, Hints, RuleSet, Shape};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, Inst};
+use gmir_ir::{Block, Inst};
+use smallvec::SmallVec;
 
 pub(super) fn rules() -> RuleSet {
     RuleSet::new().with(JOIN_BLOCKS).with(SKIP_EMPTY_BLOCK)
@@ -12,32 +13,24 @@ pub(super) fn rules() -> RuleSet {
 
 const JOIN_BLOCKS: Routine = Routine {
     name: "join_blocks",
-    shapes: &[Shape::new(G_BR).when(Hints::ONE_SUCCESSOR)],
+    shapes: &[Shape::new(G_BR).when(Hints::ONLY_WAY_IN)],
     combine: join_blocks,
     instance: instances::graph,
 };
 
 /// A block takes in its only successor, if it is that one's only predecessor.
 fn join_blocks(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
-    let function = helper.function_mut();
+    let function = helper.function();
     let head = function.block_of(root);
     let &[tail] = function.successors(head) else { return None };
     require(function.predecessors(tail) == [head] && is_ordinary(function, tail))?;
     sole_successor(function, head)?;
-    function.edit_phis(tail, |function, phi| {
-        let value = function.inputs(phi)[0];
-        function.set_inputs(phi, &[value]);
-        function.set_opcode(phi, COPY);
-        function.set_attr(phi, Attr::None);
-    });
-    function.erase(root);
-    function.join_blocks(head, tail);
-    Some(())
+    require(helper.join_with_successor(head))
 }
 
 const SKIP_EMPTY_BLOCK: Routine = Routine {
     name: "skip_empty_block",
-    shapes: &[Shape::new(G_BR).when(Hints::ONE_SUCCESSOR)],
+    shapes: &[Shape::new(G_BR).when(Hints::EMPTY_BLOCK)],
     combine: skip_empty_block,
     instance: instances::graph,
 };
@@ -52,9 +45,6 @@ fn skip_empty_block(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let can_skip = |&from| can_bypass(function, from, block, target);
     wait_for(helper, predecessors.len() <= MAX_EDGES && predecessors.iter().all(can_skip))?;
 
-    let function = helper.function_mut();
-    while let Some(&from) = function.predecessors(block).last() {
-        bypass(function, from, block, target);
-    }
-    Some(())
+    let predecessors = SmallVec::<[Block; 4]>::from_slice(predecessors);
+    require(predecessors.into_iter().rev().all(|from| helper.bypass(from, block, target)))
 }

@@ -1,11 +1,10 @@
 //! Branches whose way is known, and conditions that can be tested more directly.
 
-use super::implication::{Comparison, Point};
 use super::{Fork, code, instances};
 use crate::routine::{Routine, require};
-use gmir_combine::{CombinerHelper, Filter, RuleSet, Shape};
+use gmir_combine::{CombinerHelper, Filter, Hints, RuleSet, Shape};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, Block, Flags, Function, InsertPoint, Inst, Int, IntPredicate, Reg};
+use gmir_ir::{Attr, Block, Function, Inst, Int, IntPredicate, Reg};
 
 pub(super) fn rules() -> RuleSet {
     RuleSet::new()
@@ -30,12 +29,11 @@ const BRANCH_ON_CONSTANT: Routine = Routine {
 };
 
 fn branch_on_constant(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
-    let function = helper.function_mut();
+    let function = helper.function();
     let fork = Fork::at(function, root)?;
     let is_undef = function.def_opcode(fork.condition) == G_IMPLICIT_DEF;
     let outcome = !is_undef && !function.constant(fork.condition)?.is_zero();
-    fork.decide(function, outcome);
-    Some(())
+    fork.decide(helper, outcome)
 }
 
 const SWITCH_ON_CONSTANT: Routine = Routine {
@@ -46,7 +44,7 @@ const SWITCH_ON_CONSTANT: Routine = Routine {
 };
 
 fn switch_on_constant(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
-    let function = helper.function_mut();
+    let function = helper.function();
     let (block, Attr::JumpTable(table)) = (function.block_of(root), function[root].attr()) else {
         return None;
     };
@@ -57,28 +55,20 @@ fn switch_on_constant(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()>
         function.terminators_reversed(block).count() == 1 && function.successors(block).iter().all(is_plain),
     )?;
 
-    let jump =
-        function.insert(InsertPoint::Before(root), G_BR, Flags::empty(), Attr::Block(target), &[], &[]);
-    function.set_location(jump, function.location(root));
-    function.erase(root);
-    // They would be shared out again as each edge goes.
-    function.set_probabilities(block, &[]);
-    while let Some(&other) = function.successors(block).iter().rfind(|&&successor| successor != target) {
-        function.remove_edge(block, other);
-    }
-    Some(())
+    helper.br(target);
+    require(helper.erase(root) && helper.remove_untaken_edges(block))
 }
 
 const BRANCH_WITH_ONE_WAY: Routine = Routine {
     name: "branch_with_one_way",
-    shapes: &branch_on(Filter::Any),
+    shapes: &[Shape::new(G_BRCOND).when(Hints::ONE_SUCCESSOR), Shape::new(G_BRCOND).when(Hints::DEAD_END)],
     combine: branch_with_one_way,
     instance: instances::graph,
 };
 
 /// Both ways lead to one block, or one of them is undefined.
 fn branch_with_one_way(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
-    let function = helper.function_mut();
+    let function = helper.function();
     let is_undefined =
         |block| code(function, block).next().is_none_or(|first| function.opcode(first) == G_UNREACHABLE);
     let successors = function.successors(function.block_of(root));
@@ -86,8 +76,7 @@ fn branch_with_one_way(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()
     let fork = Fork::at(function, root)?;
     let outcome = is_undefined(fork.if_false);
     require(outcome || is_undefined(fork.if_true) || fork.if_true == fork.if_false)?;
-    fork.decide(function, outcome);
-    Some(())
+    fork.decide(helper, outcome)
 }
 
 const BRANCH_ON_NOT: Routine = Routine {
@@ -159,7 +148,7 @@ fn branch_on_shifted_bit(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<
 
 const BRANCH_ALREADY_DECIDED: Routine = Routine {
     name: "branch_already_decided",
-    shapes: &branch_on(Filter::Any),
+    shapes: &[Shape::new(G_BRCOND).when(Hints::TESTED_BEFORE)],
     combine: branch_already_decided,
     instance: instances::related_branches,
 };
@@ -167,10 +156,6 @@ const BRANCH_ALREADY_DECIDED: Routine = Routine {
 /// The way here has passed a branch that settles this one.
 fn branch_already_decided(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
-    let condition = function.inputs(root)[0];
-    let compared = Comparison::defining(function, condition).map_or(condition, |comparison| comparison.lhs);
-    require(!function.has_one_use(condition) || !function.has_one_use(compared))?;
-    let outcome = Point { block: function.block_of(root), leaving_for: None }.decides(helper, condition)?;
-    Fork::at(function, root)?.decide(helper.function_mut(), outcome);
-    Some(())
+    let outcome = helper.here().outcome_of(function.inputs(root)[0])?;
+    Fork::at(function, root)?.decide(helper, outcome)
 }

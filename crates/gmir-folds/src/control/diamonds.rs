@@ -16,7 +16,7 @@ const MAX_SIDE: usize = 8;
 
 const DIAMOND_TO_SELECTS: Routine = Routine {
     name: "diamond_to_selects",
-    shapes: &[Shape::new(G_BR).when(Hints::ONE_SUCCESSOR)],
+    shapes: &[Shape::new(G_BR).when(Hints::PASSAGE)],
     combine: diamond_to_selects,
     instance: instances::diamond,
 };
@@ -57,24 +57,28 @@ fn diamond_to_selects(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()>
     helper.set_insert_point(InsertPoint::Before(fork.test));
     for (_, if_true, if_false) in &mut choices {
         let ty = helper.ty(*if_true);
-        *if_true = helper.reborrow().select(ty, fork.condition, *if_true, *if_false);
+        // Each phi picked for itself, so the selects need not share a frozen undef.
+        let arms = [*if_true, *if_false].map(|arm| {
+            if helper.function().def_opcode(arm) == G_IMPLICIT_DEF {
+                helper.reborrow().undef(ty)
+            } else {
+                arm
+            }
+        });
+        *if_true = helper.reborrow().select(ty, fork.condition, arms[0], arms[1]);
     }
-    require(helper.can_commit())?;
-
-    let function = helper.function_mut();
-    let first_select = choices.first().and_then(|choice| function.def(choice.1));
-    hoisted
-        .into_iter()
-        .for_each(|inst| function.move_inst(inst, InsertPoint::Before(first_select.unwrap_or(fork.test))));
+    let first_select = choices.first().and_then(|choice| helper.function().def(choice.1));
+    for inst in hoisted {
+        helper.move_before(inst, first_select.unwrap_or(fork.test));
+    }
     for (phi, selected, _) in choices {
-        for position in 0..function.inputs(phi).len() {
-            if function.incoming_blocks(phi)[position] == side {
-                function.set_input(phi, position, selected);
+        for position in 0..helper.function().inputs(phi).len() {
+            if helper.function().incoming_blocks(phi)[position] == side {
+                helper.set_input(phi, position, selected);
             }
         }
     }
-    fork.decide(function, outcome);
-    Some(())
+    fork.decide(helper, outcome)
 }
 
 /// If `side` leads from `head` to `join` and may run regardless, lists its instructions and gives their cost.

@@ -2,7 +2,8 @@
 
 use super::instances;
 use crate::routine::{Routine, require, wait_for};
-use gmir_combine::{CombinerHelper, Hints, RuleSet, Shape};
+use alloc::collections::BTreeSet;
+use gmir_combine::{CombinerHelper, Filter, Hints, RuleSet, Shape};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Function, InsertPoint, Inst, Reg};
 use smallvec::SmallVec;
@@ -18,7 +19,12 @@ const MAX_NEIGHBOURS: usize = 32;
 
 const TRIVIAL_PHI: Routine = Routine {
     name: "trivial_phi",
-    shapes: &[Shape::new(G_PHI)],
+    // Most phis show two different values at once.
+    shapes: &[
+        Shape::new(G_PHI).when(Hints::SAME_INPUTS),
+        Shape::new(G_PHI).input(0, Filter::OneOf(&[G_PHI, G_IMPLICIT_DEF])),
+        Shape::new(G_PHI).input(1, Filter::OneOf(&[G_PHI, G_IMPLICIT_DEF, ERASED])),
+    ],
     combine: trivial_phi,
     instance: instances::looping_phis,
 };
@@ -26,16 +32,15 @@ const TRIVIAL_PHI: Routine = Routine {
 /// A phi is the one value that enters it, directly or through other phis. An undef may pick that value too.
 fn trivial_phi(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
-    // Most phis show two different values at once.
-    let is_plain = |input| !matches!(function.def_opcode(input), G_PHI | G_IMPLICIT_DEF);
-    require(!matches!(*function.inputs(root), [a, b, ..] if a != b && is_plain(a) && is_plain(b)))?;
     let has_phi_input = || function.inputs(root).iter().any(|&input| function.def_opcode(input) == G_PHI);
     let entering = match Entering::into(function, root, false) {
         None if has_phi_input() => Entering::into(function, root, true),
         direct => direct,
     }?;
     let value = match entering {
-        Entering { value: Some(value), undef: None } => value,
+        Entering { value: Some(value), undef: None } => {
+            return replace_with_those_it_frees(helper, root, value);
+        }
         Entering { value: Some(value), .. } => {
             let def = function.def(value)?;
             let is_available = helper.is_available(value, InsertPoint::Before(root))
@@ -52,6 +57,26 @@ fn trivial_phi(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
         }
     };
     require(helper.replace_result(root, value))
+}
+
+/// Replaces `root` with `value`. If that is a phi which only `root` kept from being trivial, it goes too, and so on.
+///
+/// One at a time, the phis of nested loops would hand all their uses on again and again.
+fn replace_with_those_it_frees(helper: &mut CombinerHelper<'_>, root: Inst, mut value: Reg) -> Option<()> {
+    let function = helper.function();
+    let (result, mut freed) = (function.results(root)[0], BTreeSet::new());
+    while let Some(phi) = function.def_if(value, G_PHI).filter(|_| function.reg_class(value).is_none()) {
+        let mut others = function
+            .inputs(phi)
+            .iter()
+            .filter(|&&input| ![result, value].contains(&input) && !freed.contains(&input));
+        let Some(&next) = others.next().filter(|&next| others.all(|other| other == next)) else { break };
+        if function.def_opcode(next) == G_IMPLICIT_DEF {
+            break;
+        }
+        freed.insert(core::mem::replace(&mut value, next));
+    }
+    require([result].into_iter().chain(freed).all(|old| helper.replace(old, value)))
 }
 
 /// What enters a phi from outside, if that is at most one value besides undef.
@@ -87,14 +112,14 @@ impl Entering {
 
 const DUPLICATE_PHI: Routine = Routine {
     name: "duplicate_phi",
-    shapes: &[Shape::new(G_PHI).when(Hints::SHARED_FIRST)],
+    shapes: &[Shape::new(G_PHI).when(Hints::SHARED_FIRST.union(Hints::SHARED_SECOND))],
     combine: duplicate_phi,
     instance: instances::looping_phis,
 };
 
 fn duplicate_phi(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
-    let result = function.results(root)[0];
+    let (result, first) = (function.results(root)[0], function.inputs(root)[0]);
     require(function.inputs(root).iter().all(|&input| !function.has_one_use(input)))?;
     let is_phi = |&inst: &Inst| function.opcode(inst) == G_PHI;
     let neighbours = |step: fn(&Function, Inst) -> Option<Inst>| {
@@ -104,7 +129,8 @@ fn duplicate_phi(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     };
     let is_equal = |&other: &Inst| {
         let agrees = |(value, from)| function.incoming_value(other, from) == Some(value);
-        function[root].flags().contains(function[other].flags())
+        function.inputs(other).contains(&first)
+            && function[root].flags().contains(function[other].flags())
             && if function.incoming_blocks(root) == function.incoming_blocks(other) {
                 function.inputs(root) == function.inputs(other)
             } else {
@@ -122,7 +148,7 @@ fn duplicate_phi(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
 
 const DEAD_PHI_CYCLE: Routine = Routine {
     name: "dead_phi_cycle",
-    shapes: &[Shape::new(G_PHI)],
+    shapes: &[Shape::new(G_PHI).when(Hints::IN_LOOP)],
     combine: dead_phi_cycle,
     instance: instances::looping_phis,
 };
@@ -137,16 +163,21 @@ fn dead_phi_cycle(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     // Rewrites in the loop may yet make it dead, and it is seldom dead before.
     require(helper.is_sweep_over())?;
 
-    let mut web = SmallVec::<[Inst; 2 * MAX_WEB]>::from_slice(&[root]);
-    let mut position = 0;
-    while let Some(&inst) = web.get(position) {
-        position += 1;
-        for user in function.results(inst).iter().flat_map(|&result| function.users(result)) {
+    let mut web = SmallVec::new();
+    gather_users(function, root, &mut web)?;
+    require(web.into_iter().all(|inst| helper.erase(inst)))
+}
+
+/// Adds `inst` and all that is computed from it to `web`, unless any of that has an effect.
+fn gather_users(function: &Function, inst: Inst, web: &mut SmallVec<[Inst; 2 * MAX_WEB]>) -> Option<()> {
+    require(web.len() < 2 * MAX_WEB && !function.has_effects(inst))?;
+    web.push(inst);
+    for &result in function.results(inst) {
+        for user in function.users(result) {
             if !web.contains(&user) {
-                require(web.len() < 2 * MAX_WEB && !function.has_effects(user))?;
-                web.push(user);
+                gather_users(function, user, web)?;
             }
         }
     }
-    require(web.into_iter().all(|inst| helper.erase(inst)))
+    Some(())
 }

@@ -1,13 +1,10 @@
 //! Jump threading: a predecessor that knows which way a block will branch goes there at once.
 
-use super::implication::{Comparison, Point};
-use super::{
-    Fork, MAX_EDGES, bypass, can_bypass, code, instances, is_only_entered_from, is_ordinary, value_on_edge,
-};
+use super::{Fork, MAX_EDGES, can_bypass, code, instances, is_only_entered_from, is_ordinary};
 use crate::routine::{Routine, require, wait_for};
-use gmir_combine::{CombinerHelper, RuleSet, Shape};
+use gmir_combine::{CombinerHelper, Hints, RuleSet, Shape};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, Block, Flags, Function, Inst, Reg, Use};
+use gmir_ir::{Attr, Block, Function, Inst, Reg, Use};
 use smallvec::SmallVec;
 
 pub(super) fn rules() -> RuleSet {
@@ -19,7 +16,7 @@ const MAX_USES: usize = 32;
 
 const THREAD_JUMP: Routine = Routine {
     name: "thread_jump",
-    shapes: &[Shape::new(G_BRCOND)],
+    shapes: &[Shape::new(G_BRCOND).when(Hints::BARE_JOIN)],
     combine: thread_jump,
     instance: instances::related_branches,
 };
@@ -53,35 +50,27 @@ fn thread_jump(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     })?;
     wait_for(helper, !is_local || function.has_one_use(condition))?;
 
-    let (function, target) = (helper.function_mut(), fork.target(outcome));
+    let target = fork.target(outcome);
+    helper.switch_to(target);
     for uses in uses.chunk_by(|first, second| first.0 == second.0) {
-        let (value, at) = (uses[0].0, function.after_phis(target));
-        let merged = function.new_reg(function.ty(value));
-        let phi = function.insert(at, G_PHI, Flags::empty(), Attr::Incoming, &[merged], &[]);
-        function.add_incoming(phi, value, block);
-        uses.iter().for_each(|(_, found)| function.set_input(found.user, found.position, merged));
+        let (value, ty) = (uses[0].0, helper.ty(uses[0].0));
+        let merged = helper.phi(ty);
+        helper.add_incoming(merged, value, block);
+        uses.iter().for_each(|(_, found)| _ = helper.set_input(found.user, found.position, merged));
     }
-    bypass(function, from, block, target);
-    Some(())
+    require(helper.bypass(from, block, target))
 }
 
 /// The way that `fork` goes when control comes from `from`.
 fn outcome_from(helper: &CombinerHelper<'_>, fork: &Fork, from: Block) -> Option<bool> {
     let function = helper.function();
-    let on_edge = |value| value_on_edge(function, value, from, fork.block);
-    let point = Point { block: from, leaving_for: Some(fork.block) };
-    let condition = on_edge(fork.condition);
-    if let Some(constant) = function.constant(condition) {
-        return Some(!constant.is_zero());
-    }
-    let Some(comparison) = Comparison::defining(function, condition).filter(|_| condition == fork.condition)
-    else {
-        return point.decides(helper, condition);
-    };
-    let (lhs, rhs) = (on_edge(comparison.lhs), on_edge(comparison.rhs));
-    match (function.constant(lhs), function.constant(rhs)) {
-        (Some(lhs), Some(rhs)) => Some(comparison.predicate.holds(lhs, rhs)),
-        _ => Comparison { lhs, rhs, ..comparison }.decided_at(helper, point),
+    let on_edge = |value| function.value_on_edge(value, from, fork.block);
+    let (edge, condition) = (helper.on_edge(from, fork.block), on_edge(fork.condition));
+    match function.def_if(condition, G_ICMP).map(|def| (function[def].attr(), function.inputs(def))) {
+        Some((Attr::IntPredicate(predicate), &[lhs, rhs])) if condition == fork.condition => {
+            edge.compare(predicate, on_edge(lhs), on_edge(rhs))
+        }
+        _ => edge.outcome_of(condition),
     }
 }
 

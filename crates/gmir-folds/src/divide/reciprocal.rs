@@ -23,7 +23,8 @@ impl Reciprocal {
         let multiples = (&largest + 1).udiv(&divisor)?;
         let riskiest = if multiples.is_zero() { largest } else { multiples * &divisor - 1 };
         [0, longest_shift - 1, longest_shift].into_iter().find_map(|shift| {
-            let (scale, multiplier) = round_up(&divisor, width + shift);
+            let (scale, multiplier) =
+                (Int::one_bit(divisor.width(), width + shift), round_up(&divisor, width + shift));
             let excess = &multiplier * &divisor - &scale;
             let spare = multiplier.trailing_zeros().min(shift);
             let reduced =
@@ -35,19 +36,18 @@ impl Reciprocal {
     /// One that serves every dividend, but whose multiplier is short of `2^width`, which did not fit.
     pub(super) fn without_top_bit(divisor: &Int) -> Self {
         let (width, shift) = (divisor.width(), divisor.active_bits());
-        Self { multiplier: round_up(&widen(divisor), width + shift).1.zext_or_trunc(width), shift }
+        Self { multiplier: round_up(&widen(divisor), width + shift).zext_or_trunc(width), shift }
     }
 }
 
 fn widen(value: &Int) -> Int {
-    value.zext_or_trunc(2 * value.width() + 1)
+    value.zext_or_trunc(2 * value.width())
 }
 
-/// `2^exponent`, and its quotient by `divisor`, which does not divide it, rounded up.
-fn round_up(divisor: &Int, exponent: u32) -> (Int, Int) {
-    let scale = Int::one_bit(divisor.width(), exponent);
-    let quotient = scale.udiv(divisor).unwrap_or_else(|| scale.clone());
-    (scale, quotient + 1)
+/// The quotient of `2^exponent` by `divisor`, which does not divide it, rounded up.
+fn round_up(divisor: &Int, exponent: u32) -> Int {
+    let just_below = Int::low_bits(divisor.width(), exponent);
+    just_below.udiv(divisor).unwrap_or(just_below) + 1
 }
 
 /// The number whose wrapping product with `odd` is one.

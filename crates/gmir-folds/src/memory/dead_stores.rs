@@ -1,14 +1,13 @@
 //! Stores that nothing can read.
 
-use super::search::{
-    Blocks, MAX_INSTRUCTIONS, MAX_USERS, add_blocks, earlier, has_earlier_access, nearest_store_size,
-};
+use super::nearby::MAX_INSTRUCTIONS;
 use super::{Transfer, instances};
 use crate::routine::{Routine, require, wait_for};
 use core::iter::successors;
 use gmir_combine::{Access, CombinerHelper, Effects, Filter, Hints, RuleSet, Shape};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Inst, Properties};
+use gmir_ir::{Block, Inst};
+use smallvec::SmallVec;
 
 pub(super) fn rules() -> RuleSet {
     RuleSet::new()
@@ -18,14 +17,19 @@ pub(super) fn rules() -> RuleSet {
         .with(UNREAD_STORE)
 }
 
-const WRITES: &[Shape] = &[
-    Shape::new(G_STORE),
-    Shape::new(G_MEMSET),
-    Shape::new(G_BZERO),
-    Shape::new(G_MEMCPY),
-    Shape::new(G_MEMCPY_INLINE),
-    Shape::new(G_MEMMOVE),
-];
+/// How many blocks may lie between a store and those that overwrite it.
+const MAX_BLOCKS: usize = 16;
+
+const fn writes_when(hints: Hints) -> [Shape; 6] {
+    [
+        Shape::new(G_STORE).when(hints),
+        Shape::new(G_MEMSET).when(hints),
+        Shape::new(G_BZERO).when(hints),
+        Shape::new(G_MEMCPY).when(hints),
+        Shape::new(G_MEMCPY_INLINE).when(hints),
+        Shape::new(G_MEMMOVE).when(hints),
+    ]
+}
 
 const STORE_OF_UNDEF: Routine = Routine {
     name: "store_of_undef",
@@ -45,74 +49,27 @@ fn store_of_undef(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
 
 const OVERWRITTEN_STORE: Routine = Routine {
     name: "overwritten_store",
-    shapes: WRITES,
+    shapes: &writes_when(Hints::OVERWRITES),
     combine: overwritten_store,
     instance: instances::accesses,
 };
 
-/// Removes the earlier writes of the block that the root covers, as far back as nothing may read them.
 fn overwritten_store(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
-    let function = helper.function();
-    if let (G_STORE, &[_, pointer]) = (function.opcode(root), function.inputs(root)) {
-        let is_write = |user| {
-            function.has(user, Properties::STORES) && function.block_of(user) == function.block_of(root)
-        };
-        let is_narrower = |size| size < function.memory_operands(root)[0].ty.bytes();
-        require(
-            has_earlier_access(helper, root, pointer, is_write)
-                || nearest_store_size(function, root).is_some_and(is_narrower),
-        )?;
-    }
-    let access = Access::written_by(function, root)?;
-    require(function.opcode(root) == G_STORE || !helper.may_read(root, &access))?;
-    let limit = access.address.base_register().and_then(|base| function.def(base));
-    let (mut dead, mut is_read) = (smallvec::SmallVec::<[Inst; 8]>::new(), false);
-    let related = earlier(function, root).take(MAX_INSTRUCTIONS).take_while(|&inst| Some(inst) != limit);
-    for inst in related.filter(|&inst| {
-        Effects::are_possible(function, inst) && !access.is_in_other_region_than(function, inst)
-    }) {
-        let written = Access::written_by(function, inst);
-        if let Some(covered) = written.filter(|written| written.position_in(&access).is_some()) {
-            // The load that is in the way may die.
-            if wait_for(helper, !is_read).is_none() {
-                break;
-            }
-            dead.push(inst);
-            // That write has had its own turn at what lies beyond.
-            if covered.size == access.size {
-                break;
-            }
-        } else if written.is_some() && function.opcode(inst) == G_STORE {
-            continue;
-        } else if !is_read || function.has_effects(inst) {
-            let reads = helper.may_read(inst, &access);
-            if reads && function.has_effects(inst) {
-                break;
-            }
-            is_read |= reads;
-        }
-    }
-    require(!dead.is_empty() && dead.into_iter().all(|inst| helper.erase(inst)))
+    helper.overwritten_by(root).map(|write| _ = helper.erase(write)).last()
 }
 
 const STORE_OVERWRITTEN_LATER: Routine = Routine {
     name: "store_overwritten_later",
-    shapes: &[Shape::new(G_STORE).when(Hints::SHARED_SECOND)],
+    shapes: &[Shape::new(G_STORE).when(Hints::REWRITES)],
     combine: store_overwritten_later,
     instance: instances::accesses,
 };
 
 /// Removes a store to the root's address from a block above it, if every path from there overwrites it unread.
 fn store_overwritten_later(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
-    let function = helper.function();
-    let (block, pointer) = (function.block_of(root), function.inputs(root)[1]);
-    require((2..=MAX_USERS).contains(&function.use_count(pointer)))?;
-    let is_other_store = |&user: &Inst| function.opcode(user) == G_STORE && function.block_of(user) != block;
-    let dead = function.users(pointer).filter(is_other_store).find(|&store| {
-        helper.retry_if_edges_change();
-        helper.dominators().dominates(function.block_of(store), block)
-            && is_always_overwritten(helper, store).is_some()
-    })?;
+    let dead = helper.previous_write(root)?;
+    helper.retry_if_edges_change();
+    is_always_overwritten(helper, dead)?;
     require(helper.erase(dead))
 }
 
@@ -121,16 +78,15 @@ fn is_always_overwritten(helper: &CombinerHelper<'_>, store: Inst) -> Option<()>
     let access = Access::written_by(function, store)?;
     // Past its definition, the base is another address.
     let limit = access.address.base_register().and_then(|base| function.def(base));
-    let (mut blocks, mut scanned, mut budget) = (Blocks::new(), 0, MAX_INSTRUCTIONS);
-    let (mut block, mut first) = (function.block_of(store), function.next_inst(store));
-    loop {
+    let mut budget = MAX_INSTRUCTIONS;
+    // Whether the bytes are overwritten from `first` to the end of `block`, unless they may be read before that.
+    let mut overwrites = |block: Block, first: Option<Inst>| {
         require(function.successors(block).iter().all(|&successor| !function.label(successor).is_pinned))?;
-        let mut is_covered = false;
         for inst in
             successors(first, |&inst| function.next_inst(inst)).filter(|&inst| function.opcode(inst) != DEBUG)
         {
-            budget -= 1;
             wait_for(helper, budget > 0)?;
+            budget -= 1;
             require(Some(inst) != limit)?;
             if !Effects::are_possible(function, inst) {
                 continue;
@@ -139,32 +95,51 @@ fn is_always_overwritten(helper: &CombinerHelper<'_>, store: Inst) -> Option<()>
                 helper.retry_if_changed(inst);
                 return None;
             }
-            is_covered =
-                Access::written_by(function, inst).is_some_and(|later| access.position_in(&later).is_some());
-            if is_covered {
-                break;
+            if Access::written_by(function, inst).is_some_and(|later| access.position_in(&later).is_some()) {
+                return Some(true);
             }
         }
-        if !is_covered {
-            require(!function.successors(block).is_empty())?;
-            add_blocks(helper, &mut blocks, function.successors(block))?;
+        Some(false)
+    };
+    let go_on = |blocks: &mut SmallVec<[Block; MAX_BLOCKS]>, from: Block| {
+        // An exit usually reads the bytes, and says so soonest.
+        let are_exits = |are_exits| {
+            function
+                .successors(from)
+                .iter()
+                .filter(move |&&to| function.successors(to).is_empty() == are_exits)
+        };
+        for &successor in are_exits(true).chain(are_exits(false)) {
+            if !blocks.contains(&successor) {
+                wait_for(helper, blocks.len() < MAX_BLOCKS)?;
+                blocks.push(successor);
+            }
         }
-        let Some(&next) = blocks.get(scanned) else { return Some(()) };
-        (block, first, scanned) = (next, function.first_inst(next), scanned + 1);
+        require(!function.successors(from).is_empty())
+    };
+
+    // The table has seen no read in the store's own block, so an obstacle is far likelier beyond it.
+    let (home, mut blocks, mut scanned) = (function.block_of(store), SmallVec::new(), 0);
+    go_on(&mut blocks, home)?;
+    while let Some(&block) = blocks.get(scanned) {
+        if !overwrites(block, function.first_inst(block))? {
+            go_on(&mut blocks, block)?;
+        }
+        scanned += 1;
     }
+    overwrites(home, function.next_inst(store)).map(drop)
 }
 
-const UNREAD_STORE: Routine =
-    Routine { name: "unread_store", shapes: WRITES, combine: unread_store, instance: instances::accesses };
+const UNREAD_STORE: Routine = Routine {
+    name: "unread_store",
+    shapes: &writes_when(Hints::PRIVATE),
+    combine: unread_store,
+    instance: instances::accesses,
+};
 
 /// A write to a private stack object goes once the object's last load has.
 fn unread_store(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
-    let function = helper.function();
-    require(function.stack_slots().len() > 0)?;
-    let pointer = function.inputs(root)[usize::from(function.opcode(root) == G_STORE)];
-    require(matches!(function.def_opcode(pointer), G_FRAME_INDEX | G_PTR_ADD))?;
-    let access = Access::written_by(function, root)?;
-    require(access.address.is_on_stack(function))?;
-    wait_for(helper, helper.is_sweep_over() && helper.is_never_read(&access))?;
+    wait_for(helper, helper.is_sweep_over())?;
+    wait_for(helper, helper.is_never_read(&Access::written_by(helper.function(), root)?))?;
     require(helper.erase(root))
 }

@@ -1,12 +1,12 @@
 //! Loads of what is already in a register, and stores of what is already in memory.
 
-use super::search::{Source, Sources, find_sources, has_earlier_access, nearest_store_size};
 use super::{Transfer, build_at, extract_bits, in_byte_order, instances};
 use crate::routine::{Routine, require};
 use gmir_builder::Regs;
-use gmir_combine::{Access, CombinerHelper, Effects, Hints, RuleSet, Shape};
+use gmir_combine::{CombinerHelper, Hints, RuleSet, Shape, Source};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Function, Inst, Int, Llt, Reg};
+use smallvec::SmallVec;
 
 pub(super) fn rules() -> RuleSet {
     RuleSet::new().with(KNOWN_LOAD).with(REDUNDANT_STORE)
@@ -14,24 +14,21 @@ pub(super) fn rules() -> RuleSet {
 
 const KNOWN_LOAD: Routine = Routine {
     name: "known_load",
-    shapes: &[Shape::new(G_LOAD), Shape::new(G_ZEXTLOAD), Shape::new(G_SEXTLOAD)],
+    shapes: &[
+        Shape::new(G_LOAD).when(Hints::KNOWN_BYTES),
+        Shape::new(G_ZEXTLOAD).when(Hints::KNOWN_BYTES),
+        Shape::new(G_SEXTLOAD).when(Hints::KNOWN_BYTES),
+    ],
     combine: known_load,
     instance: instances::accesses,
 };
 
 /// A load takes its value from the earlier loads, stores or fills that cover it.
 fn known_load(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
-    let function = helper.function();
-    let (pointer, size) = (function.inputs(root)[0], function.memory_operands(root)[0].ty.bytes());
-    let is_access = |user| Effects::are_possible(function, user) && function.opcode(user) != COPY_TO_PHYSICAL;
-    let may_be_part =
-        || size < function.ty(pointer).bytes() && nearest_store_size(function, root) > Some(size);
-    require(has_earlier_access(helper, root, pointer, is_access) || may_be_part())?;
-    let sources = find_sources(helper, root, &Access::read_by(function, root)?)?;
-    let load = Transfer::of(function, root)?;
-    let value = match sources {
-        Sources::One(source) => value_from(helper, source, &load),
-        Sources::ByEdge(sources) => phi_of(helper, &sources, &load),
+    let load = Transfer::of(helper.function(), root)?;
+    let value = match helper.source_of(root) {
+        Some(source) => value_from(helper, source, &load),
+        None => phi_of(helper, &helper.sources_by_edge(root)?.collect::<SmallVec<[Source; 4]>>(), &load),
     }?;
     require(helper.replace(load.value, value))
 }
@@ -39,7 +36,7 @@ fn known_load(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
 /// What `load` gives, computed from what `source` has read or written.
 fn value_from(
     helper: &mut CombinerHelper<'_>,
-    Source { inst, position }: Source,
+    Source { inst, position, .. }: Source,
     load: &Transfer,
 ) -> Option<Reg> {
     let function = helper.function();
@@ -148,32 +145,24 @@ pub(super) fn fill_pattern(function: &Function, fill: Inst, bits: u32) -> Option
 
 const REDUNDANT_STORE: Routine = Routine {
     name: "redundant_store",
-    shapes: &[Shape::new(G_STORE).when(Hints::SHARED_SECOND)],
+    shapes: &[Shape::new(G_STORE).when(Hints::KNOWN_BYTES)],
     combine: redundant_store,
-    instance: instances::accesses,
+    instance: instances::repeated_stores,
 };
 
 /// A store goes if the same value was last loaded from the same bytes, or stored to them.
 fn redundant_store(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
-    let &[value, pointer] = function.inputs(root) else { return None };
-    let holds_value = |inst| match function.opcode(inst) {
-        G_STORE => {
-            let stored = function.inputs(inst)[0];
+    let (value, source) = (function.inputs(root)[0], helper.source_of(root)?.inst);
+    require(match (function.opcode(source), function.inputs(source)) {
+        (G_STORE, &[stored, _]) => {
             stored == value
                 || function.def_if(stored, G_FREEZE).is_some_and(|freeze| function.inputs(freeze)[0] == value)
         }
-        _ => function.def(value) == Some(inst),
-    };
-    require(!function.has_one_use(value) || super::LOADS.contains(&function.def_opcode(value)))?;
-    require(has_earlier_access(helper, root, pointer, holds_value))?;
-    let Sources::One(source) = find_sources(helper, root, &Access::written_by(function, root)?)? else {
-        return None;
-    };
-    let (source, store) = (Transfer::of(function, source.inst)?, Transfer::of(function, root)?);
-    require(
-        holds_value(source.inst) && source.operand.ty == store.operand.ty && store.bits().is_multiple_of(8),
-    )?;
+        _ => function.def(value) == Some(source),
+    })?;
+    let (source, store) = (Transfer::of(function, source)?, Transfer::of(function, root)?);
+    require(source.operand.ty == store.operand.ty && store.bits().is_multiple_of(8))?;
     // In C, a store of another type gives the bytes that type, even if it does not change them.
     require(!function.partitions(&store.operand).excludes(function.partitions(&source.operand)))?;
     require(helper.erase(root))

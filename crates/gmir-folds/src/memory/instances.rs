@@ -106,8 +106,15 @@ fn load(s: &mut dyn Sampler<'_>, pointer: Reg, ty: Llt) -> Reg {
 /// Any accesses, some of them in a block that may be skipped or repeated.
 pub(super) fn accesses(s: &mut dyn Sampler<'_>) {
     let mut scene = Scene::new(s);
-    (0..=s.below(2)).for_each(|_| scene.any_access(s));
-    if s.below(3) == 0 {
+    // The table of memory keeps no cells for so long a fill.
+    let fills = s.below(8) == 0 && s.function().def_opcode(scene.bases[0]) != G_FRAME_INDEX;
+    if fills {
+        let byte = s.any_constant(S8);
+        s.memset(scene.bases[0], byte, 300, 0, MemOperand::store(S8));
+    } else {
+        (0..=s.below(2)).for_each(|_| scene.any_access(s));
+    }
+    if fills || s.below(3) == 0 {
         let (side, join, condition) = (s.append_block(), s.append_block(), s.any_param(S1));
         s.branch(condition, side, join);
         s.switch_to(side);
@@ -122,6 +129,21 @@ pub(super) fn accesses(s: &mut dyn Sampler<'_>) {
         s.switch_to(join);
     }
     (0..=s.below(2)).for_each(|_| scene.any_access(s));
+    scene.read_back(s);
+}
+
+/// The same, or one value that is stored twice in one place.
+pub(super) fn repeated_stores(s: &mut dyn Sampler<'_>) {
+    if s.below(2) == 0 {
+        return accesses(s);
+    }
+    let mut scene = Scene::new(s);
+    let (pointer, ty) = s.pick(&scene.places);
+    let (value, store) = (s.any_value(ty), operand(s, MemFlags::STORE, ty));
+    for _ in 0..2 {
+        s.store(value, pointer, store);
+        scene.interfere(s);
+    }
     scene.read_back(s);
 }
 

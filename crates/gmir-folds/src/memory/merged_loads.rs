@@ -1,6 +1,6 @@
 //! Values that are put together from neighbouring bytes, in either order, become one load.
 
-use super::search::is_unchanged_between;
+use super::nearby::is_unchanged_between;
 use super::{Transfer, build_at, build_load, in_byte_order, instances, is_fast, spanning};
 use crate::routine::{Routine, require};
 use gmir_combine::{Access, Address, CombinerHelper, Filter, RuleSet, Shape};

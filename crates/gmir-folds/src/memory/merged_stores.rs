@@ -1,10 +1,10 @@
 //! Neighbouring stores of constants, or of the pieces of one value in either order, become one store.
 
 use super::merged_loads::byte_order;
-use super::search::{MAX_INSTRUCTIONS, earlier};
+use super::nearby::earlier;
 use super::{Transfer, extract_bits, in_byte_order, instances, is_fast, spanning};
 use crate::routine::{Routine, require, wait_for};
-use gmir_combine::{Access, Address, CombinerHelper, Effects, Filter, RuleSet, Shape};
+use gmir_combine::{Access, Address, CombinerHelper, Effects, Filter, Hints, RuleSet, Shape};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Function, Inst, Int, Llt, Reg};
 use smallvec::SmallVec;
@@ -21,7 +21,9 @@ const MAX_STEPS: usize = 12;
 
 const MERGE_STORES: Routine = Routine {
     name: "merge_stores",
-    shapes: &[Shape::new(G_STORE).input(0, Filter::OneOf(&[G_CONSTANT, G_TRUNC, G_LSHR, G_ASHR, G_BSWAP]))],
+    shapes: &[Shape::new(G_STORE)
+        .input(0, Filter::OneOf(&[G_CONSTANT, G_TRUNC, G_LSHR, G_ASHR, G_BSWAP]))
+        .when(Hints::ADJOINS)],
     combine: merge_stores,
     instance: instances::stored_pieces,
 };
@@ -99,8 +101,7 @@ fn gather(helper: &CombinerHelper<'_>, root: Inst) -> Option<SmallVec<[Piece; 4]
     let own = Access::written_by(function, root)?;
     let mut pieces = SmallVec::<[Piece; 4]>::new();
     let mut passed = SmallVec::<[Inst; MAX_ACCESSES + 1]>::from_slice(&[root]);
-    let accesses =
-        earlier(function, root).take(MAX_INSTRUCTIONS).filter(|&inst| Effects::are_possible(function, inst));
+    let accesses = earlier(function, root).filter(|&inst| Effects::are_possible(function, inst));
     for inst in accesses
         .take(MAX_ACCESSES)
         .take_while(|&inst| function.opcode(inst) == G_STORE || !function.has_effects(inst))

@@ -1,6 +1,6 @@
 //! A choice between two loads is one load from a chosen address.
 
-use super::search::is_unchanged_between;
+use super::nearby::is_unchanged_between;
 use super::{LOADS, Transfer, build_load, instances, spanning};
 use crate::routine::{Routine, require, wait_for};
 use gmir_combine::{Access, CombinerHelper, Filter, RuleSet, Shape};

@@ -1,6 +1,6 @@
 //! Accesses that take in an extension, or shrink to the bytes that matter.
 
-use super::search::is_unchanged_between;
+use super::nearby::is_unchanged_between;
 use super::{LOADS, Transfer, add_offset, build_at, build_load, extract_bits, instances};
 use crate::routine::{Routine, require, wait_for};
 use gmir_combine::{Access, CombinerHelper, Filter, RuleSet, Shape};
@@ -37,14 +37,18 @@ fn extending_load(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     require(!is_shared || target.is_free_conversion(G_TRUNC, wide, narrow))?;
 
     let result = function.results(root)[0];
-    let is_free_to_change = !function.is_legalized() && function.reg_class(result).is_none();
-    if !is_shared && is_free_to_change && load.operand.range.is_none() {
+    let has_no_class = [result, load.value].iter().all(|&reg| function.reg_class(reg).is_none());
+    if !function.is_legalized() && has_no_class && load.operand.range.is_none() {
         // This is the commonest rewrite of all, and it is several times as quick in place.
-        let function = helper.function_mut();
-        function.erase(root);
-        function.set_result(load.inst, 0, result);
-        function.set_opcode(load.inst, extending_opcode(extension));
-        return Some(());
+        if is_shared {
+            build_at(helper, load.inst);
+            let after = helper.function().after(load.inst);
+            helper.set_insert_point(after);
+            let truncated = helper.trunc(narrow, result);
+            helper.extend_load(load.inst, extending_opcode(extension), result);
+            return require(helper.replace(load.value, truncated));
+        }
+        return require(helper.extend_load(load.inst, extending_opcode(extension), result));
     }
     build_at(helper, load.inst);
     let extended = build_load(helper, extension, wide, load.pointer, load.operand.part(0, load.operand.ty));

@@ -1,5 +1,6 @@
 //! Basic blocks and their order.
 
+use super::block_list::BlockList;
 use super::edges::Probability;
 use super::positions::Positions;
 use crate::{Block, Function, InsertPoint, Inst, Text};
@@ -24,10 +25,10 @@ pub struct BlockLabel {
 pub(super) struct BlockData {
     pub(super) first: PackedOption<Inst>,
     pub(super) last: PackedOption<Inst>,
-    pub(super) successors: EntityList<Block>,
+    pub(super) successors: BlockList,
     /// One for each successor, or none at all.
     pub(super) probabilities: EntityList<Probability>,
-    pub(super) predecessors: EntityList<Block>,
+    pub(super) predecessors: BlockList,
     previous: PackedOption<Block>,
     next: PackedOption<Block>,
     is_placed: bool,

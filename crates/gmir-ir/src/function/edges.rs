@@ -88,7 +88,7 @@ impl Function {
     fn take_successor(&mut self, from: Block, position: usize) -> Option<Probability> {
         let blocks = &mut self.blocks;
         let data = &mut blocks.data[from];
-        data.successors.remove(position, &mut blocks.lists);
+        data.successors.edit(&mut blocks.lists, |list, pool| list.remove(position, pool));
         let share = data.probabilities.get(position, &blocks.probabilities)?;
         data.probabilities.remove(position, &mut blocks.probabilities);
         Some(share)
@@ -99,7 +99,9 @@ impl Function {
         self.journal.record(Change::LostPredecessor(block));
         self.edit_phis(block, |function, phi| function.remove_incoming(phi, predecessor));
         if let Some(position) = self.find_predecessor(block, predecessor) {
-            self.blocks.data[block].predecessors.swap_remove(position, &mut self.blocks.lists);
+            self.blocks.data[block]
+                .predecessors
+                .edit(&mut self.blocks.lists, |list, pool| list.swap_remove(position, pool));
             self.note_predecessor(block, position);
         }
     }
@@ -136,7 +138,9 @@ impl Function {
         }
 
         if !self.has_edge(from, new) {
-            self.blocks.data[from].successors.as_mut_slice(&mut self.blocks.lists)[position] = new;
+            self.blocks.data[from]
+                .successors
+                .edit(&mut self.blocks.lists, |list, pool| list.as_mut_slice(pool)[position] = new);
             self.add_predecessor(new, from);
         } else if let Some(moved) = self.take_successor(from, position)
             && let Some(kept) = self.successors(from).iter().position(|&block| block == new)
@@ -155,7 +159,9 @@ impl Function {
         for position in 0..self.successors(to).len() {
             let successor = self.successors(to)[position];
             if let Some(place) = self.find_predecessor(successor, from) {
-                self.blocks.data[successor].predecessors.as_mut_slice(&mut self.blocks.lists)[place] = to;
+                self.blocks.data[successor]
+                    .predecessors
+                    .edit(&mut self.blocks.lists, |list, pool| list.as_mut_slice(pool)[place] = to);
                 self.note_predecessor(successor, place);
             }
             self.rename_incoming(successor, from, to);

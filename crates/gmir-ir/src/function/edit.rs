@@ -17,8 +17,10 @@ use alloc::vec::Vec;
 pub enum Change {
     /// The instruction is new.
     Created(Inst),
-    /// The instruction has changed or moved.
+    /// The instruction has changed.
     Modified(Inst),
+    /// The instruction stands elsewhere.
+    Moved(Inst),
     /// The register has fewer uses than before.
     LostUse(Reg),
     /// The block has lost a predecessor.
@@ -72,8 +74,28 @@ impl Function {
     }
 
     /// Creates an instruction, unchecked. It takes `results` over from any instruction that defined them.
-    #[inline]
     pub fn insert(
+        &mut self,
+        at: InsertPoint,
+        opcode: Opcode,
+        flags: Flags,
+        attr: Attr,
+        results: &[Reg],
+        inputs: &[Reg],
+    ) -> Inst {
+        // The usual shapes get code of their own, with no loops.
+        match (results, inputs) {
+            (&[result], &[]) => self.create(at, opcode, flags, attr, &[result], &[]),
+            (&[result], &[only]) => self.create(at, opcode, flags, attr, &[result], &[only]),
+            (&[result], &[first, second]) => {
+                self.create(at, opcode, flags, attr, &[result], &[first, second])
+            }
+            _ => self.create(at, opcode, flags, attr, results, inputs),
+        }
+    }
+
+    #[inline(always)]
+    fn create(
         &mut self,
         at: InsertPoint,
         opcode: Opcode,
@@ -92,31 +114,38 @@ impl Function {
         let data =
             InstData { opcode, result_count, flags, first_input, input_count: inputs.len() as u32, attr };
         for &result in &results[..result_count.into()] {
-            self.regs.data[result].definition = Definition::by(inst, &data);
+            self.regs.data[result].definition = Definition::by(inst, &data, &self.pools);
             self.push_operand(inst, result);
         }
         self.push_inputs(inst, inputs, data.counts_as_use());
-        self.insts.records.push(Record { data, node: Node::new(block, self.opcode_info(opcode).properties) });
+        let copy = |regs: &[Reg], position: usize| regs.get(position).copied().unwrap_or(Reg(0));
+        self.insts.records.push(Record {
+            data,
+            node: Node::new(block, self.opcode_info(opcode).properties),
+            result: [copy(results, 0)],
+            inputs: [copy(inputs, 0), copy(inputs, 1)],
+            first_access: 0,
+        });
         self.link_inst(inst, block, next);
         self.journal.record(Change::Created(inst));
         inst
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_operand(&mut self, inst: Inst, reg: Reg) {
         self.insts.operands.push(reg);
         self.regs.links.push(UseLink::unlinked(inst));
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_inputs(&mut self, inst: Inst, inputs: &[Reg], counts: bool) {
         for &input in inputs {
-            self.push_operand(inst, input);
-            self.regs.link(input, self.insts.operands.len() - 1, counts);
+            self.insts.operands.push(input);
+            self.regs.push_use(input, inst, counts);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn release_input(&mut self, slot: usize, counts: bool) {
         let input = self.insts.operands[slot];
         self.regs.unlink(input, slot, counts);
@@ -126,22 +155,22 @@ impl Function {
     }
 
     /// Removes `inst`. Any register that it still defines is left without a definition.
-    #[inline]
     pub fn erase(&mut self, inst: Inst) {
-        let data = self[inst];
+        let record = &mut self.insts.records[inst];
+        let (data, [first_result]) = (record.data, record.result);
         if data.opcode == ERASED {
             return;
         }
-        for slot in data.result_slots() {
-            self.release_result(inst, self.insts.operands[slot]);
+        (record.data.opcode, record.data.result_count, record.data.input_count) = (ERASED, 0, 0);
+        record.node.properties = ERASED.info().map_or(Properties::empty(), |info| info.properties);
+        self.unlink_inst(inst);
+        match data.result_count {
+            1 => self.release_result(inst, first_result),
+            _ => data.result_slots().for_each(|slot| self.release_result(inst, self.insts.operands[slot])),
         }
         for slot in data.input_slots() {
             self.release_input(slot, data.counts_as_use());
         }
-        self.unlink_inst(inst);
-        let record = &mut self.insts.records[inst];
-        (record.data.opcode, record.data.result_count, record.data.input_count) = (ERASED, 0, 0);
-        record.node.properties = ERASED.info().map_or(Properties::empty(), |info| info.properties);
     }
 
     #[inline]
@@ -159,7 +188,7 @@ impl Function {
         for &result in &self.insts.operands[data.result_slots()] {
             let definition = &mut self.regs.data[result].definition;
             if definition.inst == inst.into() {
-                *definition = Definition::by(inst, &data);
+                *definition = Definition::by(inst, &data, &self.pools);
             }
         }
     }
@@ -171,12 +200,11 @@ impl Function {
         if next != Some(inst) {
             self.unlink_inst(inst);
             self.link_inst(inst, block, next);
-            self.journal.record(Change::Modified(inst));
+            self.journal.record(Change::Moved(inst));
         }
     }
 
     /// Makes every use of `old`, debug uses included, a use of `new`. See [`can_replace`](Self::can_replace).
-    #[inline]
     pub fn replace_uses(&mut self, old: Reg, new: Reg) {
         if old == new {
             return;
@@ -184,7 +212,7 @@ impl Function {
         while let Some((user, slot)) = self.regs.first_use(old) {
             let counts = self[user].counts_as_use();
             self.regs.unlink(old, slot, counts);
-            self.insts.operands[slot] = new;
+            self.insts.write_input(user, slot, new);
             self.regs.link(new, slot, counts);
             self.journal.record(Change::Modified(user));
         }
@@ -198,7 +226,7 @@ impl Function {
             let data = self[inst];
             let slot = data.first_input as usize + position;
             self.release_input(slot, data.counts_as_use());
-            self.insts.operands[slot] = reg;
+            self.insts.write_input(inst, slot, reg);
             self.regs.link(reg, slot, data.counts_as_use());
             self.journal.record(Change::Modified(inst));
         }
@@ -232,7 +260,7 @@ impl Function {
         }
         let data = self[inst];
         let slot = data.input_slots().end;
-        self.insts.operands[slot] = input;
+        self.insts.write_input(inst, slot, input);
         self.regs.link(input, slot, data.counts_as_use());
         self.modify(inst).input_count += 1;
     }
@@ -259,7 +287,10 @@ impl Function {
         self.release_result(inst, self.results(inst)[position]);
         let slot = self[inst].result_slots().start + position;
         self.insts.operands[slot] = reg;
-        self.regs.data[reg].definition = Definition::by(inst, &self[inst]);
+        if let Some(copy) = self.insts.records[inst].result.get_mut(position) {
+            *copy = reg;
+        }
+        self.regs.data[reg].definition = Definition::by(inst, &self[inst], &self.pools);
         self.journal.record(Change::Modified(inst));
     }
 
@@ -294,9 +325,13 @@ impl Function {
 
     /// Replaces the memory accesses of `inst`.
     pub fn set_memory_operands(&mut self, inst: Inst, accesses: &[MemOperand]) {
-        let start = self.insts.memory_operands.len() as u32;
-        self.insts.memory_operands.extend_from_slice(accesses);
-        self.insts.memory_spans[inst] = start..start + accesses.len() as u32;
+        let count = u16::try_from(accesses.len()).unwrap_or_else(|_| {
+            self.report_misuse(format!("an instruction has at most {} memory operands", u16::MAX));
+            0
+        });
+        let record = &mut self.insts.records[inst];
+        (record.first_access, record.node.access_count) = (self.insts.memory_operands.len() as u32, count);
+        accesses.iter().for_each(|&access| self.insts.memory_operands.push(access));
         self.journal.record(Change::Modified(inst));
     }
 

@@ -62,6 +62,11 @@ impl InstData {
 pub(super) struct Record {
     pub(super) data: InstData,
     pub(super) node: Node,
+    /// Copies of the first operands. Most instructions have no more, and reading those needs no second look-up.
+    pub(super) result: [Reg; 1],
+    pub(super) inputs: [Reg; 2],
+    /// Where its memory operands start.
+    pub(super) first_access: u32,
 }
 
 /// What few instructions have is in side tables, which cost the others nothing.
@@ -70,18 +75,32 @@ pub(super) struct Insts {
     pub(super) records: PrimaryMap<Inst, Record>,
     pub(super) operands: Vec<Reg>,
     pub(super) incoming: SecondaryMap<Inst, EntityList<Block>>,
-    pub(super) memory_spans: SecondaryMap<Inst, Range<u32>>,
     pub(super) memory_operands: Vec<MemOperand>,
     pub(super) locations: SecondaryMap<Inst, Location>,
     pub(super) annotations: SecondaryMap<Inst, Option<Text>>,
 }
 
 impl Insts {
+    /// Puts `reg` in the `slot` of the operand array that is an input of `inst`.
+    #[inline]
+    pub(super) fn write_input(&mut self, inst: Inst, slot: usize, reg: Reg) {
+        self.operands[slot] = reg;
+        let record = &mut self.records[inst];
+        if let Some(copy) = record.inputs.get_mut(slot - record.data.first_input as usize) {
+            *copy = reg;
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn many(&self, slots: Range<usize>) -> &[Reg] {
+        &self.operands[slots]
+    }
+
     pub(super) fn clear(&mut self) {
         self.records.clear();
         self.operands.clear();
         self.incoming.clear();
-        self.memory_spans.clear();
         self.memory_operands.clear();
         self.locations.clear();
         self.annotations.clear();
@@ -131,13 +150,15 @@ impl Function {
     /// The registers that `inst` defines.
     #[inline]
     pub fn results(&self, inst: Inst) -> &[Reg] {
-        &self.insts.operands[self[inst].result_slots()]
+        let Record { data, result, .. } = &self.insts.records[inst];
+        result.get(..data.result_count.into()).unwrap_or_else(|| self.insts.many(data.result_slots()))
     }
 
     /// The registers that `inst` reads.
     #[inline]
     pub fn inputs(&self, inst: Inst) -> &[Reg] {
-        &self.insts.operands[self[inst].input_slots()]
+        let Record { data, inputs, .. } = &self.insts.records[inst];
+        inputs.get(..data.input_count as usize).unwrap_or_else(|| self.insts.many(data.input_slots()))
     }
 
     /// The results of `inst`, and then its inputs.
@@ -164,8 +185,9 @@ impl Function {
     /// The memory accesses of `inst`.
     #[inline]
     pub fn memory_operands(&self, inst: Inst) -> &[MemOperand] {
-        let span = &self.insts.memory_spans[inst];
-        &self.insts.memory_operands[span.start as usize..span.end as usize]
+        let Record { node, first_access, .. } = self.insts.records[inst];
+        &self.insts.memory_operands
+            [first_access as usize..first_access as usize + usize::from(node.access_count)]
     }
 
     /// Where `inst` came from.
@@ -200,7 +222,7 @@ impl Function {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn an_instruction_takes_24_bytes() {
-        assert_eq!(size_of::<super::InstData>(), 24);
+    fn an_instruction_fills_a_cache_line() {
+        assert_eq!(size_of::<super::Record>(), 64);
     }
 }

@@ -27,6 +27,8 @@ pub(super) struct Node {
     block: Block,
     /// Those of the opcode, kept here because searches ask for them at every step.
     pub(super) properties: Properties,
+    /// How many memory operands it has. This is where there is room for that.
+    pub(super) access_count: u16,
     /// Grows along the block, so that order is one comparison.
     rank: u64,
 }
@@ -35,7 +37,7 @@ impl Node {
     /// A node that is yet to be linked into `block`.
     #[inline]
     pub(super) fn new(block: Block, properties: Properties) -> Self {
-        Self { previous: None.into(), next: None.into(), block, properties, rank: 0 }
+        Self { previous: None.into(), next: None.into(), block, properties, access_count: 0, rank: 0 }
     }
 }
 
@@ -71,7 +73,7 @@ impl Function {
     #[inline]
     pub fn next_inst(&self, inst: Inst) -> Option<Inst> {
         let mut next = self.insts.records[inst].node.next.expand()?;
-        while !self.is_live(next) {
+        while !self.is_live(inst) && !self.is_live(next) {
             next = self.insts.records[next].node.next.expand()?;
         }
         Some(next)
@@ -81,6 +83,26 @@ impl Function {
     #[inline]
     pub fn previous_inst(&self, inst: Inst) -> Option<Inst> {
         self.insts.records[inst].node.previous.expand()
+    }
+
+    /// As [`previous_inst`](Self::previous_inst), passing over debug instructions.
+    #[inline]
+    pub fn previous_code(&self, inst: Inst) -> Option<Inst> {
+        self.code_back_from(self.previous_inst(inst)?)
+    }
+
+    /// As [`last_inst`](Self::last_inst), passing over debug instructions.
+    #[inline]
+    pub fn last_code(&self, block: Block) -> Option<Inst> {
+        self.code_back_from(self.last_inst(block)?)
+    }
+
+    #[inline]
+    fn code_back_from(&self, mut inst: Inst) -> Option<Inst> {
+        while self.opcode(inst) == DEBUG {
+            inst = self.previous_inst(inst)?;
+        }
+        Some(inst)
     }
 
     /// The instructions of `block`, in order.
@@ -143,9 +165,12 @@ impl Function {
     /// The run of branches that ends `block`, last first.
     #[inline]
     pub fn terminators_reversed(&self, block: Block) -> impl Iterator<Item = Inst> {
-        self.insts_reversed(block)
-            .filter(|&inst| self.opcode(inst) != DEBUG)
-            .take_while(|&inst| self.has(inst, Properties::TERMINATOR))
+        let mut next = self.last_code(block);
+        core::iter::from_fn(move || {
+            let branch = next.filter(|&inst| self.has(inst, Properties::TERMINATOR))?;
+            next = self.previous_code(branch);
+            Some(branch)
+        })
     }
 
     /// The block of `at`, and the live instruction that follows it.
@@ -160,7 +185,7 @@ impl Function {
     }
 
     /// Puts `inst`, which is unlinked, before `next` in `block`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn link_inst(&mut self, inst: Inst, block: Block, next: Option<Inst>) {
         let ends = &mut self.blocks.data[block];
         let previous = match next {
@@ -180,7 +205,7 @@ impl Function {
         let gap =
             next.map_or(APPEND_GAP, |next| INSERT_GAP.min((self.insts.records[next].node.rank - floor) / 2));
         let node = &mut self.insts.records[inst].node;
-        *node = Node { previous, next: next.into(), block, rank: floor + gap, ..*node };
+        (node.previous, node.next, node.block, node.rank) = (previous, next.into(), block, floor + gap);
         if gap == 0 {
             self.spread_ranks(inst, floor);
         }

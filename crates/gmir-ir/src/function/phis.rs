@@ -1,8 +1,11 @@
 //! The incoming values of phis.
 
-use super::positions::{List, SHORT};
+use super::positions::List;
 use crate::opcodes::G_PHI;
 use crate::{Block, Change, Function, Inst, Reg};
+
+/// A phi with no more inputs than this keeps their order when it loses one.
+const FEW: usize = 6;
 
 impl Function {
     /// The phis at the top of `block`.
@@ -24,6 +27,12 @@ impl Function {
     /// The value that `phi` takes when control comes from `block`.
     pub fn incoming_value(&self, phi: Inst, block: Block) -> Option<Reg> {
         self.incoming(phi).find(|&(_, from)| from == block).map(|(value, _)| value)
+    }
+
+    /// What `value` is in `block` when control has come from `from`: its input, if it is one of the block's phis.
+    pub fn value_on_edge(&self, value: Reg, from: Block, block: Block) -> Reg {
+        let phi = self.def_if(value, G_PHI).filter(|&phi| self.block_of(phi) == block);
+        phi.and_then(|phi| self.incoming_value(phi, from)).unwrap_or(value)
     }
 
     /// Says which block each input of `phi` comes from.
@@ -56,7 +65,7 @@ impl Function {
         self.insts.incoming[phi].truncate(kept, &mut self.blocks.lists);
     }
 
-    /// Removes what comes from a predecessor. The last input of a very wide phi takes its place.
+    /// Removes what comes from a predecessor. The last input of a wide phi takes its place.
     pub(super) fn remove_incoming(&mut self, phi: Inst, block: Block) {
         let Some(position) = self.find_among_many(phi, block) else {
             return self.retain_incoming(phi, |from| from != block);
@@ -68,10 +77,10 @@ impl Function {
         self.note_incoming(phi, position);
     }
 
-    /// The position of `block`, if `phi` is very wide and names each predecessor just once.
+    /// The position of `block`, if `phi` is wide and names each predecessor just once.
     fn find_among_many(&mut self, phi: Inst, block: Block) -> Option<usize> {
         let count = self.inputs(phi).len();
-        if count <= SHORT || count != self.predecessors(self.block_of(phi)).len() {
+        if count <= FEW || count != self.predecessors(self.block_of(phi)).len() {
             return None;
         }
         let blocks = self.insts.incoming[phi].as_slice(&self.blocks.lists);

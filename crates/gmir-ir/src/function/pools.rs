@@ -53,6 +53,12 @@ impl Pools {
         self.type_classes.clear();
     }
 
+    /// The value of `handle`, unless it is another function's.
+    #[inline]
+    pub(super) fn constant(&self, handle: Constant) -> Option<&Int> {
+        ((handle.as_u32() as usize) < self.constants.len()).then(|| &self.constants[handle])
+    }
+
     fn next_slot_number(&mut self, kind: StackSlotKind) -> &mut u32 {
         &mut self.next_slot_numbers[usize::from(kind != StackSlotKind::Local)]
     }
@@ -103,10 +109,10 @@ impl Function {
     /// The parts of memory that `access` promises to stay within.
     #[inline]
     pub fn partitions(&self, access: &MemOperand) -> Partitions {
-        Partitions([
+        Partitions::new(
             access.region,
             access.alias_metadata.and_then(|metadata| self.pools.type_classes[metadata]),
-        ])
+        )
     }
 
     /// Adds an object of `size` bytes to the frame.

@@ -6,7 +6,7 @@ use crate::{Block, Inst};
 use hashbrown::HashMap;
 
 /// A list of up to this many blocks is just searched.
-pub(super) const SHORT: usize = 64;
+const SHORT: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum List {

@@ -1,7 +1,8 @@
 //! Virtual registers, their definitions and their use lists.
 
-use crate::opcodes::{ERASED, G_BUILD_VECTOR, G_CONSTANT, G_FCONSTANT, G_SPLAT_VECTOR};
-use crate::{Attr, Constant, Function, Inst, InstData, Int, Llt, Opcode, Reg, Text};
+use super::pools::Pools;
+use crate::opcodes::{ERASED, G_BUILD_VECTOR, G_CONSTANT, G_FCONSTANT, G_ICMP, G_SPLAT_VECTOR};
+use crate::{Attr, Constant, DefKind, Function, Inst, InstData, Int, Llt, Opcode, Reg, Text};
 use alloc::vec::Vec;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
@@ -22,19 +23,30 @@ pub(super) struct RegData {
 pub(super) struct Definition {
     pub(super) inst: PackedOption<Inst>,
     opcode: Opcode,
+    kind: DefKind,
     value: PackedOption<Constant>,
 }
 
 impl Definition {
     #[inline]
     pub(super) fn none() -> Self {
-        Self { inst: None.into(), opcode: ERASED, value: None.into() }
+        Self { inst: None.into(), opcode: ERASED, kind: DefKind::NONE, value: None.into() }
     }
 
     #[inline]
-    pub(super) fn by(inst: Inst, data: &InstData) -> Self {
-        let value = if let Attr::Int(value) | Attr::Float(value) = data.attr { Some(value) } else { None };
-        Self { inst: inst.into(), opcode: data.opcode, value: value.into() }
+    pub(super) fn by(inst: Inst, data: &InstData, pools: &Pools) -> Self {
+        let plain = DefKind::of_opcode(data.opcode);
+        let (kind, value) = match data.attr {
+            Attr::Int(value) if data.opcode == G_CONSTANT => {
+                (pools.constant(value).map_or(plain, DefKind::of_constant), Some(value))
+            }
+            Attr::Int(value) | Attr::Float(value) => (plain, Some(value)),
+            Attr::IntPredicate(predicate) if data.opcode == G_ICMP => {
+                (DefKind::of_comparison(predicate), None)
+            }
+            _ => (plain, None),
+        };
+        Self { inst: inst.into(), opcode: data.opcode, kind, value: value.into() }
     }
 }
 
@@ -83,6 +95,18 @@ impl Regs {
         if let Some(next) = self.links.get_mut(next as usize) {
             next.previous = slot as u32;
         }
+    }
+
+    /// Links a new last slot, in which `user` reads `reg`.
+    #[inline(always)]
+    pub(super) fn push_use(&mut self, reg: Reg, user: Inst, counts: bool) {
+        let (data, slot) = (&mut self.data[reg], self.links.len() as u32);
+        data.use_count += u32::from(counts);
+        let next = core::mem::replace(&mut data.first_use, slot);
+        if let Some(next) = self.links.get_mut(next as usize) {
+            next.previous = slot;
+        }
+        self.links.push(UseLink { user, previous: NO_SLOT, next });
     }
 
     #[inline]
@@ -153,10 +177,27 @@ impl Function {
         self.regs.data[reg].definition.opcode
     }
 
+    /// What defines `reg`, in enough detail to choose the rules that may match.
+    #[doc(hidden)]
+    #[inline]
+    pub fn def_kind(&self, reg: Reg) -> DefKind {
+        self.regs.data[reg].definition.kind
+    }
+
     /// The registers, oldest first, that this opcode defines.
     #[inline]
     pub fn regs_defined_by(&self, opcode: Opcode) -> impl Iterator<Item = Reg> {
         self.regs.data.iter().filter(move |(_, data)| data.definition.opcode == opcode).map(|(reg, _)| reg)
+    }
+
+    /// The definition of each register that nothing uses.
+    #[inline]
+    pub fn unused_definitions(&self) -> impl Iterator<Item = Inst> {
+        self.regs
+            .data
+            .values()
+            .filter(|data| data.use_count == 0)
+            .filter_map(|data| data.definition.inst.expand())
     }
 
     /// The instruction that defines `reg`, if it has this opcode.

@@ -1,15 +1,43 @@
 //! The checks that one instruction can pass or fail on its own.
 
+use super::Verifier;
 use crate::opcodes::*;
 use crate::{
-    AbiParam, Attr, Function, Inst, Llt, MemFlags, MemOperand, Opcode, Properties, Reg, VERBATIM_INPUT,
-    VERBATIM_RESULT,
+    AbiParam, Attr, AttrKind, EntityRef, Function, Inst, Llt, MemFlags, MemOperand, Opcode, Properties, Reg,
+    TypingKey, VERBATIM_INPUT, VERBATIM_RESULT,
 };
 use alloc::format;
 use alloc::string::{String, ToString};
 
 fn require(holds: bool, need: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(need.into()) }
+}
+
+impl Verifier {
+    /// As [`Function::check_inst`], with no second look at types that have passed before.
+    #[inline(always)]
+    pub(super) fn check_inst(&mut self, function: &Function, inst: Inst) -> Result<(), String> {
+        let (data, results, inputs) = (&function[inst], function.results(inst), function.inputs(inst));
+        let ty =
+            |regs: &[Reg], position: usize| regs.get(position).map_or(0, |&reg| function.ty(reg).packed());
+        let types = [ty(results, 0), ty(inputs, 0), ty(inputs, 1), ty(inputs, 2)];
+        let key = (results.len() <= 1 && inputs.len() <= 3)
+            .then(|| {
+                TypingKey::new(
+                    data.opcode(),
+                    (4 * results.len() + inputs.len()) as u16,
+                    data.attr().imm(),
+                    types,
+                )
+            })
+            .flatten();
+        if key.is_some_and(|key| self.typings.get(&key).is_some()) {
+            return function.check_attachments(inst);
+        }
+        function
+            .check_inst(inst)
+            .inspect(|()| key.into_iter().for_each(|key| self.typings.insert(key, Default::default())))
+    }
 }
 
 impl Function {
@@ -24,7 +52,36 @@ impl Function {
 
     /// As [`check_inst`](Self::check_inst), for an instruction whose registers are known to have fitting types.
     #[doc(hidden)]
+    #[inline(always)]
     pub fn check_attachments(&self, inst: Inst) -> Result<(), String> {
+        let Some(info) = self.opcode(inst).info() else { return self.examine_attachments(inst) };
+        let is_plain = match (self[inst].attr(), info.attr) {
+            (Attr::None, AttrKind::None) if info.memory_operands != 0 => self.is_whole_transfer(inst),
+            (Attr::None, AttrKind::None) => !info.has(Properties::OWN),
+            (Attr::Imm(_), AttrKind::Imm) | (Attr::IntPredicate(_), AttrKind::IntPredicate) => {
+                info.memory_operands == 0
+            }
+            (Attr::Block(target), AttrKind::Block) => target.index() < self.block_capacity(),
+            (Attr::Int(_), AttrKind::Int) => {
+                matches!(*self.results(inst), [result] if self.owns(self[inst].attr()) && self.constant(result).is_some_and(|value| Llt::scalar(value.width()) == self.ty(result)) && self.def(result) == Some(inst))
+            }
+            _ => false,
+        };
+        if is_plain { Ok(()) } else { self.examine_attachments(inst) }
+    }
+
+    /// Whether `inst` is a well-formed load or store of just the type of its value.
+    #[inline]
+    fn is_whole_transfer(&self, inst: Inst) -> bool {
+        let (value, direction) = match (self.opcode(inst), self.results(inst), self.inputs(inst)) {
+            (G_LOAD, &[value], _) => (value, MemFlags::LOAD),
+            (G_STORE, _, &[value, _]) => (value, MemFlags::STORE),
+            _ => return false,
+        };
+        matches!(self.memory_operands(inst), [access] if access.ty == self.ty(value) && access.flags.contains(direction) && access.base_align.is_power_of_two())
+    }
+
+    fn examine_attachments(&self, inst: Inst) -> Result<(), String> {
         let (info, attr) = (self.info(inst), self[inst].attr());
         if info.opcode != self.opcode(inst) {
             return Err(format!(

@@ -12,10 +12,29 @@ impl Verifier {
         self.dominators.compute(function);
         self.last_incoming.clear();
         self.last_incoming.resize(function.block_capacity(), None);
-        for inst in function.all_insts() {
-            self.check_registers(function, inst).map_err(|reason| Fault::Inst(inst, reason))?;
+        let mut has_unreachable = false;
+        for block in function.blocks() {
+            has_unreachable |= !self.dominators.is_reachable(block);
+            for inst in function.insts(block) {
+                if !self.is_plainly_right(function, inst) {
+                    self.check_registers(function, inst).map_err(|reason| Fault::Inst(inst, reason))?;
+                }
+            }
         }
-        self.check_unreachable_cycles(function)
+        if has_unreachable { self.check_unreachable_cycles(function) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn is_plainly_right(&self, function: &Function, inst: Inst) -> bool {
+        let defines_its_own = match *function.results(inst) {
+            [] => true,
+            [result] => function.def(result) == Some(inst) && function.opcode(inst) != G_PHI,
+            _ => false,
+        };
+        let is_defined = |&input: &Reg| {
+            function.def(input).is_some_and(|def| self.dominators.precedes(function, def, inst))
+        };
+        defines_its_own && function.inputs(inst).iter().all(is_defined)
     }
 
     fn check_registers(&mut self, function: &Function, inst: Inst) -> Result<(), String> {

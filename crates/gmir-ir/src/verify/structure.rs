@@ -24,22 +24,22 @@ pub(super) fn check_block(function: &Function, block: Block) -> Result<(), Fault
             format!("its successor {} is missing", block_name(function, missing)),
         ));
     }
-    let mut previous = None;
-    for inst in function.insts(block).filter(|&inst| function.opcode(inst) != DEBUG) {
-        check_position(function, inst, previous).map_err(|reason| Fault::Inst(inst, reason.into()))?;
-        for &target in targets(function, inst).iter() {
-            if !function.has_edge(block, target) {
-                let reason = format!("{} is not among the block's successors", block_name(function, target));
-                return Err(Fault::Inst(inst, reason));
-            }
+    // Up to the first branch, only phis and parameters can be out of place.
+    let (mut previous, mut is_past_branch) = (None, false);
+    for inst in function.insts(block) {
+        is_past_branch |= function.has(inst, Properties::TERMINATOR | Properties::BARRIER);
+        match function.opcode(inst) {
+            DEBUG => continue,
+            G_PHI | G_PARAMS => check_place(function, inst, previous)?,
+            _ if is_past_branch => check_place(function, inst, previous)?,
+            _ => {}
         }
         previous = Some(inst);
     }
 
     // In LLVM's form, a block that control never leaves just ends.
     let is_closed = previous.is_some_and(|last| {
-        function.info(last).has(Properties::BARRIER)
-            || matches!(function.opcode(last), TARGET | TARGET_BRANCH)
+        function.has(last, Properties::BARRIER) || matches!(function.opcode(last), TARGET | TARGET_BRANCH)
     });
     if !is_closed && (function.signature().is_some() || !function.successors(block).is_empty()) {
         return Err(Fault::Block(block, "the block must end in an unconditional branch or a return".into()));
@@ -47,8 +47,23 @@ pub(super) fn check_block(function: &Function, block: Block) -> Result<(), Fault
     check_spare_edges(function, block)
 }
 
+fn check_place(function: &Function, inst: Inst, previous: Option<Inst>) -> Result<(), Fault> {
+    check_position(function, inst, previous).map_err(|reason| Fault::Inst(inst, reason.into()))?;
+    let check_edge = |target: Block| match function.has_edge(function.block_of(inst), target) {
+        true => Ok(()),
+        false => Err(Fault::Inst(
+            inst,
+            format!("{} is not among the block's successors", block_name(function, target)),
+        )),
+    };
+    match function[inst].attr() {
+        Attr::Block(target) => check_edge(target),
+        _ => targets(function, inst).into_iter().try_for_each(check_edge),
+    }
+}
+
 fn check_position(function: &Function, inst: Inst, previous: Option<Inst>) -> Result<(), &'static str> {
-    let follows = |properties| previous.is_some_and(|previous| function.info(previous).has(properties));
+    let follows = |properties| previous.is_some_and(|previous| function.has(previous, properties));
     let follows_non_phi =
         || function.previous_inst(inst).is_some_and(|found| function.opcode(found) != G_PHI);
     match function.opcode(inst) {
@@ -57,7 +72,7 @@ fn check_position(function: &Function, inst: Inst, previous: Option<Inst>) -> Re
             Err("G_PARAMS must be the function's first instruction")
         }
         _ if follows(Properties::BARRIER) => Err("nothing may follow an unconditional branch or a return"),
-        _ if follows(Properties::TERMINATOR) && !function.info(inst).has(Properties::TERMINATOR) => {
+        _ if follows(Properties::TERMINATOR) && !function.has(inst, Properties::TERMINATOR) => {
             Err("only a branch may follow a branch")
         }
         _ => Ok(()),
@@ -68,7 +83,7 @@ fn check_position(function: &Function, inst: Inst, previous: Option<Inst>) -> Re
 fn targets(function: &Function, inst: Inst) -> smallvec::SmallVec<[Block; 2]> {
     match function[inst].attr() {
         Attr::Block(target) => [target].into_iter().collect(),
-        Attr::JumpTable(table) if function.info(inst).has(Properties::TERMINATOR) => {
+        Attr::JumpTable(table) if function.has(inst, Properties::TERMINATOR) => {
             function.jump_targets(table).into()
         }
         _ => Default::default(),
@@ -79,6 +94,15 @@ fn targets(function: &Function, inst: Inst) -> smallvec::SmallVec<[Block; 2]> {
 fn check_spare_edges(function: &Function, block: Block) -> Result<(), Fault> {
     let is_opaque = |inst| matches!(function.opcode(inst), G_BRINDIRECT | TARGET_BRANCH);
     if function.signature().is_none() || function.terminators_reversed(block).any(is_opaque) {
+        return Ok(());
+    }
+    if let few @ ([] | [_] | [_, _]) = function.successors(block)
+        && few.iter().all(|&successor| {
+            function
+                .terminators_reversed(block)
+                .any(|branch| matches!(function[branch].attr(), Attr::Block(target) if target == successor))
+        })
+    {
         return Ok(());
     }
     let mut named: smallvec::SmallVec<[Block; 4]> =

@@ -2,9 +2,9 @@
 
 use super::{Features, Isa};
 use gmir_combine::Profitability;
-use gmir_ir::llt::{S16, S32};
+use gmir_ir::llt::{S1, S16, S32};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Int, Llt, Opcode};
+use gmir_ir::{Function, Inst, Int, Llt, Opcode};
 
 impl Profitability for Isa {
     fn has_operation(&self, opcode: Opcode, ty: Llt) -> bool {
@@ -40,6 +40,14 @@ impl Profitability for Isa {
 
     fn can_mix_sign_types(&self, _: Llt, _: Llt) -> bool {
         false
+    }
+
+    fn is_beyond_llc(&self, function: &Function, inst: Inst) -> bool {
+        match function.opcode(inst) {
+            G_ROTL | G_ROTR => true,
+            G_SEXT => function.ty(function.inputs(inst)[0]) == S1,
+            _ => false,
+        }
     }
 
     fn is_free_conversion(&self, opcode: Opcode, from: Llt, to: Llt) -> bool {

@@ -9,6 +9,7 @@ use crate::origin::Site;
 use crate::span::Span;
 use crate::yaml::{self, Entry, Node};
 use gmir_ir::{Block, Inst, JumpTable, StackSlot, StackSlotKind};
+use gmir_llvm::quirks;
 use hashbrown::HashMap;
 
 #[derive(Default)]
@@ -165,6 +166,8 @@ impl<'a> Parser<'a, '_> {
     /// Ties the keys that point into the body to it, now that it has been read, and notes what it holds.
     pub(super) fn read_sites(&mut self) -> Result<()> {
         self.function.set_has_x87_floats(gmir_llvm::x87::is_used(self.function));
+        let calls = quirks::renamed_calls(self.function, quirks::RoutineName::External);
+        quirks::rename_calls(self.function, &calls);
 
         let foreign = self.origin.keys.entries.iter().filter(|(key, _)| key.is_none());
         let named: Vec<Block> =

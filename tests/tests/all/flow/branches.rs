@@ -281,3 +281,19 @@ fn equal_values_merge_once_one_comes_to_dominate() {
       G_RETURN %a(s8)
     ");
 }
+
+#[test]
+fn two_phis_of_an_undef_from_one_side_each_get_their_own() {
+    let text = "bb.0:; %c:_(s1), %x:_(p0), %y:_(p0) = G_PARAMS; G_BRCOND %c, %bb.1; G_BR %bb.2
+        bb.1:; %u:_(p0) = G_IMPLICIT_DEF; G_BR %bb.2
+        bb.2:; %p:_(p0) = G_PHI %u, %bb.1, %x, %bb.0; %q:_(p0) = G_PHI %u, %bb.1, %y, %bb.0; G_RETURN %p, %q";
+    let combined = by("diamond_to_selects", text);
+    assert!(combined.matches("G_SELECT").count() == 2 && !combined.contains("G_FREEZE"), "{combined}");
+}
+
+#[test]
+fn a_branch_avoids_a_block_that_has_become_a_dead_end() {
+    let text = "bb.0:; %c:_(s1) = G_PARAMS; G_BRCOND %c, %bb.1; G_BR %bb.2
+        bb.1:; G_BR %bb.3; bb.2:; G_RETURN %c; bb.3:; G_UNREACHABLE";
+    assert!(!by("join_blocks branch_with_one_way", text).contains("G_BR"));
+}

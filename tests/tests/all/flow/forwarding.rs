@@ -297,3 +297,25 @@ body: |
     assert!(forwards(", !tbaa !13"));
     assert!(!forwards(", !tbaa !12") && !forwards(", !tbaa !11") && !forwards(""));
 }
+
+#[test]
+fn a_long_fill_says_nothing_of_what_a_later_loop_writes() {
+    let fill =
+        "bb.0:; %p:_(p0), %x:_(s32) = G_PARAMS; G_MEMSET %p, 0(s8), 400(s64), 0 :: (store (s8)); G_BR %bb.1";
+    let test = "%c:_(s1) = G_ICMP intpred(eq), %r, %x; G_BRCOND %c, %bb.3; G_BR %bb.2";
+    stays(
+        "known_load",
+        &format!("{fill}; bb.1:; {LOAD}; {test}; bb.2:; {STORE}; G_BR %bb.1; bb.3:; G_RETURN"),
+    );
+}
+
+#[test]
+fn forty_regions_are_all_told_apart() {
+    let stores: String = (2..=40)
+        .map(|region| format!("G_STORE %x(s32), %q(p0) :: (store (s32), region {region}); "))
+        .collect();
+    let text = format!(
+        "{stores}%a:_(s32) = G_LOAD %p(p0) :: (load (s32), region 1); {stores}%b:_(s32) = G_LOAD %p :: (load (s32), region 1)"
+    );
+    assert_eq!(by("known_load", &text).matches("G_LOAD").count(), 1);
+}

@@ -1,6 +1,8 @@
-//! Long chains, in which each rewrite opens the way to the next.
+//! Long chains, in which each rewrite opens the way to the next, and facts that are used far from where they arise.
 
+use gmir::ir::MemFlags;
 use gmir::llt::{P0, S32};
+use gmir::opcodes::{G_BRCOND, G_LOAD, G_PHI};
 use gmir::{Function, IntPredicate, MachineIRBuilder, MemOperand, Pass, Pipeline, Signature};
 
 const LENGTH: i32 = 5_000;
@@ -8,6 +10,10 @@ const LENGTH: i32 = 5_000;
 fn combine(function: &mut Function) {
     Pipeline::new().with_passes([Pass::Combine]).run(function).unwrap();
     function.verify().unwrap();
+}
+
+fn count(function: &Function, opcode: gmir::Opcode) -> usize {
+    function.all_insts().filter(|&inst| function.opcode(inst) == opcode).count()
 }
 
 #[test]
@@ -49,4 +55,69 @@ fn many_updates_of_many_fields_leave_one_load_and_store_for_each() {
     combine(&mut function);
     let accesses = function.all_insts().filter(|&inst| !function.memory_operands(inst).is_empty());
     assert_eq!(accesses.count(), 2 * FIELDS as usize);
+}
+
+#[test]
+fn a_test_is_remembered_however_far_back_and_however_often_its_value_is_used() {
+    let mut function = Function::new("twice", Signature::new([P0, S32, S32], [S32]));
+    let mut b = MachineIRBuilder::at_entry(&mut function);
+    let (end, exit) = (b.param(1), b.append_block());
+    let is_outside = b.icmp(IntPredicate::Ugt, end, b.param(2));
+    let leave_if = |b: &mut MachineIRBuilder<'_>, condition| {
+        let next = b.append_block();
+        b.branch(condition, exit, next);
+        b.switch_to(next);
+        b.store(end, b.param(0), MemOperand::store(S32).with(MemFlags::VOLATILE));
+    };
+    leave_if(&mut b, is_outside);
+    for _ in 0..LENGTH {
+        let polled = b.load(S32, b.param(0), MemOperand::load(S32).with(MemFlags::VOLATILE));
+        let is_done = b.icmp(IntPredicate::Eq, polled, end);
+        leave_if(&mut b, is_done);
+    }
+    leave_if(&mut b, is_outside);
+    b.ret([end]);
+    b.switch_to(exit);
+    b.ret([b.param(2)]);
+    combine(&mut function);
+    assert_eq!(count(&function, G_BRCOND), 1 + LENGTH as usize);
+}
+
+#[test]
+fn a_store_is_remembered_however_far_back() {
+    let mut function = Function::new("far", Signature::new([P0, S32], [S32]));
+    let mut b = MachineIRBuilder::at_entry(&mut function);
+    for step in 0..LENGTH {
+        let field = b.ptr_add(b.param(0), 4 * step);
+        b.store(b.param(1), field, MemOperand::store(S32));
+    }
+    let first = b.load(S32, b.param(0), MemOperand::load(S32));
+    b.ret([first]);
+    combine(&mut function);
+    assert_eq!(count(&function, G_LOAD), 0);
+}
+
+#[test]
+fn nested_loops_that_carry_one_unchanged_value_lose_every_phi() {
+    let mut function = Function::new("nest", Signature::new([P0, S32], [S32]));
+    let mut b = MachineIRBuilder::at_entry(&mut function);
+    let (mut inner, mut open) = (b.param(1), Vec::new());
+    for _ in 0..LENGTH {
+        let (outer, from, header) = (inner, b.block(), b.append_block());
+        b.br(header);
+        b.switch_to(header);
+        inner = b.phi(S32);
+        b.add_incoming(inner, outer, from);
+        open.push((header, inner));
+    }
+    for (header, phi) in open.into_iter().rev() {
+        let polled = b.load(S32, b.param(0), MemOperand::load(S32).with(MemFlags::VOLATILE));
+        let (goes_on, next) = (b.icmp(IntPredicate::Ult, polled, inner), b.append_block());
+        b.add_incoming(phi, inner, b.block());
+        b.branch(goes_on, header, next);
+        b.switch_to(next);
+    }
+    b.ret([inner]);
+    combine(&mut function);
+    assert_eq!(count(&function, G_PHI), 0);
 }

@@ -1,4 +1,4 @@
-//! What llc's selector for x86-64 takes for legal, and then gets wrong.
+//! What llc takes for valid and then gets wrong, most of it in its selector for x86-64.
 
 use super::{File, X86_64, has, in_order};
 use gmir::Pipeline;
@@ -43,4 +43,37 @@ fn the_parts_of_a_phi_are_joined_after_the_label_of_a_landing_pad() {
     let text = File { body, ..X86_64 }.legalized();
     let last_phi = text.rfind("G_PHI").unwrap();
     assert!(text[last_phi..].lines().nth(1).unwrap().contains("EH_LABEL"), "{text}");
+}
+
+#[test]
+fn combining_alone_builds_nothing_that_llc_gives_up_on() {
+    let body = "%x:_(s32) = COPY $edi; %seven:_(s32) = G_CONSTANT i32 7; %rest:_(s32) = G_CONSTANT i32 25
+        %high:_(s32) = G_SHL %x, %seven; %low:_(s32) = G_LSHR %x, %rest; %turned:_(s32) = G_OR %high, %low
+        %zero:_(s32) = G_CONSTANT i32 0; %ones:_(s32) = G_CONSTANT i32 -1; %c:_(s1) = G_ICMP intpred(eq), %x, %seven
+        %mask:_(s32) = G_SELECT %c, %ones, %zero; $eax = COPY %turned; $edx = COPY %mask; RET 0, implicit $eax, implicit $edx";
+    let mut function = gmir::text::parse_function(&File { body, ..X86_64 }.text()).unwrap();
+    Pipeline::for_target(gmir::targets::X86_64::default())
+        .run_pass(gmir::Pass::Combine, &mut function)
+        .unwrap();
+    has(&function.to_string(), "G_ROT", 0);
+    has(&function.to_string(), "G_SEXT", 0);
+}
+
+#[test]
+fn a_libcall_that_llc_may_outline_names_a_symbol_of_the_assembler() {
+    let body = "%x:_(s64) = COPY $d0; %y:_(s64) = G_FSIN %x; $d0 = COPY %y; RET_ReallyLR implicit $d0";
+    for (triple, attributes, call) in [
+        ("aarch64-unknown-linux-gnu", "minsize", "BL <mcsymbol sin>, "),
+        ("arm64-apple-macosx", "minsize", "BL <mcsymbol _sin>, "),
+        ("aarch64-unknown-linux-gnu", "", "BL &sin, "),
+    ] {
+        let source = File { triple, attributes, body, ..X86_64 }.text();
+        let mut function = gmir::text::parse_function(&source).unwrap();
+        Pipeline::for_target(gmir::targets::AArch64::default()).run(&mut function).unwrap();
+        has(&gmir::text::function_to_string(&function), call, 1);
+
+        let body = &format!("{call}implicit $sp; RET_ReallyLR");
+        let read = gmir::text::parse_function(&File { triple, attributes, body, ..X86_64 }.text()).unwrap();
+        has(&read.to_string(), "BL &sin, ", 1);
+    }
 }

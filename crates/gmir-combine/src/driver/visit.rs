@@ -1,0 +1,288 @@
+//! What is done at one instruction. Each visit says whether there is a change, or an error, to follow.
+
+use super::commit::{Refusal, Transaction};
+use super::worklist::{Cursor, State};
+use super::{CombineError, Driver, Halt, Run, branches, sharing};
+use crate::index::{Candidates, Role, Root};
+use crate::{CombinerHelper, Hints};
+use alloc::string::String;
+use core::cell::Cell;
+use gmir_builder::{Expressions, MachineIRBuilder};
+use gmir_ir::opcodes::{G_IMPLICIT_DEF, G_PHI};
+use gmir_ir::{Block, Function, InsertPoint, Inst, Properties};
+use gmir_llvm::call_sequence::ArgumentHoister;
+
+/// Why an instruction is visited.
+#[derive(Clone, Copy, PartialEq)]
+enum Occasion {
+    Sweep,
+    Change,
+    /// This rule has asked for it.
+    Retry(u32),
+}
+
+impl Driver {
+    #[inline(always)]
+    pub(super) fn sweep_block(
+        &mut self,
+        function: &mut Function,
+        run: &mut Run<'_, '_>,
+        block: Block,
+    ) -> Result<(), Halt> {
+        let (index, mut hoister, mut next) =
+            (run.index, ArgumentHoister::default(), function.first_inst(block));
+        while let Some(inst) = next {
+            next = function.next_inst(inst);
+            let root = index.root(function.opcode(inst));
+            let role = if root.role == Role::Unknown { Role::of(function.info(inst)) } else { root.role };
+            let state = self.worklist.pass(inst);
+            if state != State::NEW
+                && !(state.is_ahead() && (state.is_due() || matches!(role, Role::Access | Role::Effect)))
+            {
+                continue;
+            }
+            let has_changed = match role {
+                Role::Idle | Role::Unknown => false,
+                Role::Pure => self.visit_pure(function, run, root, inst, Occasion::Sweep),
+                Role::Constant => self.visit_constant(function, run, root, inst),
+                Role::Access => {
+                    let facts = self.analyses.examine(function, inst);
+                    let is_due = state.is_due() || !facts.is_empty();
+                    let has_changed =
+                        is_due && self.try_rules(function, run, root, inst, facts, Occasion::Sweep);
+                    if !has_changed {
+                        self.analyses.pass_examined(function, inst);
+                    }
+                    has_changed
+                }
+                Role::Effect => {
+                    if hoister.meet(function, inst) {
+                        function.clear_changes();
+                        next = self.worklist.go_back(function, block, inst);
+                        continue;
+                    }
+                    let has_changed = root.has_rules()
+                        && state.is_due()
+                        && self.visit(function, run, inst, Occasion::Sweep);
+                    if !has_changed {
+                        self.analyses.pass(function, inst);
+                    }
+                    has_changed
+                }
+                Role::Branch => {
+                    let facts = branches::hints(function, &mut self.analyses, inst);
+                    self.try_rules(function, run, root, inst, facts, Occasion::Sweep)
+                }
+                Role::Other => {
+                    self.try_rules(function, run, root, inst, self.phi_hints(function, inst), Occasion::Sweep)
+                }
+                Role::Copy => self.visit(function, run, inst, Occasion::Sweep),
+            };
+            if has_changed && !self.dismiss(function, run, inst) {
+                next = self.follow(function, run, Some(inst), Cursor { block: Some(block), next })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the change at `root`, where the sweep stands, needs no following.
+    #[inline]
+    fn dismiss(&mut self, function: &mut Function, run: &Run<'_, '_>, root: Inst) -> bool {
+        // Only the first sweep has still to come to the branches of the block, which may now be empty.
+        let is_plain =
+            self.fired.is_none() && self.halt.is_none() && !self.is_sweep_over && run.observer.is_none();
+        let is_dismissed = is_plain
+            && !function.is_live(root)
+            && self.worklist.dismiss_changes(function, &mut self.analyses);
+        self.changes += usize::from(is_dismissed);
+        is_dismissed
+    }
+
+    /// Visits an instruction that the sweep has left behind, perhaps with just one rule.
+    #[inline]
+    pub(super) fn revisit(
+        &mut self,
+        function: &mut Function,
+        run: &mut Run<'_, '_>,
+        inst: Inst,
+        rule: Option<u32>,
+    ) -> bool {
+        function.is_live(inst)
+            && self.visit(function, run, inst, rule.map_or(Occasion::Change, Occasion::Retry))
+    }
+
+    #[inline(never)]
+    fn visit(
+        &mut self,
+        function: &mut Function,
+        run: &mut Run<'_, '_>,
+        inst: Inst,
+        occasion: Occasion,
+    ) -> bool {
+        let root = run.index.root(function.opcode(inst));
+        let role = if root.role == Role::Unknown { Role::of(function.info(inst)) } else { root.role };
+        let facts = match role {
+            Role::Pure if !matches!(occasion, Occasion::Retry(_)) => {
+                return self.visit_pure(function, run, root, inst, occasion);
+            }
+            Role::Constant => return self.visit_constant(function, run, root, inst),
+            Role::Copy if sharing::propagate_copy(function, inst) => {
+                return !function.changes().is_empty();
+            }
+            Role::Access => self.analyses.recall(function, inst),
+            Role::Branch | Role::Effect if function.has(inst, Properties::TERMINATOR) => {
+                branches::hints(function, &mut self.analyses, inst)
+            }
+            _ => self.phi_hints(function, inst),
+        };
+        self.try_rules(function, run, root, inst, facts, occasion)
+    }
+
+    #[inline]
+    fn phi_hints(&self, function: &Function, inst: Inst) -> Hints {
+        let is_in_loop =
+            function.opcode(inst) == G_PHI && self.loops.header(function.block_of(inst)).is_some();
+        if is_in_loop { Hints::IN_LOOP } else { Hints::empty() }
+    }
+
+    #[inline(always)]
+    fn visit_pure(
+        &mut self,
+        function: &mut Function,
+        run: &mut Run<'_, '_>,
+        root: &Root,
+        inst: Inst,
+        occasion: Occasion,
+    ) -> bool {
+        self.has_undef |= function.opcode(inst) == G_IMPLICIT_DEF;
+        let is_merged = Expressions::can_share(function, inst)
+            && sharing::merge_duplicate(
+                function,
+                &mut self.expressions,
+                &mut self.rivals,
+                &self.dominators,
+                inst,
+            );
+        is_merged || self.try_rules(function, run, root, inst, Hints::empty(), occasion)
+    }
+
+    #[inline(always)]
+    fn visit_constant(
+        &mut self,
+        function: &mut Function,
+        run: &mut Run<'_, '_>,
+        root: &Root,
+        inst: Inst,
+    ) -> bool {
+        let is_merged = Expressions::can_share(function, inst)
+            && sharing::merge_constant(
+                function,
+                &mut self.expressions,
+                &mut self.rivals,
+                &self.dominators,
+                inst,
+            );
+        // It may have left the place where the sweep stands.
+        is_merged
+            || root.has_rules() && self.try_rules(function, run, root, inst, Hints::empty(), Occasion::Change)
+    }
+
+    #[inline(always)]
+    fn try_rules(
+        &mut self,
+        function: &mut Function,
+        run: &mut Run<'_, '_>,
+        root: &Root,
+        inst: Inst,
+        facts: Hints,
+        occasion: Occasion,
+    ) -> bool {
+        match root.candidates(function, inst, facts) {
+            Some(mut candidates) => {
+                candidates.narrow(function, inst)
+                    && self.try_candidates(function, run, &mut candidates, inst, occasion)
+            }
+            None => false,
+        }
+    }
+
+    #[inline(never)]
+    fn try_candidates(
+        &mut self,
+        function: &mut Function,
+        run: &mut Run<'_, '_>,
+        candidates: &mut Candidates<'_>,
+        root: Inst,
+        occasion: Occasion,
+    ) -> bool {
+        let Run { index, target, .. } = *run;
+        let [building_folder, folder] = &mut self.folders;
+        let mut reuse = sharing::Reuse::new(&self.expressions, &self.dominators, building_folder);
+        let location = function.location(root);
+        let mut helper = CombinerHelper {
+            first_built: function.inst_capacity(),
+            builder: MachineIRBuilder::new(function, InsertPoint::Before(root)).with_simplifier(&mut reuse),
+            target,
+            dominators: &self.dominators,
+            loops: &self.loops,
+            analyses: &self.analyses,
+            folder,
+            edits: &mut self.edits,
+            is_sweep_over: self.is_sweep_over,
+            is_at_sweep: occasion == Occasion::Sweep,
+            retry: Cell::default(),
+        };
+        while let Some(number) = candidates.next(helper.function(), root) {
+            if matches!(occasion, Occasion::Retry(rule) if rule != number) {
+                continue;
+            }
+            let rule = index.rules.get(number as usize);
+            helper.restart(InsertPoint::Before(root), location);
+            let has_matched = rule.combine(&mut helper, root);
+            if has_matched
+                || !helper.edits.is_empty()
+                || !helper.function().changes().is_empty()
+                || helper.function().misuse().is_some()
+            {
+                let transaction = Transaction {
+                    root,
+                    first_built: helper.first_built,
+                    cfg_version: self.cfg_version,
+                    has_undef: self.has_undef,
+                };
+                let is_shortcut = matches!(helper.edits[..], [edit] if edit.is_shortcut(helper.function()))
+                    && helper.function().changes().is_empty();
+                match transaction.finish(
+                    helper.builder.function_mut(),
+                    target,
+                    &self.loops,
+                    helper.edits,
+                    has_matched,
+                ) {
+                    Ok(()) => {
+                        self.is_shortcut = is_shortcut;
+                        self.halt = self.count_rewrite(function, &index.rules, number).err();
+                        return self.halt.is_some() || !function.changes().is_empty();
+                    }
+                    Err(Refusal::Declined) => {}
+                    Err(Refusal::EntersLoop) => helper.retry_if_edges_change(),
+                    Err(Refusal::Invalid(reason)) => {
+                        self.halt = Some(bad_rewrite(function, root, rule.name(), reason));
+                        return true;
+                    }
+                }
+                helper.first_built = helper.function().inst_capacity();
+            }
+            if !helper.retry.get().when.is_empty() {
+                self.worklist.postpone(root, number, helper.retry.take());
+            }
+        }
+        false
+    }
+}
+
+#[cold]
+fn bad_rewrite(function: &Function, root: Inst, rule: &str, reason: String) -> Halt {
+    let (function, inst) = (function.name().into(), function.inst_to_string(root));
+    CombineError::BadRewrite { function, inst, rule: rule.into(), reason }.into()
+}
