@@ -33,6 +33,9 @@ pub(crate) struct Args {
     /// Test the JIT in place of the targets, and call its code too
     #[arg(long)]
     jit: bool,
+    /// Also count it as a failure if a second run of the combiner finds more
+    #[arg(long)]
+    twice: bool,
     /// Print each function
     #[arg(long)]
     print: bool,
@@ -46,6 +49,7 @@ impl Args {
         // A panic is reported with its function.
         std::panic::set_hook(Box::new(|_| {}));
         let mut campaign = Campaign::new(self.subjects()?)?;
+        campaign.subjects.iter_mut().for_each(|subject| subject.combines_twice = self.twice);
         campaign.run(self.first..self.first.saturating_add(self.count), self.print)?;
         print!("{}", campaign.tally.report(&campaign.subjects, self.list_steps));
         ensure!(campaign.tally.failures() == 0, "some functions failed");

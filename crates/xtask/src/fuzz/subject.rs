@@ -22,6 +22,8 @@ pub(super) enum Kind {
     Mismatch,
     Panic,
     OutOfFuel,
+    /// A second run of the combiner finds more.
+    Unfinished,
     /// A pass refused its input, or left something invalid or illegal.
     Error,
 }
@@ -42,6 +44,7 @@ pub(super) struct Subject {
     /// What chooses the target on the command line.
     options: String,
     pub(super) pipeline: Pipeline,
+    pub(super) combines_twice: bool,
     /// It stands in for the pipeline's own, to record its steps.
     legalizer: Legalizer,
     native: Option<Box<NativeCheck>>,
@@ -51,7 +54,7 @@ impl Subject {
     pub(super) fn new(options: String, pipeline: Pipeline) -> Self {
         let mut legalizer = Legalizer::new();
         legalizer.record_steps(true);
-        Self { options, pipeline, legalizer, native: None }
+        Self { options, pipeline, combines_twice: false, legalizer, native: None }
     }
 
     pub(super) fn with_native(self, check: Box<NativeCheck>) -> Self {
@@ -93,7 +96,7 @@ impl Subject {
                 self.run(pass, &mut after, tally)?;
                 match Checker::for_generated(seed).check(&before, &after) {
                     Ok(Verdict::Refuted(counterexample)) => Err((Kind::Mismatch, counterexample.to_string())),
-                    Ok(verdict) => Ok(verdict),
+                    Ok(verdict) => self.check_is_finished(pass, &after).map(|()| verdict),
                     Err(stop) => Err((Kind::Error, stop.to_string())),
                 }
             });
@@ -130,6 +133,20 @@ impl Subject {
         self.illegal_inst(function).map_or(Ok(()), |inst| {
             let (opcode, text) = (function.opcode(inst), function.inst_to_string(inst));
             Err((Kind::Error, format!("it leaves an illegal {opcode}\n  {text}")))
+        })
+    }
+
+    fn check_is_finished(&mut self, pass: Pass, function: &Function) -> Result<(), (Kind, String)> {
+        if pass != Pass::Combine || !self.combines_twice {
+            return Ok(());
+        }
+        let mut again = function.clone();
+        self.pipeline.run_pass(pass, &mut again).map_err(|error| (Kind::Error, error.to_string()))?;
+        let (once, twice) = (function.to_string(), again.to_string());
+        let changed = once.lines().zip(twice.lines()).find(|(once, twice)| once != twice);
+        changed.map_or(Ok(()), |(line, _)| {
+            let opcode = line.split_whitespace().find(|word| word.starts_with("G_")).unwrap_or("a block");
+            Err((Kind::Unfinished, format!("a second run changes {opcode}\n{line}")))
         })
     }
 

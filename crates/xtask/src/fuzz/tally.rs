@@ -86,6 +86,9 @@ impl Tally {
             failures(Kind::OutOfFuel),
             failures(Kind::Error),
         );
+        if let unfinished @ 1.. = failures(Kind::Unfinished) {
+            _ = writeln!(report, "a second run of the combiner changes {unfinished}");
+        }
         report
     }
 

@@ -1,8 +1,9 @@
 //! Shapes with very many blocks, edges or phis.
 
 use super::shapes::{Shape, Sketch, shapes};
+use gmir::ir::MemFlags;
 use gmir::llt::{S1, S64};
-use gmir::{Block, IntPredicate, Reg};
+use gmir::{Block, IntPredicate, MemOperand, Reg};
 
 pub(super) fn all() -> impl Iterator<Item = Shape> {
     shapes![
@@ -22,6 +23,7 @@ pub(super) fn all() -> impl Iterator<Item = Shape> {
         many_phis,
         phi_cycle,
         loop_nest,
+        phi_nest,
         many_loops,
         many_latches,
         tangled_loops,
@@ -243,6 +245,25 @@ fn loop_nest(s: &mut Sketch) -> Reg {
     open.into_iter().rev().fold(inner, |last, level| s.close_loop(level, last))
 }
 
+/// Nested loops that carry one value, which none of them changes.
+fn phi_nest(s: &mut Sketch) -> Reg {
+    let mut open = Vec::new();
+    let inner = s.grow_leaving(5, s.x, |s, last, _| {
+        let (from, phi) = (s.next_block(), s.phi(S64));
+        s.add_incoming(phi, last, from);
+        open.push((s.block(), phi));
+        phi
+    });
+    for (header, phi) in open.into_iter().rev() {
+        let (pointer, access) = (s.pointer, MemOperand::load(S64).with(MemFlags::VOLATILE));
+        let polled = s.load(S64, pointer, access);
+        let goes_on = s.icmp(IntPredicate::Ult, polled, inner);
+        let latch = s.leave_if(goes_on, header);
+        s.add_incoming(phi, inner, latch);
+    }
+    inner
+}
+
 fn many_loops(s: &mut Sketch) -> Reg {
     s.grow(s.x, |s, last, _| {
         let level = s.open_loop(last);
@@ -261,7 +282,7 @@ fn tangled_loops(s: &mut Sketch) -> Reg {
     let condition = s.icmp(IntPredicate::Ult, x, y);
     s.leave_if(condition, end);
     let mut step = |s: &mut Sketch, previous, count| {
-        let (pointer, access) = (s.pointer, gmir::MemOperand::load(S64).with(gmir::ir::MemFlags::VOLATILE));
+        let (pointer, access) = (s.pointer, MemOperand::load(S64).with(MemFlags::VOLATILE));
         let polled = s.load(S64, pointer, access);
         let condition = s.is_case(polled, count);
         s.leave_if(condition, previous)

@@ -12,6 +12,9 @@ use std::time::{Duration, Instant};
 pub(super) const STAGES: [&str; 7] =
     ["read", "verify", "combine", "localize", "legalize", "combine again", "write"];
 
+/// The first of them that is a pass.
+pub(super) const COMBINE: usize = 2;
+
 /// Every measurement runs on so small a stack.
 const STACK_SIZE: usize = 256 << 10;
 
@@ -79,7 +82,7 @@ pub(super) fn print_cost(file: &Path, target: &str) -> Result<()> {
         }
         last = now;
     };
-    on_stack(STACK_SIZE, || compile(&text, target, &mut lap))?;
+    on_stack(STACK_SIZE, || Compiler::new(target)?.compile(&text, &mut lap))?;
     println!("{}", peak_mebibytes()? - idle);
     Ok(())
 }
@@ -91,26 +94,42 @@ pub(super) fn on_stack<T: Send>(size: usize, work: impl FnOnce() -> Result<T> + 
     })
 }
 
-/// Calls `lap` with `false` once the tables are ready, and with `true` after each of the [`STAGES`].
-pub(super) fn compile(text: &str, target: &str, lap: &mut dyn FnMut(bool)) -> Result<String> {
-    let target = targets::lookup(target, "")?;
-    let (mut reader, mut function) =
-        (Reader::new().with_data_model(target.data_model()), Function::default());
-    let (mut pipeline, mut output) = (Pipeline::for_shared_target(target.into()), String::new());
-    lap(false);
-    let file = MirFile::new(text)?;
-    let document = file.documents().next().context("there is no function")?;
-    let origin = reader.read(document, &mut function)?.context("it is not generic machine IR")?;
-    lap(true);
-    function.verify()?;
-    lap(true);
-    for pass in pipeline.passes().to_vec() {
-        pipeline.run_pass(pass, &mut function)?;
-        lap(true);
+pub(super) struct Compiler {
+    reader: Reader,
+    function: Function,
+    pipeline: Pipeline,
+}
+
+impl Compiler {
+    pub(super) fn new(target: &str) -> Result<Self> {
+        let target = targets::lookup(target, "")?;
+        let reader = Reader::new().with_data_model(target.data_model());
+        Ok(Self {
+            reader,
+            function: Function::default(),
+            pipeline: Pipeline::for_shared_target(target.into()),
+        })
     }
-    origin.write(&mut output, &function);
-    lap(true);
-    Ok(output)
+
+    /// Calls `lap` with `false` at the start, and with `true` after each of the [`STAGES`].
+    pub(super) fn compile(&mut self, text: &str, lap: &mut dyn FnMut(bool)) -> Result<String> {
+        let Self { reader, function, pipeline } = self;
+        lap(false);
+        let file = MirFile::new(text)?;
+        let document = file.documents().next().context("there is no function")?;
+        let origin = reader.read(document, function)?.context("it is not generic machine IR")?;
+        lap(true);
+        function.verify()?;
+        lap(true);
+        for pass in pipeline.passes().to_vec() {
+            pipeline.run_pass(pass, function)?;
+            lap(true);
+        }
+        let mut output = String::new();
+        origin.write(&mut output, function);
+        lap(true);
+        Ok(output)
+    }
 }
 
 fn peak_mebibytes() -> Result<f64> {

@@ -49,6 +49,7 @@ pub(super) fn all() -> impl Iterator<Item = Shape> {
         byte_store_run,
         load_run,
         update_run,
+        stack_machine,
         pointer_chain,
         stack_objects,
         one_stack_object,
@@ -290,6 +291,20 @@ fn update_run(s: &mut Sketch) -> Reg {
         let sum = s.add(first, second);
         s.store_at(sum, 8 * (count % 13));
         sum
+    })
+}
+
+/// Each step loads two of 200 slots, and stores their difference and product back.
+fn stack_machine(s: &mut Sketch) -> Reg {
+    s.grow(s.x, |s, _, count| {
+        let slots = [17, 41].map(|shift| {
+            8 * ((u64::from(count + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> shift) % 200) as u32
+        });
+        let [first, second] = slots.map(|slot| s.load_at(slot));
+        let (difference, product) = (s.sub(first, second), s.mul(first, second));
+        s.store_at(difference, slots[0]);
+        s.store_at(product, slots[1]);
+        product
     })
 }
 
