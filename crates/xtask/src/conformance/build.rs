@@ -122,13 +122,12 @@ impl<'a> Build<'a> {
         }
         let after = if stage == Stage::Combine { self.case.target.combiner() } else { "legalizer" };
         let compiled = self.compile(shell.clone(), &text, after, true).or_else(|error| {
-            let own = self.llvm_alone().err().map(|own| own.to_string());
-            match complaint(&error.to_string()) {
-                Some(ours) if own.as_deref().and_then(complaint) == Some(ours) => {
-                    self.compile(shell, &text, after, false)
-                }
-                _ => Err(error),
-            }
+            let log = error.to_string();
+            let is_shared =
+                |ours| self.llvm_alone().is_err_and(|own| complaint(&own.to_string()) == Some(ours));
+            let is_llvms_own = stage == Stage::Combine && log.contains(WIDENED_BOOLEAN)
+                || complaint(&log).is_some_and(is_shared);
+            if is_llvms_own { self.compile(shell, &text, after, false) } else { Err(error) }
         });
         let compiled = compiled.map_err(|error| self.with_llvm_alone(error))?;
         let selected = self.check_fallbacks(&compiled.log);
@@ -375,6 +374,9 @@ fn digest(value: impl Hash) -> String {
     value.hash(&mut hasher);
     format!("{:016x}", hasher.finish())
 }
+
+/// What llc's verifier says of the code that its own legalizer and selector make of an `s1` extended to 64 bits on x86.
+const WIDENED_BOOLEAN: &str = "GR64 does not fully support subreg index sub_8bit";
 
 /// What llc's verifier first objected to, without the place.
 fn complaint(log: &str) -> Option<&str> {
