@@ -6,6 +6,7 @@ rules! {
     pub(super) X86Rules;
 
     /// LLVM's selector gives this one extension a register class that its conditional move does not take.
-    x86_extend_true_arm:  select(c, anyext(x: s16), f): s32 => select(c, zext(x), f);
-    x86_extend_false_arm: select(c, t, anyext(x: s16)): s32 => select(c, t, zext(x));
+    /// Any other use of it must go on seeing the same open bits.
+    x86_extend_true_arm:  select(c, one_use anyext(x: s16), f): s32 => select(c, zext(x), f);
+    x86_extend_false_arm: select(c, t, one_use anyext(x: s16)): s32 => select(c, t, zext(x));
 }
