@@ -108,6 +108,15 @@ impl ConstantFolder {
     }
 
     fn evaluate(&mut self, function: &Function, request: &Request<'_>) -> Option<()> {
+        // Folding would tie the proof of a rule to the values that its constants happen to have.
+        if request
+            .inputs
+            .iter()
+            .flat_map(|&input| lanes(function, input).flatten())
+            .any(|bits| bits.trace().is_some())
+        {
+            return None;
+        }
         let instruction = Instruction {
             flags: request.flags,
             attribute: function.attribute(request.attr),

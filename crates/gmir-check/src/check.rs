@@ -14,6 +14,7 @@ use crate::{Program, Solver, Stop, Value, World};
 use gmir_ir::domain::Domain;
 use gmir_ir::meaning::regroup;
 use gmir_ir::{ByteOrder, Function, Int};
+use inputs::Inputs;
 use std::fmt;
 use testing::Tester;
 
@@ -48,6 +49,8 @@ pub enum Verdict {
     Proved,
     /// None of the inputs that were tried told them apart.
     Tested(Testing),
+    /// No run of the original finished, and there is no proof.
+    NotChecked(Testing),
     /// The rewritten function does something that the original does not allow.
     Refuted(Box<Counterexample>),
 }
@@ -101,6 +104,11 @@ impl fmt::Display for Verdict {
         match self {
             Self::Proved => f.write_str("proved"),
             Self::Tested(testing) => write!(f, "{testing}"),
+            Self::NotChecked(Testing { skipped, undefined, not_proved, .. }) => {
+                write!(f, "not checked: of {skipped} runs of the original, {undefined} were undefined")?;
+                write!(f, " and {} did not finish", skipped - undefined)?;
+                not_proved.iter().try_for_each(|why| write!(f, " ({why})"))
+            }
             Self::Refuted(counterexample) => write!(f, "refuted: {counterexample}"),
         }
     }
@@ -157,6 +165,7 @@ pub struct Checker {
     solver: Option<Solver>,
     /// The seed of the inputs, if they must suit a generated function.
     generated: Option<u64>,
+    tries_landmarks: bool,
 }
 
 /// The two functions of a check, and how both are called.
@@ -170,13 +179,13 @@ struct Pair<'a> {
 impl Checker {
     /// A checker that only tests, with [`Effort::QUICK`].
     pub fn new() -> Self {
-        Self { effort: Effort::QUICK, solver: None, generated: None }
+        Self { effort: Effort::QUICK, solver: None, generated: None, tries_landmarks: false }
     }
 
     /// A checker that tries a few inputs, which `seed` decides, of the kind that the functions of a
     /// [`Generator`](crate::Generator) expect.
     pub fn for_generated(seed: u64) -> Self {
-        Self { effort: Effort { samples: 4, exhaustive_up_to: 0 }, solver: None, generated: Some(seed) }
+        Self { effort: Effort { samples: 4, exhaustive_up_to: 0 }, generated: Some(seed), ..Self::new() }
     }
 
     /// Sets how many inputs are tried.
@@ -187,6 +196,15 @@ impl Checker {
     /// Also tries to prove what passes the tests.
     pub fn with_solver(self, solver: Solver) -> Self {
         Self { solver: Some(solver), ..self }
+    }
+
+    /// Also tries the inputs next to the functions' constants, and makes those of a counterexample simple.
+    pub(crate) fn with_landmarks(self) -> Self {
+        Self { tries_landmarks: true, ..self }
+    }
+
+    pub(crate) fn solver(&mut self) -> Result<&mut Solver, &'static str> {
+        self.solver.as_mut().ok_or("there is no solver")
     }
 
     /// Checks that `after` refines `before`.
@@ -208,23 +226,39 @@ impl Checker {
         };
         let engines = Tester::engines(&pair);
         let mut tester = Tester::new(&pair, &engines);
-        let mut verdict = tester.test(self.effort, self.generated)?;
+        let inputs = Inputs::new(&pair, self.effort, self.generated);
+        let inputs = if self.tries_landmarks { inputs.with_landmarks() } else { inputs };
+        let mut verdict = match tester.test(inputs, self.effort, self.generated)? {
+            Verdict::Refuted(counterexample) if self.tries_landmarks => {
+                Verdict::Refuted(tester.simplified(counterexample))
+            }
+            verdict => verdict,
+        };
         if let (Verdict::Tested(testing), Some(solver)) = (&mut verdict, &mut self.solver) {
             match proving::prove(&pair, &mut tester, solver) {
                 Ok(decided) => return Ok(decided),
                 Err(why) => testing.not_proved = Some(why),
             }
         }
-        Ok(verdict)
+        Ok(match verdict {
+            Verdict::Tested(testing) if testing.agreed + testing.left_open == 0 => {
+                Verdict::NotChecked(testing)
+            }
+            verdict => verdict,
+        })
     }
 }
 
 /// How `after` fails to refine `before`, if a quick test shows that it does.
 ///
-/// Functions that cannot be interpreted show no fault. That is logged as a warning.
+/// Functions that cannot be interpreted, or of which no run finishes, show no fault. That is logged as a warning.
 pub fn find_fault(before: &Function, after: &Function) -> Option<String> {
-    let verdict = Checker::new().check(before, after).inspect_err(|stop| log::warn!("not checked: {stop}"));
-    verdict.ok()?.counterexample().map(ToString::to_string)
+    match Checker::new().check(before, after) {
+        Err(stop) => log::warn!("not checked: {stop}"),
+        Ok(verdict @ Verdict::NotChecked(_)) => log::warn!("in function `{}`: {verdict}", after.name()),
+        Ok(verdict) => return verdict.counterexample().map(ToString::to_string),
+    }
+    None
 }
 
 impl Default for Checker {

@@ -6,9 +6,10 @@ use crate::machine::LockFree;
 use gmir_ir::meaning::Attribute;
 use gmir_ir::opcodes::*;
 use gmir_ir::{
-    Attr, Block, Dominators, Flags, Function, Inst, Llt, OpcodeInfo, Properties, Reg, SecondaryMap,
+    Attr, Block, Dominators, Flags, Function, Inst, Llt, Opcode, OpcodeInfo, Properties, Reg, SecondaryMap,
     StackSlot, Use,
 };
+use gmir_llvm::intrinsic::Intrinsic;
 use smallvec::SmallVec;
 
 /// A verified function, with what the machine needs to know of it.
@@ -25,6 +26,8 @@ pub(crate) struct Code<'f> {
     pub(crate) escapes: SecondaryMap<StackSlot, bool>,
     /// Whether a marker starts a stack object's life, which otherwise starts with the frame.
     pub(crate) is_started: SecondaryMap<StackSlot, bool>,
+    /// Whether the physical registers still hold the arguments, after the steps so far.
+    is_at_arguments: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -67,6 +70,9 @@ pub(crate) enum Action {
     CloseCall(u32),
     Call(Box<TargetCall>),
     LockFree(Box<LockFree>),
+    MaskedAtomic(Opcode),
+    /// Leave this many open bits in a register.
+    Scramble(Register, u32),
     Return(Vec<Register>),
     Unknown,
 }
@@ -95,6 +101,7 @@ impl<'f> Code<'f> {
             lanes: 0,
             escapes: SecondaryMap::new(),
             is_started: SecondaryMap::new(),
+            is_at_arguments: true,
         };
         for &block in Dominators::new(function).reverse_post_order() {
             code.starts[block] = code.steps.len();
@@ -119,14 +126,19 @@ impl<'f> Code<'f> {
             (G_PTR_ADD, &[base, offset]) => {
                 self.regs[base].predates_frame && function.constant(offset).is_some()
             }
+            (COPY | G_INTTOPTR, &[source]) => self.regs[source].predates_frame,
+            (COPY_FROM_PHYSICAL, _) => {
+                self.is_at_arguments && function.entry() == Some(function.block_of(inst))
+            }
             _ => opcode == G_PARAMS,
         };
+        self.is_at_arguments &= !matches!(opcode, TARGET | COPY_TO_PHYSICAL);
         for &reg in results {
             let ty = function.ty(reg);
             self.regs[reg] = RegInfo {
                 ty,
                 offset: self.lanes,
-                is_undef: opcode == G_IMPLICIT_DEF,
+                is_undef: is_undef(function, inst),
                 origin,
                 predates_frame,
             };
@@ -161,9 +173,13 @@ impl<'f> Code<'f> {
         let (function, info) = (self.function, self.function.info(inst));
         let register = |name| Some(self.convention?.register(&function[name])?.0);
         Some(match (info.opcode, function[inst].attr()) {
-            (DEBUG | G_IMPLICIT_DEF | G_INVOKE_REGION_START | G_PREFETCH | G_FENCE | G_DEBUGTRAP, _) => {
-                Action::Nothing
+            _ if is_undef(function, inst) => Action::Nothing,
+            (G_INTRINSIC_W_SIDE_EFFECTS, _)
+                if let Some(Intrinsic::MaskedAtomic(opcode)) = Intrinsic::of(function, inst) =>
+            {
+                Action::MaskedAtomic(opcode)
             }
+            (DEBUG | G_INVOKE_REGION_START | G_PREFETCH | G_FENCE | G_DEBUGTRAP, _) => Action::Nothing,
             (COPY_FROM_PHYSICAL, Attr::Operand(name)) => Action::Read(register(name)?),
             (COPY_TO_PHYSICAL, Attr::Operand(name)) => Action::Write(register(name)?),
             (TARGET, _) if !function.results(inst).is_empty() => Action::Unknown,
@@ -196,6 +212,16 @@ impl Step<'_> {
     }
 }
 
+/// Whether `inst` defines a virtual register as an undef, by the generic opcode or the plain one.
+fn is_undef(function: &Function, inst: Inst) -> bool {
+    match (function.opcode(inst), function[inst].attr(), function.results(inst)) {
+        (TARGET, Attr::Verbatim(text), &[result]) => {
+            mnemonic(&function[text]) == "IMPLICIT_DEF" && function.ty(result).is_valid()
+        }
+        (opcode, ..) => opcode == G_IMPLICIT_DEF,
+    }
+}
+
 /// Whether a use of a pointer accesses memory through it, or makes another whose origin is known.
 fn only_addresses(function: &Function, Use { user, position }: Use) -> bool {
     match function.opcode(user) {
@@ -225,6 +251,10 @@ fn decode(convention: Convention, text: &str) -> Option<Action> {
     };
     Some(match name {
         "CFI_INSTRUCTION" | "FAKE_USE" => Action::Nothing,
+        "IMPLICIT_DEF" => {
+            let (register, width) = convention.register(text.split_once('=')?.0)?;
+            Action::Scramble(register, width)
+        }
         // One thread sees no fence.
         "MFENCE" => Action::Nothing,
         "G_AARCH64_PREFETCH" | "G_AARCH64_RANGE_PREFETCH" => Action::Nothing,

@@ -9,6 +9,7 @@ mod environment;
 mod libcall;
 mod library;
 mod lock_free;
+mod masked_atomic;
 mod memory;
 mod objects;
 mod registers;
@@ -217,6 +218,11 @@ impl<'a> Machine<'a> {
             &Action::CloseCall(size) => self.close_call(size),
             Action::Call(call) => self.call_in_registers(step, call),
             Action::LockFree(operation) => self.access_lock_free(operation),
+            &Action::MaskedAtomic(opcode) => self.update_masked(step, opcode),
+            &Action::Scramble(register, width) => self.write_physical(
+                register,
+                [Lane::defined(self.engine.choose(Term::TRUE, width))].into_iter().collect(),
+            ),
             Action::Return(registers) => self.return_registers(registers),
             Action::Unknown => Err(Reason::unsupported("gmir does not know this instruction or register")),
         }
@@ -298,9 +304,11 @@ impl<'a> Machine<'a> {
                 let address = self.defined(self.get(step.inputs[0])[0], "branches on poison")?;
                 let successors =
                     step.inst.map_or(&[][..], |inst| function.successors(function.block_of(inst)));
-                let targets: Vec<_> =
-                    successors.iter().map(|&block| (self.block_address(block), block)).collect();
-                self.branch_among(step, address, targets.into_iter())
+                // Blocks lie further from the tables than a short entry reaches, so only its bits tell them apart.
+                let width = address.width().min(8 * self.jump_entry_size() as u32);
+                let key = |block| self.block_address(block) & u64::MAX >> u64::BITS.saturating_sub(width);
+                let targets: Vec<_> = successors.iter().map(|&block| (key(block), block)).collect();
+                self.branch_among(step, address.extract(0, width), targets.into_iter())
             }
             (G_UNREACHABLE, _) => self.dead_end("control reaches an unreachable instruction"),
             (G_RETURN, _) => {

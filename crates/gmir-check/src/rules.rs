@@ -1,47 +1,37 @@
 //! Checking rules, with no test from their authors.
 //!
-//! The checker draws small functions on which a rule fires, runs the compiled rule on each in the real driver,
-//! and checks that the result refines what was there.
+//! The checker finds small functions on which a rule fires, runs the compiled rule on each in the real driver,
+//! and checks that the result refines what was there. With a solver, it does that for all constants at once.
 
+mod case;
 mod drawing;
+mod edges;
 mod instance;
 mod numbers;
+mod proof;
+mod report;
+mod samples;
 mod search;
+mod shrink;
 mod subject;
+mod testing;
+mod tracer;
 mod types;
 
 pub(crate) use drawing::meaningful_flags;
+pub(crate) use report::indented;
+pub use report::{Coverage, Fault};
 
-use crate::{Checker, Counterexample, Effort, Solver, Verdict, snapshot};
+use crate::{Checker, Solver, Verdict, snapshot};
 use drawing::Setting;
 use gmir_combine::{RuleSet, Rules, Sampler};
-use gmir_ir::opcodes::G_CALL;
-use gmir_ir::{Dominators, Function, Llt, TypeClass};
-use search::{Rewrite, Search};
-use std::fmt::{self, Write};
-use subject::{RuleSubject, Subject, Transformation};
+use gmir_ir::{Function, Llt, TypeClass};
+use report::describe;
+use search::Search;
+use subject::{Instance, RuleSubject, Subject, Transformation};
 
-/// Every narrow width, where few constants and inputs exist, then odd and wide ones, then vectors.
-#[rustfmt::skip]
-const TESTED: &[Setting] = &Setting::all([
-    (1, 1), (1, 2), (1, 3), (1, 4), (1, 5), (1, 6), (1, 7), (1, 8),
-    (1, 13), (1, 16), (1, 24), (1, 32), (1, 33), (1, 64), (1, 65), (1, 128), (1, 144),
-    (2, 1), (2, 3), (3, 8), (4, 32), (2, 64),
-]);
-
-/// One bit is here for the rules that fire at no other width.
-const PROVED: &[Setting] = &Setting::all([(1, 1), (1, 8), (1, 16), (1, 32), (1, 64)]);
-
-/// How many runs of the interpreter each setting gets, at depth one.
-const RUNS_PER_SETTING: u32 = 400;
-/// A run of a longer function counts as several.
-const INSTS_PER_RUN: usize = 16;
-/// What preparing a check costs, counted in runs.
-const RUNS_PER_INSTANCE: u32 = 12;
-/// How many instances are proved at each width.
-const PROOFS_PER_SETTING: u32 = 3;
-/// How many instances may be drawn to find one that can be put to the solver.
-const DRAWS_PER_PROOF: u32 = 10;
+/// A rule counts as proved once it is up to this width.
+const PROVED_UP_TO: u32 = 64;
 
 /// Checks rules, and other rewrites such as the legalizer's. The outcome is the same on every run.
 #[derive(Debug)]
@@ -50,69 +40,15 @@ pub struct RuleChecker {
     prover: Option<Checker>,
 }
 
-/// What a check that found no fault has covered.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Coverage {
-    /// The distinct instances on which the rule fired.
-    pub instances: u32,
-    /// Those of them that were run on every input.
-    pub exhaustive: u32,
-    /// The inputs, over all instances, on which the original is defined.
-    pub runs: u64,
-    /// The instances that were proved for every input.
-    pub proved: u32,
-    /// Why an instance that was put to the solver was not proved.
-    pub not_proved: Option<String>,
-    /// Whether every instance computes with floats.
-    pub is_about_floats: bool,
+/// A fault, with the instance if that refutes the rule.
+struct Finding {
+    fault: Fault,
+    instance: Option<Instance>,
 }
 
-/// Why a rule fails its check.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Fault {
-    /// It made a wrong rewrite.
-    #[error(
-        "it is wrong: it turns\n{}\ninto\n{}\nand then, {counterexample}",
-        indented(before),
-        indented(after)
-    )]
-    Refuted {
-        /// The instance, as a [snippet](snapshot).
-        before: String,
-        /// What the rule made of it.
-        after: String,
-        /// An input that tells the two apart.
-        counterexample: Box<Counterexample>,
-    },
-    /// It fired on no instance, for this reason.
-    #[error("it never fired: {0}")]
-    NeverFired(String),
-    /// It panicked, built something invalid, or has an instance that cannot be run.
-    #[error("it cannot be checked on\n{}\n{reason}", indented(instance))]
-    Broken {
-        /// The instance, as a [snippet](snapshot).
-        instance: String,
-        /// What went wrong.
-        reason: String,
-    },
-}
-
-impl Coverage {
-    /// Whether the solver was asked, and proved every instance that it was given.
-    pub fn is_proved(&self) -> bool {
-        self.proved > 0 && self.not_proved.is_none()
-    }
-}
-
-impl fmt::Display for Coverage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.is_proved() {
-            write!(f, "proved on {} instances, and ", self.proved)?;
-        }
-        write!(f, "tested on {} instances, {} of them exhaustively", self.instances, self.exhaustive)?;
-        self.not_proved.iter().try_for_each(|why| write!(f, "; not proved, as {why}"))
+impl From<Fault> for Box<Finding> {
+    fn from(fault: Fault) -> Self {
+        Box::new(Finding { fault, instance: None })
     }
 }
 
@@ -122,19 +58,32 @@ impl RuleChecker {
         Self { depth: 1, prover: None }
     }
 
-    /// Spends `depth` times as long on testing.
+    /// Spends `depth` times as long on testing. It tries all that a lesser depth does.
     pub fn with_depth(self, depth: u32) -> Self {
         Self { depth: depth.clamp(1, 10_000), ..self }
     }
 
-    /// Also proves instances of 8, 16, 32 and 64 bits, each for all its inputs.
+    /// Also proves each `rules!` rule for every constant, and some instances of whatever that leaves.
     pub fn with_solver(self, solver: Solver) -> Self {
         Self { prover: Some(Checker::new().with_solver(solver)), ..self }
     }
 
     /// Checks the rule of `rules` that is called `name`.
     pub fn check(&mut self, rules: &RuleSet, name: &str) -> Result<Coverage, Fault> {
-        self.check_subject(&mut RuleSubject::new(rules, name).map_err(Fault::NeverFired)?)
+        let (mut subject, mut coverage) =
+            (RuleSubject::new(rules, name).map_err(Fault::NeverFired)?, Coverage::default());
+        let outcome = testing::test(&mut subject, self.depth, &mut coverage)
+            .and_then(|()| self.prove(&mut subject, &mut coverage));
+        let Err(mut finding) = outcome else { return Ok(coverage) };
+        if let (Some(prover), Some(rule)) = (&mut self.prover, subject.pattern()) {
+            let mut narrower =
+                (2..finding.width()).map(|width| proof::prove(&mut subject, &rule, prover, &[1, width]));
+            finding = narrower
+                .find_map(Result::err)
+                .filter(|found| found.is_narrower_than(&finding))
+                .unwrap_or(finding);
+        }
+        Err(self.shrunk(&mut subject, *finding))
     }
 
     /// Checks any transformation, such as a step of the legalizer, on the functions that `draw` builds.
@@ -145,31 +94,63 @@ impl RuleChecker {
         draw: impl Fn(&mut dyn Sampler<'_>),
         mut transform: impl FnMut(&mut Function) -> Result<bool, String>,
     ) -> Result<Coverage, Fault> {
-        self.check_subject(&mut Transformation { draw: &draw, transform: &mut transform })
+        let (mut subject, mut coverage) =
+            (Transformation { draw: &draw, transform: &mut transform }, Coverage::default());
+        let outcome = testing::test(&mut subject, self.depth, &mut coverage).and_then(|()| {
+            let Some(prover) = &mut self.prover else { return Ok(()) };
+            coverage.not_proved = Some("it has no pattern".into());
+            samples::prove(&mut subject, prover, &mut coverage)
+        });
+        outcome.map(|()| coverage).map_err(|finding| self.shrunk(&mut subject, *finding))
     }
 
-    fn check_subject(&mut self, subject: &mut dyn Subject) -> Result<Coverage, Fault> {
-        let depth = self.depth * subject.breadth();
-        let mut search = Search::new(subject);
-        let mut coverage = Coverage { is_about_floats: true, ..Coverage::default() };
-        test(&mut search, depth, &mut coverage)?;
-        match coverage {
-            Coverage { instances: 0, .. } => return Err(Fault::NeverFired(search.obstacle())),
-            Coverage { runs: 0, .. } => {
-                return Err(Fault::NeverFired("its instances are all undefined".into()));
+    fn prove(&mut self, subject: &mut RuleSubject, coverage: &mut Coverage) -> Result<(), Box<Finding>> {
+        let Some(prover) = &mut self.prover else { return Ok(()) };
+        match subject.pattern() {
+            None => coverage.not_proved = Some("it is written by hand".into()),
+            Some(rule) => {
+                let proof::Proof { widths, obstacle } = proof::prove(subject, &rule, prover, &proof::WIDTHS)?;
+                let has_come_far = obstacle.as_ref().is_none_or(|(_, width)| *width > Some(PROVED_UP_TO));
+                coverage.is_proved = has_come_far && !widths.is_empty();
+                coverage.not_proved = obstacle
+                    .map(|(why, width)| width.map_or(why.clone(), |width| format!("{why} at width {width}")));
+                coverage.proved_widths = widths;
             }
-            _ => {}
         }
-        if let Some(prover) = &mut self.prover {
-            prove(prover, &mut search, &mut coverage)?;
-        }
-        Ok(coverage)
+        if coverage.is_proved { Ok(()) } else { samples::prove(subject, prover, coverage) }
+    }
+
+    /// The fault at the least width at which tests find one, and with the simplest constants.
+    fn shrunk(&mut self, subject: &mut dyn Subject, finding: Finding) -> Fault {
+        let narrower = (1..finding.width()).filter_map(|width| testing::test_width(subject, width).err());
+        let finding =
+            { narrower }.find(|found| found.is_narrower_than(&finding)).map_or(finding, |found| *found);
+        let mut tester = Checker::new().with_landmarks();
+        let is_found_by_tests = |instance: &Instance| matches!(instance.rewritten(subject), Ok(Some(after)) if judge(&mut tester, instance, &after).is_err());
+        let needs_solver = !finding.instance.as_ref().is_some_and(is_found_by_tests);
+        shrink::shrink(subject, self.prover.as_mut().filter(|_| needs_solver).unwrap_or(&mut tester), finding)
     }
 }
 
 impl Default for RuleChecker {
     fn default() -> Self {
         Self::new()
+    }
+}
+
+impl Finding {
+    /// The widest lane of integers or floats in its instance, or zero if it has none.
+    fn width(&self) -> u32 {
+        let Some(Instance { function, .. }) = &self.instance else { return 0 };
+        let types = function
+            .all_insts()
+            .flat_map(|inst| function.results(inst))
+            .map(|&reg| function.ty(reg).element());
+        types.filter(|ty| ty.is_scalar()).map(Llt::bits).max().unwrap_or(0)
+    }
+
+    fn is_narrower_than(&self, other: &Self) -> bool {
+        self.instance.is_some() && self.width() < other.width()
     }
 }
 
@@ -191,103 +172,24 @@ pub(crate) fn drawn_instance(draw: &dyn Fn(&mut dyn Sampler<'_>), ty: Llt, seed:
 
 fn first_instance(subject: &mut dyn Subject, ty: Llt, seed: u64, patience: u32) -> Option<Function> {
     let setting = Setting { lanes: ty.lanes(), width: ty.element_bits() };
-    Some(Search::new(subject).with_seed(seed).next(setting, patience).ok()??.before.clone())
-}
-
-/// Tests at every setting. A rule that fires at few is sought harder at the others, and then tested more at those.
-fn test(search: &mut Search, depth: u32, coverage: &mut Coverage) -> Result<(), Fault> {
-    let budget = RUNS_PER_SETTING * depth;
-    let (mut owed, mut fruitful) = (budget * TESTED.len() as u32 / 3, Vec::new());
-    for patience in [1, 4, 50] {
-        if owed == 0 || patience > 4 && coverage.runs > 0 {
-            break;
-        }
-        for &setting in TESTED {
-            let spent = test_at(search, setting, budget, patience * depth.isqrt(), coverage)?;
-            owed = owed.saturating_sub(spent);
-            fruitful.extend((spent >= budget).then_some(setting));
-        }
-    }
-    for &setting in fruitful.iter().cycle().take(owed.div_ceil(budget) as usize) {
-        test_at(search, setting, budget, depth.isqrt(), coverage)?;
-    }
-    Ok(())
-}
-
-/// Tests new instances until `budget` runs are spent or no more are found, and says how many were spent.
-fn test_at(
-    search: &mut Search,
-    setting: Setting,
-    budget: u32,
-    patience: u32,
-    coverage: &mut Coverage,
-) -> Result<u32, Fault> {
-    let mut spent = 0;
-    while spent < budget
-        && let Some(rewrite) = search.next(setting, patience)?
-    {
-        // The first instance may take most of the budget. The rest are there to vary constants and flags.
-        let weight = rewrite.after.all_insts().count().div_ceil(INSTS_PER_RUN) as u32;
-        let effort = match spent {
-            0 if weight <= 2 => Effort { samples: 100, exhaustive_up_to: budget * 3 / 4 },
-            _ => Effort { samples: 24, exhaustive_up_to: 40 },
-        };
-        coverage.instances += 1;
-        coverage.is_about_floats &= has_floats(rewrite.before);
-        spent += weight * RUNS_PER_INSTANCE;
-        if let Verdict::Tested(testing) = judge(&mut Checker::new().with_effort(effort), &rewrite)? {
-            coverage.exhaustive += u32::from(testing.is_exhaustive);
-            coverage.runs += u64::from(testing.agreed + testing.left_open);
-            spent += weight * (testing.agreed + testing.left_open + testing.skipped);
-        }
-    }
-    Ok(spent)
-}
-
-/// Stops at the first instance that defeats the solver, since the wider ones would too, and slowly.
-fn prove(prover: &mut Checker, search: &mut Search, coverage: &mut Coverage) -> Result<(), Fault> {
-    search.forget_instances();
-    // Below 16 bits a float takes any format, and the widest would defeat the solver before the others were tried.
-    let least_width = if coverage.is_about_floats { 16 } else { 1 };
-    for &setting in PROVED.iter().filter(|setting| setting.width >= least_width) {
-        let wanted = coverage.proved + PROOFS_PER_SETTING;
-        for _ in 0..PROOFS_PER_SETTING * DRAWS_PER_PROOF {
-            let Some(rewrite) = search.next(setting, 10)?.filter(|_| coverage.proved < wanted) else { break };
-            if has_loop_or_call(rewrite.before) {
-                continue;
-            }
-            if let Verdict::Tested(testing) = judge(prover, &rewrite)? {
-                coverage.not_proved =
-                    testing.not_proved.map(|why| format!("{why} at width {}", setting.width));
-                return Ok(());
-            }
-            coverage.proved += 1;
-        }
-    }
-    if coverage.proved == 0 {
-        coverage.not_proved = Some("it has no instance of those widths without a loop or a call".into());
-    }
-    Ok(())
-}
-
-/// Whether an instance is of a kind that no solver is asked about.
-fn has_loop_or_call(function: &Function) -> bool {
-    let mut earlier = Vec::new();
-    let has_loop = Dominators::new(function).reverse_post_order().iter().any(|&block| {
-        earlier.push(block);
-        function.successors(block).iter().any(|successor| earlier.contains(successor))
-    });
-    has_loop || function.all_insts().any(|inst| function.opcode(inst) == G_CALL)
+    Some(Search::new(subject).with_seed(seed).next(setting, patience).ok()??.before.function.clone())
 }
 
 /// The verdict on a rewrite, unless it is a fault.
-fn judge(checker: &mut Checker, &Rewrite { before, after }: &Rewrite) -> Result<Verdict, Fault> {
-    match checker.check(before, after) {
+fn judge(checker: &mut Checker, before: &Instance, after: &Function) -> Result<Verdict, Box<Finding>> {
+    match checker.check(&before.function, after) {
         Ok(Verdict::Refuted(counterexample)) => {
-            Err(Fault::Refuted { before: describe(before), after: snapshot::write(after), counterexample })
+            let fault = Fault::Refuted {
+                before: describe(&before.function),
+                after: snapshot::write(after),
+                counterexample,
+            };
+            Err(Box::new(Finding { fault, instance: Some(before.clone()) }))
         }
         Ok(verdict) => Ok(verdict),
-        Err(stop) => Err(Fault::Broken { instance: describe(before), reason: stop.to_string() }),
+        Err(stop) => {
+            Err(Fault::Broken { instance: describe(&before.function), reason: stop.to_string() }.into())
+        }
     }
 }
 
@@ -295,27 +197,10 @@ fn has_floats(function: &Function) -> bool {
     function.all_insts().any(|inst| function.info(inst).classes.contains(&TypeClass::Float))
 }
 
-/// The text of an instance, with what its text does not show.
-fn describe(instance: &Function) -> String {
-    let params: Vec<_> = instance.params().iter().map(|&param| snapshot::name(instance, param)).collect();
-    let mut text = format!("; arguments: ({})\n", params.join(", "));
-    let (model, usual) = (instance.data_model(), gmir_ir::DataModel::default());
-    let differences = [
-        (model.byte_order != usual.byte_order, "big-endian"),
-        (model.scalar_booleans != usual.scalar_booleans, "a wide true is all ones"),
-        (model.vector_booleans != usual.vector_booleans, "a wide true in a vector is one"),
-    ];
-    differences.iter().filter(|(differs, _)| *differs).for_each(|(_, note)| _ = writeln!(text, "; {note}"));
-    text + &snapshot::write(instance)
-}
-
-pub(crate) fn indented(text: &str) -> String {
-    format!("    {}", text.replace('\n', "\n    "))
-}
-
-/// Checks each of `rules` by testing. This is the one test that a set of rules needs.
+/// Checks each of `rules`. This is the one test that a set of rules needs.
 ///
-/// If the environment variable `GMIR_RULES` is set, only the rules whose names contain it are checked.
+/// It always tests, and it also proves what it can if z3 is installed. If the environment variable `GMIR_RULES` is set,
+/// only the rules whose names contain it are checked.
 ///
 /// ```
 /// # mod gmir { pub use {gmir_check as check, gmir_combine::rules}; }
@@ -329,15 +214,37 @@ pub(crate) fn indented(text: &str) -> String {
 /// If any rule fails, with the [`Fault`] of each.
 #[track_caller]
 pub fn assert_rules_hold(rules: impl Rules) {
+    let checker = Solver::start().into_iter().fold(RuleChecker::new(), RuleChecker::with_solver);
+    assert_each(rules, checker, |_| true);
+}
+
+/// As [`assert_rules_hold`], and demands that each rule be [proved](Coverage::is_proved).
+///
+/// # Panics
+///
+/// If z3 is missing, or if any rule fails or is not proved, with the reason for each.
+#[track_caller]
+pub fn assert_rules_proved(rules: impl Rules) {
+    match Solver::start() {
+        Ok(solver) => assert_each(rules, RuleChecker::new().with_solver(solver), Coverage::is_proved),
+        Err(error) => panic!("{error}"),
+    }
+}
+
+#[track_caller]
+fn assert_each(rules: impl Rules, mut checker: RuleChecker, is_enough: fn(&Coverage) -> bool) {
     let (rules, wanted) = (RuleSet::new().with(rules), std::env::var("GMIR_RULES").unwrap_or_default());
     let names = rules.iter().map(|rule| rule.name()).filter(|name| name.contains(&wanted));
-    let fault = |name| RuleChecker::new().check(&rules, name).err().map(|fault| format!("`{name}`: {fault}"));
-    let faults: Vec<_> = names.filter_map(fault).collect();
+    let complaint = |name| match checker.check(&rules, name) {
+        Ok(coverage) => (!is_enough(&coverage)).then(|| format!("`{name}`: {coverage}")),
+        Err(fault) => Some(format!("`{name}`: {fault}")),
+    };
+    let complaints: Vec<_> = names.filter_map(complaint).collect();
     assert!(
-        faults.is_empty(),
+        complaints.is_empty(),
         "{} of {} rules failed\n\n{}",
-        faults.len(),
+        complaints.len(),
         rules.iter().len(),
-        faults.join("\n\n")
+        complaints.join("\n\n")
     );
 }

@@ -42,6 +42,8 @@ pub struct Solver {
     program: OsString,
     resource_limit: u32,
     process: Option<Process>,
+    /// Whether all that the process has been told is in one scope, which can be dropped.
+    is_scoped: bool,
 }
 
 #[derive(Debug)]
@@ -62,8 +64,12 @@ impl Solver {
 
     /// Starts the z3 at `program`.
     pub fn start_program(program: impl Into<OsString>) -> Result<Self, SolverError> {
-        let mut solver =
-            Self { program: program.into(), resource_limit: Self::DEFAULT_RESOURCE_LIMIT, process: None };
+        let mut solver = Self {
+            program: program.into(),
+            resource_limit: Self::DEFAULT_RESOURCE_LIMIT,
+            process: None,
+            is_scoped: false,
+        };
         solver.ask("").map(|_| solver)
     }
 
@@ -74,9 +80,29 @@ impl Solver {
 
     /// Whether the assertions of `query` can all hold. Earlier queries have no effect on the answer.
     pub(crate) fn ask(&mut self, query: &str) -> Result<Answer, SolverError> {
+        self.forget();
+        self.check("(reset)", query, "(check-sat)")
+    }
+
+    /// The same for a query of bit vectors alone. It is far quicker if the query is small, but the work that it takes may
+    /// depend on the queries since the last [`forget`](Self::forget).
+    pub(crate) fn ask_of_bits(&mut self, query: &str) -> Result<Answer, SolverError> {
+        let start = if std::mem::take(&mut self.is_scoped) { "(pop)(push)" } else { "(reset)(push)" };
+        let answer = self.check(start, query, "(check-sat-using qfbv)")?;
+        self.is_scoped = answer != Answer::Unknown;
+        Ok(answer)
+    }
+
+    pub(crate) fn forget(&mut self) {
+        self.is_scoped = false;
+    }
+
+    fn check(&mut self, start: &str, query: &str, command: &str) -> Result<Answer, SolverError> {
         log::trace!("asking the solver:\n{query}");
         let limit = self.resource_limit;
-        let reply = self.exchange(&format!("(reset)\n(set-option :rlimit {limit})\n{query}(check-sat)\n"))?;
+        let reply = self.exchange(&format!(
+            "{start}\n{query}(set-option :rlimit {limit})\n{command}\n(set-option :rlimit 0)\n"
+        ))?;
         match reply.trim() {
             "sat" => Ok(Answer::Satisfiable),
             "unsat" => Ok(Answer::Unsatisfiable),
@@ -88,7 +114,7 @@ impl Solver {
 
     /// The bits of `expression` in the last satisfiable query's solution.
     pub(crate) fn value(&mut self, expression: &str, width: u32) -> Result<Int, SolverError> {
-        let reply = self.exchange(&format!("(set-option :rlimit 0)\n(get-value ({expression}))\n"))?;
+        let reply = self.exchange(&format!("(get-value ({expression}))\n"))?;
         let literal = reply.rsplit_once('#').map(|(_, literal)| literal.trim_end_matches([')', ' ']));
         let value = match literal.and_then(|literal| literal.split_at_checked(1)) {
             Some(("x", digits)) => Int::parse(width, &format!("0x{digits}")),

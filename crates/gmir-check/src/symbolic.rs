@@ -1,5 +1,7 @@
 //! The engine that runs on formulas, so that one run covers every input.
 
+pub(crate) mod algebra;
+pub(crate) mod choices;
 mod graph;
 pub(crate) mod smt;
 

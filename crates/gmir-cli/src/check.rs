@@ -134,6 +134,7 @@ impl Worker<'_> {
                 ("refuted", format!("refuted: {counterexample}"), Some(self.replay(&path, *counterexample)))
             }
             Ok(Verdict::Proved) => ("proved", Verdict::Proved.to_string(), None),
+            Ok(nothing @ Verdict::NotChecked(_)) => ("not checked", nothing.to_string(), None),
             Ok(tested) => ("tested", tested.to_string(), None),
             Err(stop) => {
                 let instruction = stop

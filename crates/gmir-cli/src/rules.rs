@@ -24,7 +24,7 @@ pub(crate) struct Args {
     /// Test each rule on instances of many widths, and fail if one is wrong or never fires
     #[arg(long)]
     check: bool,
-    /// As --check, and also prove instances of 8, 16, 32 and 64 bits with z3
+    /// As --check, and also prove each for every constant with z3, or say what prevents that
     #[arg(long)]
     prove: bool,
     /// Test for this many times as long
@@ -47,7 +47,8 @@ struct Share {
 struct Tally<'a> {
     integer: Share,
     float: Share,
-    only_tested: Vec<&'a str>,
+    by_hand: usize,
+    not_proved: Vec<&'a str>,
     failed: Vec<&'a str>,
 }
 
@@ -74,14 +75,15 @@ impl Args {
         self.checker()?;
         let mut tally = Tally::default();
         self.jobs.for_each_of(
-            rules.iter().map(|rule| rule.name()),
+            rules.iter().copied(),
             || self.checker(),
-            |checker, name| match checker {
-                Ok(checker) => Ok((name, checker.check(&all, name))),
+            |checker, rule| match checker {
+                Ok(checker) => Ok((rule, checker.check(&all, rule.name()))),
                 Err(error) => Err(anyhow::anyhow!("{error}")),
             },
-            |(name, outcome)| {
-                tally.add(name, outcome.as_ref().ok());
+            |(rule, outcome)| {
+                let name = rule.name();
+                tally.add(rule, outcome.as_ref().ok());
                 let line = self.format.pick(
                     || match &outcome {
                         Ok(coverage) => format!("{name:column$}  {coverage}"),
@@ -91,6 +93,9 @@ impl Args {
                         Ok(coverage) => json!({
                             "rule": name,
                             "verdict": if coverage.is_proved() { "proved" } else { "tested" },
+                            "proved_widths": coverage.proved_widths,
+                            "proved_instances": coverage.proved,
+                            "not_proved": coverage.not_proved,
                             "instances": coverage.instances,
                             "runs": coverage.runs,
                         }),
@@ -150,24 +155,31 @@ fn text(rule: &dyn Rule) -> String {
 }
 
 impl<'a> Tally<'a> {
-    fn add(&mut self, name: &'a str, coverage: Option<&Coverage>) {
-        let Some(coverage) = coverage else { return self.failed.push(name) };
+    fn add(&mut self, rule: &'a dyn Rule, coverage: Option<&Coverage>) {
+        let Some(coverage) = coverage else { return self.failed.push(rule.name()) };
+        if !matches!(rule.instances(), Instances::Pattern(_)) {
+            return self.by_hand += 1;
+        }
         let share = if coverage.is_about_floats { &mut self.float } else { &mut self.integer };
         share.all += 1;
         share.proved += usize::from(coverage.is_proved());
-        self.only_tested.extend((!coverage.is_proved()).then_some(name));
+        self.not_proved.extend((!coverage.is_proved()).then_some(rule.name()));
     }
 
     fn summarize(&self, has_proved: bool) -> io::Result<()> {
-        let (Self { integer, float, only_tested, failed }, mut out) = (self, io::stdout().lock());
-        let count = integer.all + float.all + failed.len();
-        if has_proved && !only_tested.is_empty() {
-            writeln!(out, "\nonly tested: {}", only_tested.join(", "))?;
+        let (Self { integer, float, by_hand, not_proved, failed }, mut out) = (self, io::stdout().lock());
+        let count = integer.all + float.all + by_hand + failed.len();
+        if has_proved && !not_proved.is_empty() {
+            writeln!(out, "\npatterns not proved: {}", not_proved.join(", "))?;
         }
         write!(out, "\n{count} checked, {} failed", failed.len())?;
         if has_proved {
-            write!(out, "; proved {} of {} integer rules", integer.proved, integer.all)?;
-            write!(out, " and {} of {} float rules", float.proved, float.all)?;
+            write!(
+                out,
+                "; proved for every constant: {} of {} integer patterns",
+                integer.proved, integer.all
+            )?;
+            write!(out, " and {} of {} float patterns; {by_hand} written by hand", float.proved, float.all)?;
         }
         writeln!(out)
     }

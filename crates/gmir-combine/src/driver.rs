@@ -14,6 +14,7 @@ pub(crate) use undef::MATCH_DEPTH;
 use crate::analysis::Analyses;
 use crate::edit::Edit;
 use crate::index::RuleIndex;
+use crate::oracle::Oracle;
 use crate::{CombineTarget, Observer, RuleSet, Rules, Step};
 use alloc::boxed::Box;
 use alloc::string::String;
@@ -137,6 +138,13 @@ impl Combiner {
     fn with_index(index: Arc<RuleIndex>) -> Self {
         let counts = alloc::vec![0; index.rules.iter().len()];
         Self { index, driver: Driver { counts, ..Driver::default() } }
+    }
+
+    /// Has `oracle` answer the rules' questions about values. What comes of that is right only under its assumptions.
+    #[doc(hidden)]
+    pub fn with_oracle(mut self, oracle: Arc<dyn Oracle>) -> Self {
+        self.driver.analyses.oracle = Some(oracle);
+        self
     }
 
     /// The rules.

@@ -1,8 +1,10 @@
 //! What a rule works with.
 
+mod values;
+
 use crate::analysis::Analyses;
 use crate::edit::Edit;
-use crate::{CombineTarget, FixedInt, Known, KnownBits, Profitability, Word};
+use crate::{CombineTarget, Profitability};
 use alloc::vec::Vec;
 use core::cell::Cell;
 use core::ops::{Deref, DerefMut};
@@ -51,6 +53,8 @@ pub struct CombinerHelper<'a> {
     /// Whether the sweep stands at the root, so that the table of memory is for that place.
     pub(crate) is_at_sweep: bool,
     pub(crate) retry: Cell<Retry>,
+    /// Whether a rule has had a look at the function or the target. Its proof knows only the pattern.
+    pub(crate) is_inspected: Cell<bool>,
 }
 
 gmir_ir::opaque_debug!(CombinerHelper<'_>);
@@ -60,6 +64,7 @@ impl<'a> Deref for CombinerHelper<'a> {
 
     #[inline]
     fn deref(&self) -> &Self::Target {
+        self.is_inspected.set(true);
         &self.builder
     }
 }
@@ -71,11 +76,19 @@ impl DerefMut for CombinerHelper<'_> {
     }
 }
 
-/// Questions. Facts about a vector hold in every lane, and facts about bits hold wherever a lane is not poison.
+/// Questions.
 impl<'a> CombinerHelper<'a> {
+    /// The function, for an edit that passes the transaction by.
+    #[inline]
+    pub fn function_mut(&mut self) -> &mut Function {
+        self.is_inspected.set(true);
+        self.builder.function_mut()
+    }
+
     /// What pays on the target.
     #[inline]
     pub fn profitability(&self) -> &'a dyn Profitability {
+        self.is_inspected.set(true);
         self.target.profitability()
     }
 
@@ -91,16 +104,9 @@ impl<'a> CombinerHelper<'a> {
         self.loops
     }
 
-    /// Whether `reg` has one use, and is computed in the loop where the helper builds, if that is in a loop. A rule
-    /// may then do the work of its definition anew.
-    #[inline]
-    pub fn has_one_use(&self, reg: Reg) -> bool {
-        self.function().has_one_use(reg) && self.is_in_same_loop(reg)
-    }
-
     /// Whether `reg` is computed at least once for each time that what the helper builds will run.
     pub(crate) fn is_in_same_loop(&self, reg: Reg) -> bool {
-        let function = self.function();
+        let function = self.builder.function();
         let is_outside = |def| self.loops.may_repeat(self.builder.block(), function.block_of(def));
         let is_outside = function.def(reg).is_some_and(is_outside);
         if is_outside {
@@ -112,30 +118,6 @@ impl<'a> CombinerHelper<'a> {
     /// Whether `reg` may be used at `at`.
     pub fn is_available(&self, reg: Reg, at: InsertPoint) -> bool {
         self.function().def(reg).is_some_and(|def| self.dominators.is_available(self.function(), def, at))
-    }
-
-    /// The bits of `reg` that are known to be zero or one.
-    #[inline]
-    pub fn known_bits(&self, reg: Reg) -> KnownBits {
-        self.known(reg)
-    }
-
-    /// The same, as any integers that are wide enough for the lanes of `reg`. A [`Word`] is the quickest.
-    #[inline]
-    pub fn known<I: FixedInt>(&self, reg: Reg) -> Known<I> {
-        self.analyses.bits(self.function(), self.dominators, reg).known
-    }
-
-    /// How many of the top bits of `reg` are known to be equal. It is at least one.
-    #[inline]
-    pub fn sign_bits(&self, reg: Reg) -> u32 {
-        self.analyses.bits::<Word>(self.function(), self.dominators, reg).sign_bits
-    }
-
-    /// Whether `reg` is known to be neither poison nor an undef, so that freezing it would change nothing.
-    #[inline]
-    pub fn is_frozen(&self, reg: Reg) -> bool {
-        self.analyses.is_frozen(self.function(), self.dominators, reg)
     }
 
     /// Has the root tried again, should anything else change. A rule that looks further than what defines the
@@ -172,7 +154,16 @@ impl<'a> CombinerHelper<'a> {
     /// this, with [`retry_later`](Self::retry_later).
     #[inline]
     pub fn is_sweep_over(&self) -> bool {
+        self.is_inspected.set(true);
         self.is_sweep_over
+    }
+
+    /// Whether a rule that walks along the code may take one more step. All rules share an allowance that is in
+    /// proportion to the function, so none needs a limit of its own to stay linear.
+    #[inline]
+    pub fn take_step(&self) -> bool {
+        let left = &self.analyses.steps_left;
+        left.get().checked_sub(1).inspect(|&rest| left.set(rest)).is_some()
     }
 
     /// Whether what has been built so far would be accepted.
@@ -197,7 +188,7 @@ impl CombinerHelper<'_> {
     /// Replaces the first result of `inst`.
     #[inline]
     pub fn replace_result(&mut self, inst: Inst, new: Reg) -> bool {
-        self.function().results(inst).first().copied().is_some_and(|old| self.replace(old, new))
+        self.builder.function().results(inst).first().copied().is_some_and(|old| self.replace(old, new))
     }
 
     /// Replaces `old`, which is always poison. Unlike an undef, that needs no freeze however often it is used.

@@ -16,6 +16,7 @@ mod instances;
 #[doc(hidden)]
 pub mod macro_support;
 mod observer;
+pub mod oracle;
 pub mod pattern;
 mod rule;
 mod rule_set;

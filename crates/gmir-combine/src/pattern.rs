@@ -5,6 +5,7 @@
 pub(crate) mod attempt;
 mod booleans;
 pub(crate) mod constant;
+pub(crate) mod lifted;
 pub(crate) mod step;
 mod typing;
 
@@ -45,8 +46,12 @@ pub struct PatternRule {
     nodes: &'static [Node],
     custom_opcodes: &'static [&'static OpcodeInfo],
     allows_wide_booleans: bool,
-    matcher: fn(&mut Attempt<'_, '_>) -> bool,
+    matcher: Matcher,
+    /// The matcher again with its machine integers [lifted](lifted::Lifted), if it computes with any.
+    lifted_matcher: Option<Matcher>,
 }
+
+type Matcher = fn(&mut Attempt<'_, '_>) -> bool;
 
 /// A term of a pattern. Terms refer to each other by position, and a repeated variable is a single node.
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +60,10 @@ pub struct Node {
     pub kind: NodeKind,
     /// The types that it matches.
     pub ty: TypePattern,
+    /// Whether nothing outside the pattern may use it.
+    pub has_no_other_use: bool,
+    /// Whether the rule's Rust code is given its register.
+    pub is_named: bool,
 }
 
 /// What a term matches.
@@ -145,12 +154,21 @@ pub enum Progress {
     Conditions(usize),
     /// The guard holds, but there is no rewrite, for this reason.
     Declined(&'static str),
+    /// In a proof: this condition of the guard has looked at the function or the target, and is taken to hold.
+    Waived(usize),
+    /// In a proof: some other code of the rule has looked there.
+    Inspected,
 }
 
 /// Whether an instruction means the same with its first two inputs exchanged, and any predicate swapped.
 #[inline]
 pub fn can_swap(info: &OpcodeInfo) -> bool {
     info.has(Properties::COMMUTES) || matches!(info.attr, AttrKind::IntPredicate | AttrKind::FloatPredicate)
+}
+
+/// Whether the last input of an instruction is an amount to shift or rotate by.
+pub fn is_shift(info: &OpcodeInfo) -> bool {
+    info.classes == [TypeClass::Int; 2] && matches!(info.inputs, [0, .., 1])
 }
 
 /// The attribute that goes with exchanged inputs.
@@ -187,6 +205,10 @@ impl NodeKind {
 }
 
 impl Node {
+    /// A variable.
+    pub const ANY: Self =
+        Self { kind: NodeKind::Value, ty: TypePattern::Any, has_no_other_use: false, is_named: false };
+
     /// The operation, if it is one.
     pub fn op(&self) -> Option<&Op> {
         if let NodeKind::Op(op) = &self.kind { Some(op) } else { None }
@@ -214,9 +236,10 @@ impl PatternRule {
         nodes: &'static [Node],
         custom_opcodes: &'static [&'static OpcodeInfo],
         allows_wide_booleans: bool,
-        matcher: fn(&mut Attempt<'_, '_>) -> bool,
+        matcher: Matcher,
+        lifted_matcher: Option<Matcher>,
     ) -> Self {
-        Self { name, text, nodes, custom_opcodes, allows_wide_booleans, matcher }
+        Self { name, text, nodes, custom_opcodes, allows_wide_booleans, matcher, lifted_matcher }
     }
 
     /// The rule as its author wrote it.
@@ -228,6 +251,11 @@ impl PatternRule {
     #[doc(hidden)]
     pub fn nodes(&self) -> &'static [Node] {
         self.nodes
+    }
+
+    /// Whether it is marked `#[wide_booleans]`.
+    pub fn allows_wide_booleans(&self) -> bool {
+        self.allows_wide_booleans
     }
 
     /// The row of an opcode that the rule names, be it built in or a user's.
@@ -258,27 +286,34 @@ impl PatternRule {
         }
     }
 
-    /// As [`Rule::combine`], telling `observer` how far each match comes.
+    /// As [`Rule::combine`], telling `observer` how far each match comes. If the constants `are_traced`, so is what the
+    /// rule computes from them in machine integers.
     #[doc(hidden)]
     pub fn combine_observed(
         &self,
         helper: &mut CombinerHelper<'_>,
         root: Inst,
+        are_traced: bool,
         observer: &dyn Fn(Progress),
     ) -> bool {
-        self.attempt(helper, root, Some(observer))
+        helper.is_inspected.set(false);
+        let matcher = self.lifted_matcher.filter(|_| are_traced).unwrap_or(self.matcher);
+        let mut attempt = self.attempt(helper, root, Some(observer));
+        let has_fired = matcher(&mut attempt);
+        attempt.report_inspection();
+        has_fired
     }
 
     #[inline]
-    fn attempt(
-        &self,
-        helper: &mut CombinerHelper<'_>,
+    fn attempt<'a, 'h>(
+        &'a self,
+        helper: &'a mut CombinerHelper<'h>,
         root: Inst,
-        observer: Option<&dyn Fn(Progress)>,
-    ) -> bool {
+        observer: Option<&'a dyn Fn(Progress)>,
+    ) -> Attempt<'a, 'h> {
         // The rule may bring these into the function, and must not take another opcode of the same number for one.
-        self.custom_opcodes.iter().for_each(|info| helper.function_mut().declare_opcode(info));
-        (self.matcher)(&mut Attempt { rule: self, helper, root, observer })
+        self.custom_opcodes.iter().for_each(|info| helper.builder.function_mut().declare_opcode(info));
+        Attempt { rule: self, helper, root, observer }
     }
 }
 
@@ -305,7 +340,7 @@ impl Rule for PatternRule {
     }
 
     fn combine(&self, helper: &mut CombinerHelper<'_>, root: Inst) -> bool {
-        self.attempt(helper, root, None)
+        (self.matcher)(&mut self.attempt(helper, root, None))
     }
 
     fn instances(&self) -> Instances<'_> {

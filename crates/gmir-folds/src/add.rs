@@ -1,6 +1,6 @@
 //! Sums and differences. Constants gather at the outermost operation, where they are added.
 
-use crate::operands::{is_constant, may_know_bits, pays_to_skip};
+use crate::operands::{is_constant, pays_to_skip};
 use gmir_combine::rules;
 use gmir_ir::Int;
 use gmir_ir::opcodes::G_ADD;
@@ -43,7 +43,7 @@ rules! {
     /// Without a carry a sum is an or, in which rotations and merged loads are found. A constant stays a
     /// summand, to meet other constants and addressing modes.
     add_disjoint: add(x @ (and | shl | lshr)(_, _), y)
-        if may_know_bits(h, y) && !is_constant(h, y) && h.known_bits(x).is_disjoint(&h.known_bits(y))
+        if h.may_know_bits(y) && !is_constant(h, y) && h.known_bits(x).is_disjoint(&h.known_bits(y))
         => or[disjoint](x, y);
 }
 

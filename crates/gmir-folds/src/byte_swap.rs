@@ -1,6 +1,6 @@
 //! Byte swaps, and the trees of shifts, masks and ors that spell them.
 
-use crate::operands::{has, may_know_bits};
+use crate::operands::has;
 use crate::routine::{Routine, require};
 use gmir_combine::{CombinerHelper, Filter, Sampler, Shape, rules};
 use gmir_ir::opcodes::*;
@@ -93,7 +93,7 @@ struct Bytes {
 
 impl Bytes {
     fn whole(h: &CombinerHelper<'_>, source: Reg, count: usize) -> Self {
-        let known = may_know_bits(h, source).then(|| h.known_bits(source));
+        let known = h.may_know_bits(source).then(|| h.known_bits(source));
         let is_zero = |place| known.as_ref().is_some_and(|known| known.zeros().byte(place) == 0xff);
         let byte = |place: usize| (place < count && !is_zero(place as u32)).then_some(place as u8);
         Self { source, bytes: core::array::from_fn(byte) }

@@ -1,6 +1,5 @@
 //! Arithmetic with a carry or an overflow that is unused or known.
 
-use crate::operands::known_outcome;
 use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::opcodes::*;
 use gmir_ir::{IntPredicate, Opcode, Reg};
@@ -33,7 +32,7 @@ rules! {
     umulo_fits: umulo(x, y) if h.known_bits(x).leading_zeros() + h.known_bits(y).leading_zeros() >= width
         => (mul[nuw](x, y), #false);
     usubo_from_all_ones: usubo(#-1, x) => (not(x), #false);
-    usubo_known: usubo(x, y) if let Some(borrows) = known_outcome(h, IntPredicate::Ult, x, y)
+    usubo_known: usubo(x, y) if let Some(borrows) = h.compare_bits(IntPredicate::Ult, x, y)
         => (sub(x, y), #borrows);
 
     saturating_zero: (uaddsat | saddsat | usubsat | ssubsat | ushlsat | sshlsat)(x, #0) => x;

@@ -1,7 +1,6 @@
 //! Comparisons of integers.
 
-use crate::operands::{has, known_outcome, log2, may_know_bits, sign_test};
-use crate::routine::require;
+use crate::operands::{has, log2, sign_test};
 use core::cmp::Ordering;
 use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::IntPredicate::{self, Eq, Ne, Sge, Slt};
@@ -21,7 +20,8 @@ rules! {
     #[wide_booleans]
     refute_comparison: icmp(eq, one_use icmp(p, x, y), #0) => icmp(p.inverse(), x, y);
 
-    compare_known: icmp(p, x, y) if let Some(holds) = settled(h, root, p, x, y) => #holds;
+    compare_known: icmp(p, x, y) if is_first_input(h, root, x) && let Some(holds) = settled(h, p, x, y)
+        => #holds;
 
     /// Machines test for zero and for the sign without a comparison.
     compare_above_zero: icmp(p: ugt | ule, x, #0)
@@ -82,12 +82,16 @@ rules! {
         && n == T.element_bits().ilog2() && n > 0 => zext(icmp(eq, x, #0));
 }
 
+/// A rule whose outcome does not depend on the order of the inputs need try only one.
+#[inline]
+fn is_first_input(h: &CombinerHelper<'_>, root: Inst, x: Reg) -> bool {
+    h.function().inputs(root)[0] == x
+}
+
 /// The outcome of a comparison, if it is always the same.
 #[inline]
-fn settled(h: &CombinerHelper<'_>, root: Inst, p: IntPredicate, x: Reg, y: Reg) -> Option<bool> {
-    // The other order would give the same answer.
-    require(h.function().inputs(root)[0] == x)?;
-    if x == y { Some(p.holds_for(Ordering::Equal)) } else { known_outcome(h, p, x, y) }
+fn settled(h: &CombinerHelper<'_>, p: IntPredicate, x: Reg, y: Reg) -> Option<bool> {
+    if x == y { Some(p.holds_for(Ordering::Equal)) } else { h.compare_bits(p, x, y) }
 }
 
 /// Compares with `c` a value that is `if_set` where the one-bit `boolean` is set, and otherwise zero.
@@ -108,5 +112,5 @@ fn fits_signed(c: &Int, ty: Llt) -> bool {
 
 /// The place of the one bit of `x` that may be set.
 fn only_bit(h: &CombinerHelper<'_>, x: Reg) -> Option<u32> {
-    may_know_bits(h, x).then(|| log2(&h.known_bits(x).unsigned_max()))?
+    h.may_know_bits(x).then(|| log2(&h.known_bits(x).unsigned_max()))?
 }

@@ -7,7 +7,7 @@
 mod instances;
 
 use crate::byte_swap::or_to_byte_swap;
-use crate::operands::{fits_word, may_know_bits};
+use crate::operands::fits_word;
 use crate::routine::{Routine, require};
 use gmir_builder::{Regs, Request};
 use gmir_combine::{CombinerHelper, Filter, FixedInt, Known, Shape, Word};
@@ -43,7 +43,7 @@ pub fn simplify_demanded_bits(h: &mut CombinerHelper<'_>, value: Reg, demanded: 
 
 #[inline]
 fn is_worth_asking(h: &CombinerHelper<'_>, reg: Reg) -> bool {
-    may_know_bits(h, reg)
+    h.may_know_bits(reg)
         && !matches!(h.function().def_opcode(reg), G_CONSTANT | G_BUILD_VECTOR | G_SPLAT_VECTOR)
 }
 

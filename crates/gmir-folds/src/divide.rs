@@ -2,7 +2,7 @@
 
 mod reciprocal;
 
-use crate::operands::{is_non_negative, known_outcome, log2};
+use crate::operands::log2;
 use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Flags, Goal, Int, IntPredicate, Llt, Opcode, Reg};
@@ -22,11 +22,11 @@ rules! {
     udiv_of_mul:    udiv(mul[nuw](x, y), y) => x;
     sdiv_of_mul:    sdiv(mul[nsw](x, y), y) => x;
 
-    udiv_of_less: udiv(x, y) if known_outcome(h, IntPredicate::Ult, x, y) == Some(true) => #0;
-    urem_of_less: urem(x, y) if known_outcome(h, IntPredicate::Ult, x, y) == Some(true) => x;
-    sdiv_of_non_negative: sdiv[exact?](x, y) if is_non_negative(h, x) && is_non_negative(h, y)
+    udiv_of_less: udiv(x, y) if h.compare_bits(IntPredicate::Ult, x, y) == Some(true) => #0;
+    urem_of_less: urem(x, y) if h.compare_bits(IntPredicate::Ult, x, y) == Some(true) => x;
+    sdiv_of_non_negative: sdiv[exact?](x, y) if h.is_non_negative(x) && h.is_non_negative(y)
         => udiv[exact?](x, y);
-    srem_of_non_negative: srem(x, y) if is_non_negative(h, x) && is_non_negative(h, y) => urem(x, y);
+    srem_of_non_negative: srem(x, y) if h.is_non_negative(x) && h.is_non_negative(y) => urem(x, y);
 
     /// x / 2^n = x >> n
     udiv_by_pow2: udiv[exact?](x, #c) if let Some(n) = log2(c) => lshr[exact?](x, #n);

@@ -1,6 +1,6 @@
 //! Extensions and truncations.
 
-use crate::operands::{has, is_constant, is_non_negative, may_know_bits};
+use crate::operands::{has, is_constant};
 use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Int, Llt, Reg};
@@ -21,8 +21,8 @@ rules! {
 
     /// The extension puts back what the truncation has dropped.
     zext_undoes_trunc: zext(trunc(x: W): N)
-        if may_know_bits(h, x) && h.known_bits(x).leading_zeros() >= dropped(W, N) => zext_or_trunc(x);
-    sext_undoes_trunc: sext(trunc(x: W): N) if may_know_bits(h, x) && h.sign_bits(x) > dropped(W, N)
+        if h.may_know_bits(x) && h.known_bits(x).leading_zeros() >= dropped(W, N) => zext_or_trunc(x);
+    sext_undoes_trunc: sext(trunc(x: W): N) if h.may_know_bits(x) && h.sign_bits(x) > dropped(W, N)
         => sext_or_trunc(x);
     zext_undoes_nuw: zext(trunc[nuw](x)) => zext_or_trunc(x);
     sext_undoes_nsw: sext(trunc[nsw](x)) => sext_or_trunc(x);
@@ -30,7 +30,7 @@ rules! {
     zext_to_mask: zext(trunc(x: W): N): W if !h.profitability().is_free_conversion(G_ZEXT, N, W)
         => and(x, #Int::low_bits(width, N.element_bits()));
     sext_to_inreg: sext(trunc(x: W): N): W if has(h, G_SEXT_INREG, W) => sext_inreg(x; N.element_bits());
-    sext_of_non_negative: sext(x) if is_non_negative(h, x) => zext(x);
+    sext_of_non_negative: sext(x) if h.is_non_negative(x) => zext(x);
 
     /// The extension is done after all.
     mask_to_zext:  and(anyext(x: T), #m) if *m == Int::low_bits(width, T.element_bits()) => zext(x);

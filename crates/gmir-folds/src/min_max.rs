@@ -1,6 +1,6 @@
 //! Minimum, maximum and magnitude, and the selects that spell them.
 
-use crate::operands::{has, is_non_negative, known_outcome};
+use crate::operands::has;
 use core::cmp::Ordering::{Equal, Less};
 use gmir_combine::rules;
 use gmir_ir::opcodes::*;
@@ -25,9 +25,9 @@ rules! {
     min_max_constants: (op: smin | smax | umin | umax)(op(x, #a), #b)
         => op(x, #(if picks_first(op).holds(a, b) { a } else { b }));
     min_max_known: (op: smin | smax | umin | umax)(x, y)
-        if known_outcome(h, picks_first(op), x, y) == Some(true) => x;
+        if h.compare_bits(picks_first(op), x, y) == Some(true) => x;
     min_max_at_limit: (op: smin | smax | umin | umax)(x, k @ #_)
-        if known_outcome(h, picks_first(op).swapped(), x, k) == Some(true) => k;
+        if h.compare_bits(picks_first(op).swapped(), x, k) == Some(true) => k;
 }
 
 rules! {
@@ -53,7 +53,7 @@ rules! {
 
     abs_of_abs:          abs(inner @ abs(_)) => inner;
     abs_of_neg:          abs(neg(x)) => abs(x);
-    abs_of_non_negative: abs(x) if is_non_negative(h, x) => x;
+    abs_of_non_negative: abs(x) if h.is_non_negative(x) => x;
 }
 
 /// The minimum or maximum that picks its first operand where `p` holds.

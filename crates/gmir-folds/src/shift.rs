@@ -1,6 +1,6 @@
 //! Shifts.
 
-use crate::operands::{has, is_non_negative, may_know_bits, pays_to_skip, poison};
+use crate::operands::{has, pays_to_skip, poison};
 use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Int, Reg};
@@ -11,8 +11,8 @@ rules! {
     shift_zero: (shl | lshr | ashr | rotl | rotr)(x, #0) => x;
     shift_too_far: (shl | lshr | ashr)(_, n)
         if least_amount(h, n) >= width => call poison(root);
-    ashr_of_signs:        ashr(x, _) if may_know_bits(h, x) && h.sign_bits(x) == width => x;
-    ashr_of_non_negative: ashr[exact?](x, n) if is_non_negative(h, x) => lshr[exact?](x, n);
+    ashr_of_signs:        ashr(x, _) if h.may_know_bits(x) && h.sign_bits(x) == width => x;
+    ashr_of_non_negative: ashr[exact?](x, n) if h.is_non_negative(x) => lshr[exact?](x, n);
 
     /// Shifts in one direction add up.
     shift_twice: (op: shl | lshr)(op(x, #a), #b) if a + b < width => op(x, #(a + b));
@@ -46,7 +46,7 @@ rules! {
 fn least_amount(h: &CombinerHelper<'_>, amount: Reg) -> u32 {
     match h.function().constant(amount) {
         Some(constant) => constant.saturating_u32(),
-        None if may_know_bits(h, amount) => h.known_bits(amount).ones().saturating_u32(),
+        None if h.may_know_bits(amount) => h.known_bits(amount).ones().saturating_u32(),
         None => 0,
     }
 }

@@ -25,10 +25,10 @@ impl DefKind {
         Self((opcode.index() as u16).min(CUSTOM))
     }
 
-    /// That of a `G_CONSTANT`. A very narrow one has the kind of its opcode.
+    /// That of a `G_CONSTANT`. One that is very narrow, or traced, has the kind of its opcode.
     #[inline]
     pub fn of_constant(value: &Int) -> Self {
-        if value.width() < CONSTANT_BITS {
+        if value.width() < CONSTANT_BITS || value.trace().is_some() {
             Self::of_opcode(G_CONSTANT)
         } else {
             Self::of_low_byte(value.byte(0))

@@ -96,9 +96,20 @@ impl<Handle: EntityRef, S: Store> Interner<Handle, S> {
         if let Some(&(_, known)) = handles.find(widen(hash), is_equal) {
             return known;
         }
-        let handle = Handle::new(handles.len());
-        store.push(item);
-        handles.insert_unique(widen(hash), (hash, handle), |known| widen(known.0));
+        self.add(item, hash)
+    }
+
+    /// A new handle, for an item that must not be compared with the others.
+    #[cold]
+    pub(crate) fn add_unique(&mut self, item: &S::Item) -> Handle {
+        self.add(item, 0)
+    }
+
+    #[inline]
+    fn add(&mut self, item: &S::Item, hash: u32) -> Handle {
+        let handle = Handle::new(self.handles.len());
+        self.store.push(item);
+        self.handles.insert_unique(widen(hash), (hash, handle), |known| widen(known.0));
         handle
     }
 
@@ -113,7 +124,8 @@ impl<Handle: EntityRef, S: Store> Interner<Handle, S> {
                 let hash = widen(self.hasher.hash_one(self.store.get(handle.index())) as u32);
                 _ = self.handles.find_entry(hash, |known| known.1 == handle).map(|entry| entry.remove());
             }
-        } else {
+        }
+        if !self.handles.is_empty() {
             self.handles.clear();
         }
         self.store.clear();

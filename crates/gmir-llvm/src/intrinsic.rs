@@ -7,6 +7,7 @@ pub use aarch64::{AArch64, Direction, Sign};
 pub use variadic::first_variadic_argument;
 
 use alloc::vec::Vec;
+use gmir_ir::opcodes::*;
 use gmir_ir::{Attr, Function, Inst, Llt, Opcode, Reg, VERBATIM_INPUT, VERBATIM_RESULT, split_verbatim};
 
 /// What a call of an intrinsic does. Its register operands are the inputs of the instruction.
@@ -24,8 +25,10 @@ pub enum Intrinsic {
     Operation(Opcode),
     /// An operation of AArch64 that no generic opcode has.
     AArch64(AArch64),
-    /// One of RISC-V's atomic updates of part of a word, or a choice of its vector length.
-    RiscV,
+    /// RISC-V's atomic update of the bits of a word that are in a mask, as this `G_ATOMIC…` opcode would make it.
+    MaskedAtomic(Opcode),
+    /// A choice of RISC-V's vector length.
+    SetVectorLength,
     /// Any other, or one of those with operands that it cannot have here.
     Unknown,
 }
@@ -41,7 +44,7 @@ pub enum Family {
     Generic,
     /// [`Intrinsic::AArch64`].
     AArch64,
-    /// [`Intrinsic::RiscV`].
+    /// [`Intrinsic::MaskedAtomic`] and [`Intrinsic::SetVectorLength`].
     RiscV,
     /// [`Intrinsic::Unknown`].
     Unknown,
@@ -65,7 +68,7 @@ impl Intrinsic {
             Self::ThreadLocalAddress => Family::ThreadLocal,
             Self::Nothing | Self::Zero | Self::Operation(_) => Family::Generic,
             Self::AArch64(_) => Family::AArch64,
-            Self::RiscV => Family::RiscV,
+            Self::MaskedAtomic(_) | Self::SetVectorLength => Family::RiscV,
             Self::Unknown => Family::Unknown,
         }
     }
@@ -126,10 +129,28 @@ impl<'a> Call<'a> {
         } else if self.is("get.dynamic.area.offset") {
             // Only PowerPC and SystemZ keep anything between the stack pointer and the newest dynamic object.
             (self.operands.is_empty() && self.result?.is_scalar()).then_some(Intrinsic::Zero)
-        } else if ["riscv.masked", "riscv.vsetvli", "riscv.vsetvlimax"].iter().any(|stem| self.is(stem)) {
-            Some(Intrinsic::RiscV)
+        } else if self.is("riscv.vsetvli") || self.is("riscv.vsetvlimax") {
+            Some(Intrinsic::SetVectorLength)
+        } else if let Some(name) = self.name.strip_prefix("riscv.masked.") {
+            masked_atomic(name.trim_start_matches("atomicrmw.").split('.').next()?)
+                .map(Intrinsic::MaskedAtomic)
         } else {
             aarch64::meaning(self)
         }
     }
+}
+
+fn masked_atomic(operation: &str) -> Option<Opcode> {
+    Some(match operation {
+        "cmpxchg" => G_ATOMIC_CMPXCHG,
+        "xchg" => G_ATOMICRMW_XCHG,
+        "add" => G_ATOMICRMW_ADD,
+        "sub" => G_ATOMICRMW_SUB,
+        "nand" => G_ATOMICRMW_NAND,
+        "min" => G_ATOMICRMW_MIN,
+        "max" => G_ATOMICRMW_MAX,
+        "umin" => G_ATOMICRMW_UMIN,
+        "umax" => G_ATOMICRMW_UMAX,
+        _ => return None,
+    })
 }

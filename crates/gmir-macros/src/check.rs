@@ -4,7 +4,7 @@ mod opcode;
 mod pattern;
 mod result;
 
-pub(crate) use pattern::{Binding, ConstantKind, Literal, Node, NodeKind, Pattern, PatternOp, TypePattern};
+pub(crate) use pattern::{Binding, ConstantKind, Literal, NodeKind, Pattern, PatternOp, TypePattern};
 pub(crate) use result::{Built, Replacement, Step, StepKind, StepOpcode, StepPredicate};
 
 use crate::parse;
@@ -85,7 +85,7 @@ fn refuse<T>(span: Span, message: impl Display) -> Result<T> {
 }
 
 /// The expression, if it is one word.
-fn as_name(expression: &Expr) -> Option<&Ident> {
+pub(crate) fn as_name(expression: &Expr) -> Option<&Ident> {
     if let Expr::Path(path) = expression { path.path.get_ident() } else { None }
 }
 

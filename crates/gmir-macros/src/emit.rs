@@ -3,9 +3,10 @@
 //! The output names the library as `__gmir`, which is its `macro_support` module.
 
 mod action;
+mod lift;
 mod matcher;
 
-use crate::check::{Literal, Node, NodeKind, Rule, TypePattern};
+use crate::check::{Binding, Literal, NodeKind, Rule, TypePattern};
 use crate::parse::RuleSet;
 use gmir_ops::Flags;
 use proc_macro2::{Span, TokenStream};
@@ -41,15 +42,17 @@ pub(crate) fn rule_set(set: &RuleSet, rules: &[Rule]) -> TokenStream {
 fn rule(rule: &Rule) -> TokenStream {
     let Rule { source, custom_opcodes, allows_wide_booleans, .. } = rule;
     let (name, text) = (source.name.to_string(), &source.text);
-    let nodes = rule.pattern.nodes.iter().enumerate();
-    let nodes = nodes.map(|(index, node)| description(node, matcher::tries_both_orders(rule, index)));
-    let matcher = matcher::matcher(rule);
+    let nodes = (0..rule.pattern.nodes.len()).map(|node| description(rule, node));
+    let (matcher, lifted_matcher) = (matcher::matcher(rule), matcher::lifted_matcher(rule));
     quote! {
-        __gmir::PatternRule::new(#name, #text, &[#(#nodes),*], &[#(&#custom_opcodes),*], #allows_wide_booleans, #matcher)
+        __gmir::PatternRule::new(
+            #name, #text, &[#(#nodes),*], &[#(&#custom_opcodes),*], #allows_wide_booleans, #matcher, #lifted_matcher
+        )
     }
 }
 
-fn description(node: &Node, tries_both_orders: bool) -> TokenStream {
+fn description(rule: &Rule, index: usize) -> TokenStream {
+    let (node, tries_both_orders) = (&rule.pattern.nodes[index], matcher::tries_both_orders(rule, index));
     let earlier =
         |node: Option<usize>| node.map(|node| node as u8).map_or(quote!(None), |node| quote!(Some(#node)));
     let kind = match &node.kind {
@@ -82,8 +85,13 @@ fn description(node: &Node, tries_both_orders: bool) -> TokenStream {
             }))
         }
     };
-    let ty = node.ty;
-    quote!(__gmir::Node { kind: __gmir::NodeKind::#kind, ty: #ty })
+    let (ty, has_no_other_use, used) = (node.ty, node.has_no_other_use, action::names_used(rule));
+    let is_named = rule
+        .pattern
+        .bindings
+        .iter()
+        .any(|(name, bound)| *bound == Binding::Value(index) && used.contains(name));
+    quote!(__gmir::Node { kind: __gmir::NodeKind::#kind, ty: #ty, has_no_other_use: #has_no_other_use, is_named: #is_named })
 }
 
 impl ToTokens for TypePattern {

@@ -2,8 +2,11 @@
 
 mod arithmetic;
 mod text;
+pub mod trace;
 
+use crate::domain::Primitive;
 use alloc::boxed::Box;
+use alloc::sync::Arc;
 use core::cmp::Ordering;
 use core::hash::{Hash, Hasher};
 use num_bigint::{BigInt, BigUint, Sign};
@@ -20,8 +23,23 @@ use num_bigint::{BigInt, BigUint, Sign};
 /// assert_eq!(sum, Int::signed_min(7));
 /// assert_eq!(sum.to_string(), "-64");
 /// ```
-#[derive(PartialEq, Eq)]
 pub struct Int(Repr);
+
+impl Eq for Int {}
+
+impl PartialEq for Int {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.width() == other.width()
+            && match (self.inline(), other.inline()) {
+                (Some(lhs), Some(rhs)) => lhs == rhs,
+                _ => rarely(|| match (self.rare(), other.rare()) {
+                    (Some(Rare::Wide(lhs)), Some(Rare::Wide(rhs))) => lhs == rhs,
+                    _ => self.is_related(Primitive::Equal, other),
+                }),
+            }
+    }
+}
 
 impl Hash for Int {
     #[inline]
@@ -30,7 +48,10 @@ impl Hash for Int {
             &Repr::Inline { width, low, high } => {
                 hasher.write_u128(u128::from(high ^ u64::from(width)) << 64 | u128::from(low))
             }
-            Repr::Wide { width, bits } => rarely(|| (width, bits).hash(hasher)),
+            Repr::Boxed { width, rare } => rarely(|| match &**rare {
+                Rare::Wide(bits) => (width, bits).hash(hasher),
+                Rare::Traced(_) => self.fixed().hash(hasher),
+            }),
         }
     }
 }
@@ -40,17 +61,23 @@ impl Clone for Int {
     fn clone(&self) -> Self {
         match self.0 {
             Repr::Inline { width, low, high } => Self(Repr::Inline { width, low, high }),
-            Repr::Wide { .. } => rarely(|| Self(self.0.clone())),
+            Repr::Boxed { .. } => rarely(|| Self(self.0.clone())),
         }
     }
 }
 
-// The width alone picks the variant, and bits above it are zero, so the derived equality is right.
-#[derive(Clone, PartialEq, Eq)]
+// Bits above the width are zero. A plain value is inline just if it is narrow enough.
+#[derive(Clone)]
 enum Repr {
     // Two words rather than a `u128`, whose alignment would make the value a third larger.
     Inline { width: u32, low: u64, high: u64 },
-    Wide { width: u32, bits: Box<BigUint> },
+    Boxed { width: u32, rare: Box<Rare> },
+}
+
+#[derive(Clone)]
+enum Rare {
+    Wide(BigUint),
+    Traced(Arc<trace::Trace>),
 }
 
 const INLINE_BITS: u32 = u128::BITS;
@@ -70,7 +97,7 @@ fn inline_mask(width: u32) -> u128 {
     INLINE_MASKS[width.min(INLINE_BITS) as usize]
 }
 
-/// Keeps the code for wide values out of line, so that the rest is small enough to inline.
+/// Keeps the code for wide and traced values out of line, so that the rest is small enough to inline.
 #[cold]
 #[inline(never)]
 fn rarely<R>(compute: impl FnOnce() -> R) -> R {
@@ -192,7 +219,7 @@ impl Int {
         let bits = value & wide_mask(width);
         match u128::try_from(&bits) {
             Ok(inline) if width <= INLINE_BITS => Self::from_u128(width, inline),
-            _ => Self(Repr::Wide { width, bits: Box::new(bits) }),
+            _ => Self(Repr::Boxed { width, rare: Box::new(Rare::Wide(bits)) }),
         }
     }
 
@@ -209,17 +236,15 @@ impl Int {
     /// The number of bits.
     #[inline]
     pub fn width(&self) -> u32 {
-        let (Repr::Inline { width, .. } | Repr::Wide { width, .. }) = self.0;
+        let (Repr::Inline { width, .. } | Repr::Boxed { width, .. }) = self.0;
         width
     }
 
     /// The unsigned value, if it fits.
     #[inline]
     pub fn to_u128(&self) -> Option<u128> {
-        match &self.0 {
-            Repr::Inline { .. } => self.inline(),
-            Repr::Wide { bits, .. } => rarely(|| u128::try_from(&**bits).ok()),
-        }
+        self.inline()
+            .or_else(|| rarely(|| self.inspect(|bits| bits.try_into().ok(), |_| self.fixed().to_u128())))
     }
 
     /// The signed value, if it fits.
@@ -254,10 +279,15 @@ impl Int {
     /// Byte `index`, counted from the least significant. Bytes past the width are zero.
     #[inline]
     pub fn byte(&self, index: u32) -> u8 {
-        match &self.0 {
-            Repr::Inline { .. } => self.inline().unwrap_or(0).unbounded_shr(index.saturating_mul(8)) as u8,
-            Repr::Wide { bits, .. } => rarely(|| {
-                (bits.iter_u32_digits().nth(index as usize / 4).unwrap_or(0) >> (index % 4 * 8)) as u8
+        match self.inline() {
+            Some(bits) => bits.unbounded_shr(index.saturating_mul(8)) as u8,
+            None => rarely(|| {
+                self.inspect(
+                    |bits| {
+                        (bits.iter_u32_digits().nth(index as usize / 4).unwrap_or(0) >> (index % 4 * 8)) as u8
+                    },
+                    |_| self.extract(index.saturating_mul(8), 8).fixed().byte(0),
+                )
             }),
         }
     }
@@ -265,9 +295,14 @@ impl Int {
     /// Whether bit `index` is set.
     #[inline]
     pub fn bit(&self, index: u32) -> bool {
-        match &self.0 {
-            Repr::Inline { .. } => self.inline().unwrap_or(0).unbounded_shr(index) & 1 == 1,
-            Repr::Wide { bits, .. } => rarely(|| bits.bit(index.into())),
+        match self.inline() {
+            Some(bits) => bits.unbounded_shr(index) & 1 == 1,
+            None => rarely(|| {
+                self.inspect(
+                    |bits| bits.bit(index.into()),
+                    |_| !(self & Self::one_bit(self.width(), index)).is_zero(),
+                )
+            }),
         }
     }
 
@@ -276,20 +311,20 @@ impl Int {
     pub fn is(&self, value: i128) -> bool {
         match self.inline() {
             Some(bits) => bits == value as u128 & inline_mask(self.width()),
-            None => rarely(|| self.to_i128() == Some(value)),
+            None => rarely(|| *self == Self::new(self.width(), value)),
         }
     }
 
     /// Whether no bit is set.
     #[inline]
     pub fn is_zero(&self) -> bool {
-        self.to_u128() == Some(0)
+        self.is(0)
     }
 
     /// Whether only the lowest bit is set.
     #[inline]
     pub fn is_one(&self) -> bool {
-        self.to_u128() == Some(1)
+        self.inline().map_or_else(|| self.is(1), |bits| bits == 1)
     }
 
     /// Whether every bit is set.
@@ -307,7 +342,7 @@ impl Int {
     /// Whether only the sign bit is set.
     #[inline]
     pub fn is_signed_min(&self) -> bool {
-        self.trailing_zeros() + 1 == self.width()
+        *self == Self::signed_min(self.width())
     }
 
     /// Whether every bit but the sign bit is set.
@@ -319,7 +354,10 @@ impl Int {
     /// Whether exactly one bit is set. The signed minimum counts.
     #[inline]
     pub fn is_power_of_two(&self) -> bool {
-        self.count_ones() == 1
+        self.inline().map_or_else(
+            || rarely(|| !self.is_zero() && (self & (self - 1)).is_zero()),
+            u128::is_power_of_two,
+        )
     }
 
     /// Whether every bit set here is set in `other`.
@@ -334,18 +372,23 @@ impl Int {
     /// The number of set bits.
     #[inline]
     pub fn count_ones(&self) -> u32 {
-        match &self.0 {
-            Repr::Inline { low, high, .. } => low.count_ones() + high.count_ones(),
-            Repr::Wide { bits, .. } => rarely(|| bits.count_ones() as u32),
-        }
+        let traced = |_: &Self| Self::apply(Primitive::CountOnes, self.width(), &[self]).saturating_u32();
+        self.inline().map_or_else(
+            || rarely(|| self.inspect(|bits| bits.count_ones() as u32, traced)),
+            u128::count_ones,
+        )
     }
 
     /// The number of bits that the unsigned value needs.
     #[inline]
     pub fn active_bits(&self) -> u32 {
-        match &self.0 {
-            Repr::Inline { .. } => INLINE_BITS - self.inline().unwrap_or(0).leading_zeros(),
-            Repr::Wide { bits, .. } => rarely(|| bits.bits() as u32),
+        let traced = |value: &Self| {
+            self.fix_bits(!Self::low_bits(self.width(), value.active_bits().saturating_sub(1)));
+            value.active_bits()
+        };
+        match self.inline() {
+            Some(bits) => INLINE_BITS - bits.leading_zeros(),
+            None => rarely(|| self.inspect(|bits| bits.bits() as u32, traced)),
         }
     }
 
@@ -367,11 +410,14 @@ impl Int {
     /// The number of clear bits at the bottom.
     #[inline]
     pub fn trailing_zeros(&self) -> u32 {
-        match &self.0 {
-            Repr::Inline { width, .. } => self.inline().unwrap_or(0).trailing_zeros().min(*width),
-            Repr::Wide { width, bits } => {
-                rarely(|| bits.trailing_zeros().map_or(*width, |count| count as u32))
-            }
+        let wide = |bits: &BigUint| bits.trailing_zeros().map_or(self.width(), |count| count as u32);
+        let traced = |value: &Self| {
+            self.fix_bits(Self::low_bits(self.width(), value.trailing_zeros() + 1));
+            value.trailing_zeros()
+        };
+        match self.inline() {
+            Some(bits) => bits.trailing_zeros().min(self.width()),
+            None => rarely(|| self.inspect(wide, traced)),
         }
     }
 
@@ -392,6 +438,7 @@ impl Int {
     pub fn unsigned_cmp(&self, other: &Self) -> Ordering {
         match (self.inline(), other.inline()) {
             (Some(lhs), Some(rhs)) => lhs.cmp(&rhs),
+            _ if Self::are_traced([self, other]) => self.traced_order(Primitive::ULess, other),
             _ => rarely(|| self.unsigned().cmp(&other.unsigned())),
         }
     }
@@ -399,6 +446,9 @@ impl Int {
     /// Compares the signed values.
     #[inline]
     pub fn signed_cmp(&self, other: &Self) -> Ordering {
+        if Self::are_traced([self, other]) {
+            return self.traced_order(Primitive::SLess, other);
+        }
         other.is_negative().cmp(&self.is_negative()).then_with(|| self.unsigned_cmp(other))
     }
 
@@ -406,7 +456,23 @@ impl Int {
     fn inline(&self) -> Option<u128> {
         match self.0 {
             Repr::Inline { low, high, .. } => Some(u128::from(high) << 64 | u128::from(low)),
-            Repr::Wide { .. } => None,
+            Repr::Boxed { .. } => None,
+        }
+    }
+
+    #[inline]
+    fn rare(&self) -> Option<&Rare> {
+        match &self.0 {
+            Repr::Inline { .. } => None,
+            Repr::Boxed { rare, .. } => Some(rare),
+        }
+    }
+
+    /// Reads a value that is not inline: its bits if it is wide, and else what it stands for in this run.
+    fn inspect<R>(&self, wide: impl FnOnce(&BigUint) -> R, traced: impl FnOnce(&Self) -> R) -> R {
+        match self.rare() {
+            Some(Rare::Wide(bits)) => wide(bits),
+            _ => traced(self.untraced()),
         }
     }
 
@@ -419,10 +485,7 @@ impl Int {
 
     #[cold]
     fn unsigned(&self) -> BigUint {
-        match &self.0 {
-            Repr::Inline { .. } => self.inline().unwrap_or(0).into(),
-            Repr::Wide { bits, .. } => (**bits).clone(),
-        }
+        self.inline().map_or_else(|| self.inspect(BigUint::clone, |_| self.fixed().unsigned()), BigUint::from)
     }
 
     #[cold]

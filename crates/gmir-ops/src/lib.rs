@@ -22,7 +22,7 @@ pub mod type_rules;
 
 pub use data_model::{BooleanContent, ByteOrder, DataModel};
 pub use flags::Flags;
-pub use int::Int;
+pub use int::{Int, trace};
 pub use llt::Llt;
 pub use opcode::{Arity, AttrKind, Opcode, OpcodeInfo, Properties, TypeClass};
 pub use predicate::{FloatPredicate, IntPredicate};

@@ -8,6 +8,6 @@
 
 pub use gmir_check::{
     Checker, Counterexample, Coverage, Effort, Fault, Generator, Global, Interpreter, Program, Reason,
-    RuleChecker, Solver, SolverError, Stop, Testing, Value, Verdict, World, assert_rules_hold, find_fault,
-    reduce, snapshot,
+    RuleChecker, Solver, SolverError, Stop, Testing, Value, Verdict, World, assert_rules_hold,
+    assert_rules_proved, find_fault, reduce, snapshot,
 };

@@ -33,7 +33,7 @@ fn assert_refines(before: &Function, after: &Function, effort: Effort) -> u32 {
     let both = || format!("{}\nbecame\n{}", body(before), body(after));
     after.verify().unwrap_or_else(|error| panic!("{error}\n{}", both()));
     match Checker::new().with_effort(effort).check(before, after) {
-        Ok(Verdict::Tested(testing)) => testing.agreed,
+        Ok(Verdict::Tested(testing) | Verdict::NotChecked(testing)) => testing.agreed,
         Ok(verdict) => panic!("{verdict}\n{}", both()),
         Err(stop) => panic!("{stop}\n{}", both()),
     }

@@ -24,7 +24,7 @@ fn legalize(target: &dyn Target, before: &Function) -> Result<Function, String> 
 /// Runs both functions in the interpreter, which also verifies them.
 fn compare(before: &Function, after: &Function, effort: Effort) -> Result<Testing, String> {
     match Checker::new().with_effort(effort).check(before, after).map_err(|stop| stop.to_string())? {
-        Verdict::Tested(testing) => Ok(testing),
+        Verdict::Tested(testing) | Verdict::NotChecked(testing) => Ok(testing),
         verdict => Err(verdict.to_string()),
     }
 }

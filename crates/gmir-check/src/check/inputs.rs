@@ -19,6 +19,8 @@ pub(super) struct Inputs {
     float_widths: Vec<u32>,
     /// The first inputs go through every value, or every combination of edges.
     enumerated: u64,
+    /// The last inputs each have one of these as one argument.
+    landmarks: Vec<(usize, Int)>,
     pub(super) count: u64,
     pub(super) is_exhaustive: bool,
     rng: Rng,
@@ -60,6 +62,7 @@ impl Inputs {
         Self {
             enumerated: all.unwrap_or(edges),
             count: all.unwrap_or(u64::from(effort.samples).max(edges + edges / 2)),
+            landmarks: Vec::new(),
             is_exhaustive: all.is_some(),
             rng: Rng::with_seed(generated.unwrap_or(0)),
             buffers: generated
@@ -73,6 +76,31 @@ impl Inputs {
 
     pub(super) fn with_buffers_at(self, address: u64) -> Self {
         Self { buffers: Some(address), ..self }
+    }
+
+    /// Adds the values at which an argument that is compared with a constant, perhaps after adding another, or that is
+    /// extended, is at an edge.
+    pub(super) fn with_landmarks(mut self) -> Self {
+        const MAX_LANDMARKS: usize = 64;
+        for (position, ty) in
+            self.types.iter().enumerate().filter(|(_, ty)| ty.is_scalar() && !self.is_exhaustive)
+        {
+            let width = ty.bits();
+            let ends = [Int::zero(width), Int::signed_min(width)];
+            let points: Vec<_> = ends
+                .into_iter()
+                .chain(self.constants.iter().take(4).map(|value| value.sext_or_trunc(width)))
+                .collect();
+            let differences = points.iter().flat_map(|origin| points.iter().map(move |point| point - origin));
+            for landmark in
+                differences.flat_map(|point| [&point - 1, &point + 1, point]).map(|value| (position, value))
+            {
+                self.landmarks.extend((!self.landmarks.contains(&landmark)).then_some(landmark));
+            }
+            self.landmarks.truncate((position + 1) * MAX_LANDMARKS / self.types.len().min(2));
+        }
+        self.count += self.landmarks.len() as u64;
+        self
     }
 
     /// Makes `arguments` the input `index`. An exhaustive list starts again when it runs out.
@@ -99,6 +127,11 @@ impl Inputs {
                 self.sample(ty, arguments)
             };
             arguments.push(value);
+        }
+        if let Some((position, value)) =
+            self.count.checked_sub(index + 1).and_then(|rest| self.landmarks.get(rest as usize))
+        {
+            arguments[*position] = value.clone().into();
         }
     }
 

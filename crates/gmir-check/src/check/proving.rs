@@ -1,8 +1,7 @@
 //! Asking a solver whether any input tells two loop-free functions apart.
 //!
-//! The question is: are there arguments, memory and choices for the rewritten function such that *every*
-//! choice for the original differs? Solvers find that quantifier hard, so it is first replaced by a few
-//! guesses at the right choice. If even those leave no such input, the rewrite is proved.
+//! The question is: are there arguments, memory and choices for the rewritten function such that every choice for the
+//! original differs?
 
 use super::testing::{Finding, Tester};
 use super::{Pair, Verdict, alike};
@@ -11,6 +10,7 @@ use crate::concrete::Choices;
 use crate::engine::{AddressMap, Lanes};
 use crate::machine::{Exit, Machine};
 use crate::solver::Answer;
+use crate::symbolic::choices::Guessed;
 use crate::symbolic::{Graph, Node, Symbolic, smt};
 use crate::{Reason, Solver, Value, World};
 use gmir_ir::Int;
@@ -18,9 +18,6 @@ use gmir_ir::domain::{Bits, Domain, Lane, Term};
 
 /// A function of more steps than this is not put to the solver.
 const STEP_LIMIT: u64 = 20_000;
-
-/// Choices of at most this many bits in all are tried one by one, which needs no quantifier.
-const EXPANDED_BITS: u32 = 6;
 
 /// Proves or refutes, or says why it did neither.
 pub(super) fn prove(pair: &Pair, tester: &mut Tester, solver: &mut Solver) -> Result<Verdict, String> {
@@ -47,16 +44,8 @@ pub(super) fn prove(pair: &Pair, tester: &mut Tester, solver: &mut Solver) -> Re
     let fault = fault(&graph, (&before, &old), (&after, &new)).term();
 
     let open: Vec<Term> = before.choices().iter().map(|choice| choice.value).collect();
-    let open = graph.used_by(fault, &open);
-    let is_expanded =
-        open.iter().map(|choice| u64::from(choice.width())).sum::<u64>() <= EXPANDED_BITS.into();
-    let guesses = if is_expanded {
-        all_values(&graph, &open)
-    } else {
-        guesses(&graph, &open, &arguments, &after, &new)
-    };
-    let instances = guesses.iter().map(|guess| Bits::new(&graph, graph.substitute(fault, &open, guess)));
-    let guessed = instances.fold(Bits::new(&graph, Term::TRUE), |all, instance| all & instance).term();
+    let results: Vec<_> = new.results.iter().flat_map(|(_, lanes)| lanes).copied().collect();
+    let Guessed { fault: guessed, open, is_exact } = Guessed::new(fault, &open, &arguments, &after, &results);
     if graph.is_too_large() {
         return Err("it is too large to prove".into());
     }
@@ -66,7 +55,7 @@ pub(super) fn prove(pair: &Pair, tester: &mut Tester, solver: &mut Solver) -> Re
         _ => solver.ask(&smt::query(&graph, formula, bound)).map_err(|error| error.to_string()),
     };
     let mut answer = ask(guessed, &[])?;
-    if answer == Answer::Satisfiable && !is_expanded {
+    if answer == Answer::Satisfiable && !is_exact {
         answer = ask((Bits::new(&graph, guessed) & Bits::new(&graph, fault)).term(), &open)?;
     }
     match answer {
@@ -80,7 +69,7 @@ pub(super) fn prove(pair: &Pair, tester: &mut Tester, solver: &mut Solver) -> Re
     let choices = Choices { values: choices, ..Choices::default() };
     match tester.try_input(&arguments, &world, choices).map_err(|stop| stop.reason.to_string())? {
         Finding::Differed(difference) if difference.is_certain || !smt::is_approximate(&graph, fault) => {
-            Ok(tester.refutation(arguments, world, difference))
+            Ok(Verdict::Refuted(tester.refutation(arguments, world, difference)))
         }
         Finding::Rounded => Err("it rounds differently, as its flags allow".into()),
         _ => Err("a run did not confirm the solver's counterexample".into()),
@@ -111,66 +100,6 @@ fn fault<'g>(
     let (was_trapped, is_trapped) = (bits(old.trapped), bits(new.trapped));
     !bits(before.undefined())
         & (bits(after.undefined()) | was_trapped.select(!is_trapped, is_trapped | differs))
-}
-
-fn all_values(graph: &Graph, open: &[Term]) -> Vec<Vec<Term>> {
-    let total: u32 = open.iter().map(|choice| choice.width()).sum();
-    let split = |mut number: i128| {
-        let value = |choice: &Term| {
-            let value = Int::new(choice.width(), number);
-            number >>= choice.width();
-            graph.constant(value)
-        };
-        open.iter().map(value).collect()
-    };
-    (0..1 << total).map(split).collect()
-}
-
-/// Likely values for all of the original's choices at once.
-fn guesses<'g>(
-    graph: &'g Graph,
-    open: &[Term],
-    arguments: &[Lanes],
-    after: &Symbolic,
-    new: &Exit,
-) -> Vec<Vec<Term>> {
-    let bits = |term| Bits::new(graph, term);
-    let constant =
-        |value| open.iter().map(|choice| graph.constant(Int::new(choice.width(), value))).collect();
-    let mut guesses: Vec<Vec<Term>> = vec![constant(0), constant(-1), constant(1)];
-
-    // What the rewritten function chose in the same place.
-    let mut unpaired: Vec<Term> = after.choices().iter().map(|choice| choice.value).collect();
-    let paired = open.iter().zip(&guesses[0]).map(|(choice, &zero)| {
-        let same_width = unpaired.iter().position(|other| other.width() == choice.width());
-        same_width.map_or(zero, |index| unpaired.remove(index))
-    });
-    guesses.push(paired.collect());
-
-    // Whatever makes the result come out, lane by lane, for the commonest ways in which a choice reaches it.
-    let results: Vec<_> =
-        new.results.iter().flat_map(|(_, lanes)| lanes).map(|lane| bits(lane.bits)).collect();
-    if results.is_empty() {
-        return guesses;
-    }
-    let mut guess = |invert: &dyn Fn(Bits<'g>, usize) -> Bits<'g>| {
-        let value = |(index, choice): (usize, &Term)| {
-            invert(results[index % results.len()], index).zext_or_trunc(choice.width()).term()
-        };
-        guesses.push(open.iter().enumerate().map(value).collect());
-    };
-    guess(&|result, _| result);
-    guess(&|result, index| result.lshr(result.number(result.width().saturating_sub(open[index].width()))));
-    let inverses: [fn(Bits<'g>, Bits<'g>) -> Bits<'g>; 4] =
-        [|r, x| r - x, |r, x| x - r, |r, x| r + x, |r, x| r ^ x];
-    for (lanes, inverse) in
-        arguments.iter().take(2).flat_map(|lanes| inverses.map(|inverse| (lanes, inverse)))
-    {
-        guess(&|result, index| {
-            inverse(result, bits(lanes[index % lanes.len()].bits).zext_or_trunc(result.width()))
-        });
-    }
-    guesses
 }
 
 /// The arguments, the memory and the rewritten function's choices in the solver's last answer.

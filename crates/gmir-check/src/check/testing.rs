@@ -11,6 +11,7 @@ use crate::concrete::{Choices, Concrete, Memory, to_f64};
 use crate::engine::AddressMap;
 use crate::interpreter::import;
 use crate::machine::Machine;
+use crate::simplicity::simpler_than;
 use crate::{Reason, Stop, Value, World};
 use fastrand::Rng;
 use gmir_ir::Int;
@@ -82,8 +83,12 @@ impl<'a> Tester<'a> {
         }
     }
 
-    pub(super) fn test(&mut self, effort: Effort, generated: Option<u64>) -> Result<Verdict, Stop> {
-        let mut inputs = Inputs::new(self.pair, effort, generated);
+    pub(super) fn test(
+        &mut self,
+        mut inputs: Inputs,
+        effort: Effort,
+        generated: Option<u64>,
+    ) -> Result<Verdict, Stop> {
         let mut testing = Testing { is_exhaustive: inputs.is_exhaustive, ..Testing::default() };
         let (mut arguments, mut world, mut unsupported) = (Vec::new(), World::default(), None);
         let (mut index, mut count, mut overruns) = (0, inputs.count, 0);
@@ -98,7 +103,7 @@ impl<'a> Tester<'a> {
             match self.try_input(&arguments, &world, Choices { junk, ..Choices::default() })? {
                 Finding::Agreed => testing.agreed += 1,
                 Finding::Differed(difference) if difference.is_certain => {
-                    return Ok(self.refutation(arguments, world, difference));
+                    return Ok(Verdict::Refuted(self.refutation(arguments, world, difference)));
                 }
                 Finding::Differed(_) | Finding::Rounded => testing.left_open += 1,
                 Finding::Skipped(stop) => {
@@ -124,6 +129,32 @@ impl<'a> Tester<'a> {
         }
     }
 
+    /// A counterexample whose scalar arguments are as simple as they can be, one at a time.
+    pub(super) fn simplified(&mut self, mut known: Box<Counterexample>) -> Box<Counterexample> {
+        for position in 0..known.arguments.len() {
+            while let Some(simpler) =
+                known.arguments[position].scalar().map(simpler_than).into_iter().flatten().find_map(|value| {
+                    let (mut arguments, world) =
+                        (known.arguments.clone(), known.world.clone().unwrap_or_default());
+                    arguments[position] = value.into();
+                    match self.try_input(
+                        &arguments,
+                        &world,
+                        Choices { values: known.choices.clone(), ..Choices::default() },
+                    ) {
+                        Ok(Finding::Differed(difference)) if difference.is_certain => {
+                            Some(self.refutation(arguments, world, difference))
+                        }
+                        _ => None,
+                    }
+                })
+            {
+                known = simpler;
+            }
+        }
+        known
+    }
+
     fn uses_world(&self) -> bool {
         let is_used = |engine: &Concrete| {
             !engine.memory.borrow().footprint.is_empty() || !engine.events.borrow().is_empty()
@@ -131,8 +162,13 @@ impl<'a> Tester<'a> {
         is_used(self.before.engine) || is_used(self.after.engine)
     }
 
-    /// The verdict for the input that was tried last.
-    pub(super) fn refutation(&self, arguments: Vec<Value>, world: World, difference: Difference) -> Verdict {
+    /// The counterexample of the input that was tried last.
+    pub(super) fn refutation(
+        &self,
+        arguments: Vec<Value>,
+        world: World,
+        difference: Difference,
+    ) -> Box<Counterexample> {
         let Choices { values, made, .. } = &*self.after.engine.choices.borrow();
         let choices = &values[..values.len().min(*made)];
         // Choices beyond those listed are zero.
@@ -140,12 +176,7 @@ impl<'a> Tester<'a> {
             [..choices.iter().rposition(|choice| !choice.is_zero()).map_or(0, |last| last + 1)]
             .to_vec();
         let world = self.uses_world().then_some(world);
-        Verdict::Refuted(Box::new(Counterexample {
-            arguments,
-            world,
-            choices,
-            difference: difference.description,
-        }))
+        Box::new(Counterexample { arguments, world, choices, difference: difference.description })
     }
 
     pub(super) fn try_input(

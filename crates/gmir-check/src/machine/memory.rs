@@ -68,7 +68,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn pointer(&self, reg: Reg) -> Pointer {
+    pub(super) fn pointer(&self, reg: Reg) -> Pointer {
         let known = &self.frame.code.regs[reg];
         Pointer(self.get(reg)[0], known.origin, known.predates_frame)
     }
@@ -254,6 +254,8 @@ impl<'a> Machine<'a> {
         if size == 0 {
             return Ok(());
         }
+        // An open world keeps a record of each byte, so there the steps are counted before the access is.
+        self.charge(if self.surroundings.is_open { size / 2 } else { 0 })?;
         let to = self.reach(to, size, store)?;
         self.charge(size / 4)?;
         let chunks =

@@ -99,13 +99,19 @@ impl<'a> Machine<'a> {
             object.has_escaped = code.escapes[slot];
             object.is_dead = Term::from_bool(code.is_started[slot]);
         }
-        let entry_size = u64::from(self.model.pointer().bytes());
+        let (entry_size, is_relative) =
+            (self.jump_entry_size(), function.jump_table_kind().starts_with("label-difference"));
         for targets in function.jump_tables().map(|table| function.jump_targets(table)) {
             let table = self.allocate(targets.len() as u64 * entry_size, entry_size.next_power_of_two())?;
             for (index, &target) in (0..).zip(targets) {
+                let entry = self.address(self.block_address(target).wrapping_sub(if is_relative {
+                    table.start
+                } else {
+                    0
+                }));
                 self.write(
                     self.address(table.start + index * entry_size),
-                    self.address(self.block_address(target)),
+                    entry.sext_or_trunc(8 * entry_size as u32),
                 )?;
             }
         }
@@ -120,6 +126,14 @@ impl<'a> Machine<'a> {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn jump_entry_size(&self) -> u64 {
+        if self.frame.code.function.jump_table_kind().ends_with("32") {
+            4
+        } else {
+            self.model.pointer().bytes().into()
+        }
     }
 
     /// Starts or ends a life of a stack object. Either way, what it held is gone.

@@ -38,6 +38,12 @@ pub(crate) fn meaningful_flags(info: &OpcodeInfo) -> Flags {
     }
 }
 
+pub(super) fn name_parameter(function: &mut Function, param: Reg, position: usize) {
+    let name = ["x", "y", "z", "w"].get(position).map_or_else(|| format!("x{position}"), |&name| name.into());
+    let name = function.intern_text(&name);
+    function.set_reg_name(param, Some(name));
+}
+
 /// The main type of an instance.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Setting {
@@ -281,10 +287,8 @@ impl<'f> Sampler<'f> for Drawing<'f> {
 
     fn any_param(&mut self, ty: Llt) -> Reg {
         let function = self.builder.function_mut();
-        let (param, count) = (function.new_reg(ty), self.params.len());
-        let name = ["x", "y", "z", "w"].get(count).map_or_else(|| format!("x{count}"), |&name| name.into());
-        let name = function.intern_text(&name);
-        function.set_reg_name(param, Some(name));
+        let param = function.new_reg(ty);
+        name_parameter(function, param, self.params.len());
         self.params.push(param);
         param
     }

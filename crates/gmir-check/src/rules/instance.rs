@@ -4,9 +4,7 @@
 use super::drawing::Drawing;
 use super::types::{Typing, Unknowns};
 use gmir_builder::{Regs, Request};
-use gmir_combine::pattern::{
-    ConstantKind, Literal, Node, NodeKind, Op, PatternRule, TypePattern, can_swap, swapped,
-};
+use gmir_combine::pattern::{ConstantKind, Literal, Node, NodeKind, Op, PatternRule, can_swap, swapped};
 use gmir_combine::{Filter, Sampler, Shape};
 use gmir_ir::opcodes::{G_CONSTANT, G_FCONSTANT};
 use gmir_ir::{
@@ -89,7 +87,7 @@ fn append_op(drawing: &mut Drawing, opcode: Opcode, index: usize, nodes: &mut Ve
     }
     let (first, more) = (nodes.len().max(1), drawing.below(3) as usize + 1);
     let end = first + info.inputs.len() + if info.arity == Arity::ManyInputs { more } else { 0 };
-    nodes.resize(end, Node { kind: NodeKind::Value, ty: TypePattern::Any });
+    nodes.resize(end, Node::ANY);
     nodes[index].kind = NodeKind::Op(Op {
         opcodes: std::slice::from_ref(&info.opcode),
         same_opcode_as: None,
@@ -165,21 +163,18 @@ impl<'a> Instance<'a> {
                 (AttrKind::FloatPredicate, []) => {
                     drawing.rng().choice(FloatPredicate::ALL).copied().map(Attr::FloatPredicate)
                 }
-                (AttrKind::Imm, _) => {
-                    drawing.numbers.note_count(self.typing.ops[index].1);
-                    Some(Attr::Imm(self.typing.ops[index].1))
-                }
+                (AttrKind::Imm, _) => self.typing.ops[index]
+                    .1
+                    .inspect(|&count| drawing.numbers.note_count(count))
+                    .map(Attr::Imm),
                 (_, allowed) => drawing.rng().choice(allowed).copied(),
             };
             self.attrs[index] = attr.unwrap_or_default();
         }
         for (index, op, info) in repeats {
             let first = op.same_attribute_as.map_or(index, usize::from);
-            self.attrs[index] = if info.attr == AttrKind::Imm {
-                Attr::Imm(self.typing.ops[index].1)
-            } else {
-                self.attrs[first]
-            };
+            let immediate = self.typing.ops[index].1.filter(|_| info.attr == AttrKind::Imm);
+            self.attrs[index] = immediate.map_or(self.attrs[first], Attr::Imm);
         }
     }
 

@@ -4,12 +4,11 @@
 //! keeps the list that gets furthest through the guard. Once one fires, its neighbours probe the guard's edges.
 
 use super::drawing::{Drawing, Genes, Setting};
-use super::subject::{Drawn, Miss, Subject};
+use super::subject::{Drawn, Instance, Miss, Subject, try_rewrite};
 use super::{Fault, describe};
 use fastrand::Rng;
 use gmir_ir::{Function, Int};
 use std::collections::HashSet;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// How many draws may go by with nothing new, for each unit of patience.
 const DRAWS: u32 = 60;
@@ -19,7 +18,7 @@ const DRAWS_PER_REPEAT: u32 = 5;
 const DRAWS_PER_UNTYPED: u32 = 20;
 
 pub(super) struct Search<'a> {
-    subject: &'a mut dyn Subject,
+    pub(super) subject: &'a mut dyn Subject,
     rng: Rng,
     /// The genes that have fired. They are a good start at other widths too.
     fired: Vec<Genes>,
@@ -28,12 +27,12 @@ pub(super) struct Search<'a> {
     /// The best miss of all.
     nearest: Option<Miss>,
     seen: HashSet<String>,
-    before: Function,
+    before: Instance,
     after: Function,
 }
 
 pub(super) struct Rewrite<'a> {
-    pub(super) before: &'a Function,
+    pub(super) before: &'a Instance,
     pub(super) after: &'a Function,
 }
 
@@ -53,14 +52,19 @@ impl<'a> Search<'a> {
         Self { rng: Rng::with_seed(seed), ..self }
     }
 
-    /// Lets the instances that were found come up again.
-    pub(super) fn forget_instances(&mut self) {
-        self.seen.clear();
-    }
-
     /// What has kept the rule from firing.
     pub(super) fn obstacle(&self) -> String {
         self.nearest.as_ref().map_or("no well-typed instance could be drawn".into(), Miss::to_string)
+    }
+
+    /// The instance at `setting` that has come nearest to firing since the last that was found.
+    pub(super) fn near_miss(&mut self, setting: Setting) -> Result<Option<Instance>, Fault> {
+        let Some((_, _, mut genes)) = self.best.clone().filter(|best| best.0 == setting) else {
+            return Ok(None);
+        };
+        let mut function = Function::default();
+        Ok(draw(self.subject, &mut function, setting, &mut genes, &[])?
+            .map(|drawn| Instance { function, drawn }))
     }
 
     /// A rewrite of an instance that has not come up before.
@@ -80,7 +84,7 @@ impl<'a> Search<'a> {
                         self.nearest = Some(miss);
                     }
                 }
-                Trial::Fired if self.seen.insert(self.before.to_string()) => {
+                Trial::Fired if self.seen.insert(self.before.function.to_string()) => {
                     self.fired.push(genes);
                     return Ok(Some(Rewrite { before: &self.before, after: &self.after }));
                 }
@@ -106,21 +110,22 @@ impl<'a> Search<'a> {
             let Some(drawn) = draw(self.subject, &mut self.after, setting, genes, &wanted)? else {
                 return Ok(Trial::Untyped);
             };
-            let rewrite = AssertUnwindSafe(|| self.subject.rewrite(&mut self.after, drawn));
-            match catch_unwind(rewrite).unwrap_or_else(|panic| Err(panic_message(&*panic))) {
+            self.before.drawn = drawn;
+            match try_rewrite(self.subject, &mut self.after, drawn) {
                 // The rule has said what a computed constant should be, so it is given that.
                 Ok(Some(Miss::Wanted(node, value))) if wanted.iter().all(|(given, _)| *given != node) => {
                     wanted.push((node, value));
                 }
                 Ok(Some(miss)) => return Ok(Trial::Missed(miss)),
-                Ok(None) => break self.after.verify().map_err(|error| error.to_string()),
+                Ok(None) => break Ok(()),
                 Err(reason) => break Err(reason),
             }
         };
-        draw(self.subject, &mut self.before, setting, genes, &wanted)?;
-        match self.before.verify().map_err(|error| format!("the instance is invalid: {error}")).and(outcome) {
+        let before = &mut self.before.function;
+        draw(self.subject, before, setting, genes, &wanted)?;
+        match before.verify().map_err(|error| format!("the instance is invalid: {error}")).and(outcome) {
             Ok(()) => Ok(Trial::Fired),
-            Err(reason) => Err(Fault::Broken { instance: describe(&self.before), reason }),
+            Err(reason) => Err(Fault::Broken { instance: describe(before), reason }),
         }
     }
 }
@@ -139,10 +144,4 @@ fn draw(
         Some(reason) => Err(Fault::Broken { instance: describe(function), reason }),
         None => Ok(drawn),
     }
-}
-
-fn panic_message(panic: &(dyn std::any::Any + Send)) -> String {
-    let message =
-        panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-    format!("it panicked: {}", message.unwrap_or("with no message"))
 }

@@ -1,13 +1,16 @@
 //! What is being checked: how its instances are drawn, and how it is run on one.
 
 use super::drawing::Drawing;
-use super::instance;
-use gmir_combine::pattern::Progress;
+use super::{Fault, describe, instance};
+use gmir_combine::oracle::Oracle;
+use gmir_combine::pattern::{PatternRule, Progress};
 use gmir_combine::{
     CombineTarget, Combiner, CombinerHelper, Instances, Profitability, Rule, RuleSet, Sampler, Shape,
 };
-use gmir_ir::{Function, Inst, Int, Llt, Opcode};
+use gmir_ir::opcodes::G_CONSTANT;
+use gmir_ir::{Attr, Function, Inst, Int, Llt, Opcode};
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub(super) trait Subject {
@@ -17,18 +20,92 @@ pub(super) trait Subject {
     /// Rewrites an instance, or says why it did not. An error is a fault.
     fn rewrite(&mut self, instance: &mut Function, drawn: Drawn) -> Result<Option<Miss>, String>;
 
+    /// Its pattern, if it is a rule that has one.
+    fn pattern(&self) -> Option<PatternRule> {
+        None
+    }
+
     /// How many rules' worth of cases it covers.
     fn breadth(&self) -> u32 {
         1
     }
 }
 
+/// As [`Subject::rewrite`], where a panic or an invalid result is an error too.
+pub(super) fn try_rewrite(
+    subject: &mut dyn Subject,
+    instance: &mut Function,
+    drawn: Drawn,
+) -> Result<Option<Miss>, String> {
+    let miss =
+        catch_unwind(AssertUnwindSafe(|| subject.rewrite(instance, drawn))).unwrap_or_else(|panic| {
+            let message =
+                panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            Err(format!("it panicked: {}", message.unwrap_or("with no message")))
+        })?;
+    miss.map_or_else(
+        || instance.verify().map(|()| None).map_err(|error| error.to_string()),
+        |miss| Ok(Some(miss)),
+    )
+}
+
 /// The part of an instance that is not in its function.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Drawn {
     /// The only place where the rule is to be tried, if there is one.
-    root: Option<Inst>,
-    target: Whim,
+    pub(super) root: Option<Inst>,
+    pub(super) target: Whim,
+    /// Whether its constants are traced.
+    pub(super) is_traced: bool,
+}
+
+impl Drawn {
+    /// The seed zero gives the target on which everything pays.
+    pub(super) fn at(root: Inst, seed: u64) -> Self {
+        Self {
+            root: Some(root),
+            target: Whim(fastrand::Rng::with_seed(seed).u64(..) & !1 | u64::from(seed == 0)),
+            is_traced: false,
+        }
+    }
+}
+
+/// A function to try a subject on.
+#[derive(Clone, Default)]
+pub(super) struct Instance {
+    pub(super) function: Function,
+    pub(super) drawn: Drawn,
+}
+
+impl Instance {
+    /// What `subject` makes of it, if it fires.
+    pub(super) fn rewritten(&self, subject: &mut dyn Subject) -> Result<Option<Function>, Fault> {
+        let mut after = self.function.clone();
+        match try_rewrite(subject, &mut after, self.drawn) {
+            Ok(miss) => Ok(miss.is_none().then_some(after)),
+            Err(reason) => Err(Fault::Broken { instance: describe(&self.function), reason }),
+        }
+    }
+
+    /// Its integer constants.
+    pub(super) fn constants(&self) -> Vec<(Inst, Int)> {
+        let function = &self.function;
+        let constants = function.all_insts().filter(|&inst| function.opcode(inst) == G_CONSTANT);
+        constants
+            .filter_map(|inst| Some((inst, function.constant(function.results(inst)[0])?.clone())))
+            .collect()
+    }
+
+    pub(super) fn set_constant(&mut self, constant: Inst, value: &Int) {
+        let value = self.function.intern_constant(value);
+        self.function.set_attr(constant, Attr::Int(value));
+    }
+
+    pub(super) fn with_constant(&self, constant: Inst, value: &Int) -> Self {
+        let mut changed = self.clone();
+        changed.set_constant(constant, value);
+        changed
+    }
 }
 
 /// How near a rule came to firing.
@@ -97,9 +174,19 @@ struct Watched {
 
 #[derive(Default)]
 struct Watch {
-    root: Option<Inst>,
+    drawn: Drawn,
     has_fired: bool,
     nearest: Miss,
+    blind_spots: BlindSpots,
+}
+
+/// Where a rule has looked at what its proof knows nothing of.
+#[derive(Clone, Copy, Default)]
+pub(super) struct BlindSpots {
+    /// The first condition that was taken to hold for that reason.
+    pub(super) waived: Option<usize>,
+    /// Whether it has looked anywhere but in such a condition.
+    pub(super) is_inspected: bool,
 }
 
 impl RuleSubject {
@@ -110,6 +197,20 @@ impl RuleSubject {
         }
         let watched = Watched { only, watch: Arc::default() };
         Ok(Self { shapes: watched.shapes(), combiner: Combiner::new(watched.clone()), watched })
+    }
+
+    /// The same rule, whose questions `oracle` answers.
+    pub(super) fn with_oracle(&self, oracle: Arc<dyn Oracle>) -> Self {
+        Self {
+            watched: self.watched.clone(),
+            shapes: Vec::new(),
+            combiner: self.combiner.clone().with_oracle(oracle),
+        }
+    }
+
+    /// Those of the last rewrite.
+    pub(super) fn blind_spots(&self) -> BlindSpots {
+        self.watched.watch().blind_spots
     }
 }
 
@@ -126,16 +227,23 @@ impl Subject for RuleSubject {
             _ => Some(instance::of_shapes(drawing, &self.shapes)?),
         };
         drawing.allow_hazards(root);
-        Some(Drawn { root, target })
+        Some(Drawn { root, target, is_traced: false })
     }
 
     fn rewrite(&mut self, instance: &mut Function, drawn: Drawn) -> Result<Option<Miss>, String> {
-        *self.watched.watch() = Watch { root: drawn.root, ..Watch::default() };
+        *self.watched.watch() = Watch { drawn, ..Watch::default() };
         let rewrites = self.combiner.run(instance, &drawn.target).map_err(|error| error.to_string())?;
-        let watch = std::mem::take(&mut *self.watched.watch());
-        let miss =
-            if watch.has_fired { Miss::Declined("the driver refused its rewrite") } else { watch.nearest };
+        let watch = self.watched.watch();
+        let miss = if watch.has_fired {
+            Miss::Declined("the driver refused its rewrite")
+        } else {
+            watch.nearest.clone()
+        };
         Ok((rewrites == 0).then_some(miss))
+    }
+
+    fn pattern(&self) -> Option<PatternRule> {
+        if let Instances::Pattern(&rule) = self.watched.rule().instances() { Some(rule) } else { None }
     }
 
     fn breadth(&self) -> u32 {
@@ -153,13 +261,17 @@ impl Watched {
     }
 
     fn note(&self, progress: Progress) {
+        let Watch { nearest, blind_spots, .. } = &mut *self.watch();
         let miss = match progress {
+            Progress::Waived(condition) => {
+                return blind_spots.waived = blind_spots.waived.or(Some(condition));
+            }
+            Progress::Inspected => return blind_spots.is_inspected = true,
             Progress::Wanted(node, value) => Miss::Wanted(node, value),
             Progress::Conditions(count) => Miss::Guard(count),
             Progress::Declined(reason) => Miss::Declined(reason),
             _ => Miss::Unmatched,
         };
-        let nearest = &mut self.watch().nearest;
         if miss.score() > nearest.score() {
             *nearest = miss;
         }
@@ -176,12 +288,14 @@ impl Rule for Watched {
     }
 
     fn combine(&self, helper: &mut CombinerHelper<'_>, root: Inst) -> bool {
-        let is_due = |watch: &Watch| !watch.has_fired && watch.root.is_none_or(|wanted| wanted == root);
-        if !is_due(&self.watch()) {
+        let Watch { drawn, has_fired, .. } = *self.watch();
+        if has_fired || drawn.root.is_some_and(|wanted| wanted != root) {
             return false;
         }
         let has_fired = match self.rule().instances() {
-            Instances::Pattern(rule) => rule.combine_observed(helper, root, &|progress| self.note(progress)),
+            Instances::Pattern(rule) => {
+                rule.combine_observed(helper, root, drawn.is_traced, &|progress| self.note(progress))
+            }
             _ => self.rule().combine(helper, root),
         };
         self.watch().has_fired = has_fired;
@@ -191,7 +305,7 @@ impl Rule for Watched {
 
 /// A target on which everything is legal, and whose bits say what pays. A rule must be right whatever they are.
 #[derive(Clone, Copy, Default)]
-struct Whim(u64);
+pub(super) struct Whim(u64);
 
 impl Whim {
     fn answer(self, question: usize, opcode: Opcode) -> bool {

@@ -4,7 +4,7 @@
 use super::drawing::Setting;
 use super::numbers::Numbers;
 use fastrand::Rng;
-use gmir_combine::pattern::{Node, NodeKind, TypePattern};
+use gmir_combine::pattern::{Node, NodeKind, TypePattern, is_shift};
 use gmir_ir::llt::P0;
 use gmir_ir::{Arity, Attr, AttrKind, DataModel, Llt, OpcodeInfo, TypeClass};
 
@@ -14,6 +14,8 @@ const INDICES: usize = OpcodeInfo::MAX_TYPE_INDICES;
 const TRIES: u32 = 200;
 const TRIES_WITH_SAME_LANES: u32 = 30;
 const MAX_RESULTS: u32 = 16;
+/// No more combinations of types than this are gone through.
+const MAX_TYPINGS: usize = 1 << 20;
 
 /// What a type must be.
 #[derive(Clone, Default)]
@@ -98,12 +100,34 @@ impl TypeSource {
     }
 }
 
+/// The types that are gone through one by one, besides those that a pattern names.
+pub(super) struct TypeRange<'a> {
+    pub(super) widths: &'a [u32],
+    pub(super) boolean_widths: &'a [u32],
+    pub(super) lanes: &'a [u32],
+}
+
+impl TypeRange<'_> {
+    fn types_for(&self, constraint: &Constraint) -> Vec<Llt> {
+        let widths = match &constraint.bits {
+            Some(bits) => std::slice::from_ref(bits),
+            None if constraint.has(&[TypeClass::Bool]) => self.boolean_widths,
+            None => self.widths,
+        };
+        let elements = widths.iter().map(|&width| Llt::scalar(width)).chain([P0]);
+        let types =
+            elements.flat_map(|element| self.lanes.iter().map(move |&lanes| element.with_lanes(lanes)));
+        types.filter(|&ty| constraint.classes.iter().all(|class| class.admits(ty))).collect()
+    }
+}
+
 /// Types that fit a pattern.
+#[derive(Clone)]
 pub(super) struct Typing {
     /// The type of each node.
     pub(super) nodes: Vec<Llt>,
     /// For each node that is an operation, the types of all its results, and its immediate.
-    pub(super) ops: Vec<(Vec<Llt>, u32)>,
+    pub(super) ops: Vec<(Vec<Llt>, Option<u32>)>,
 }
 
 /// The unknowns of a pattern: one for each node, and then one for each type index of each node.
@@ -172,12 +196,47 @@ impl<'a> Unknowns<'a> {
         self.leaders.iter_mut().filter(|leader| **leader == merged).for_each(|leader| *leader = kept);
     }
 
-    pub(super) fn solve(&self, setting: Setting, numbers: &mut Numbers, rng: &mut Rng) -> Option<Typing> {
+    /// The unknowns that need a type of their own.
+    fn needed(&self) -> Vec<usize> {
         let is_needed = |&unknown: &usize| {
             self.leaders[unknown] == unknown
                 && (unknown < self.nodes.len() || !self.constraints[unknown].classes.is_empty())
         };
-        let mut order: Vec<_> = (0..self.leaders.len()).filter(is_needed).collect();
+        (0..self.leaders.len()).filter(is_needed).collect()
+    }
+
+    /// Gives each constant amount the type of what it shifts, unless the pattern gives it another.
+    pub(super) fn tie_amounts(mut self) -> Self {
+        for (index, (node, info)) in self.nodes.iter().zip(self.infos).enumerate() {
+            if let (Some(&amount), Some(info)) = (node.op().and_then(|op| op.inputs.last()), info)
+                && is_shift(info)
+                && let Node { kind, ty: TypePattern::Any, .. } = self.nodes[usize::from(amount)]
+                && !matches!(kind, NodeKind::Value | NodeKind::Op(_))
+            {
+                self.join(amount.into(), index);
+            }
+        }
+        self
+    }
+
+    /// Every typing from `range`, unless there are too many to go through. Its immediates are still to be found.
+    pub(super) fn all(&self, range: &TypeRange) -> Option<Vec<Typing>> {
+        let needed = self.needed();
+        let choices: Vec<_> =
+            needed.iter().map(|&unknown| range.types_for(&self.constraints[unknown])).collect();
+        let count = choices.iter().try_fold(1usize, |count, types| count.checked_mul(types.len()));
+        let mut types = vec![Llt::INVALID; self.leaders.len()];
+        let typing = |mut number: usize| {
+            for (&unknown, choice) in needed.iter().zip(&choices) {
+                (types[unknown], number) = (choice[number % choice.len()], number / choice.len());
+            }
+            self.accept(|unknown| types[self.leaders[unknown]], |_| None)
+        };
+        Some((0..count.filter(|&count| count <= MAX_TYPINGS)?).filter_map(typing).collect())
+    }
+
+    pub(super) fn solve(&self, setting: Setting, numbers: &mut Numbers, rng: &mut Rng) -> Option<Typing> {
+        let mut order = self.needed();
         let mut types = vec![Llt::INVALID; self.leaders.len()];
         for tries in 0..TRIES {
             // The first to be drawn gets the setting's width. That is usually the nearest to the root.
@@ -188,7 +247,9 @@ impl<'a> Unknowns<'a> {
             for &unknown in &order {
                 types[unknown] = source.draw(&self.constraints[unknown], tries >= TRIES_WITH_SAME_LANES, rng);
             }
-            if let Some(typing) = self.accept(|unknown| types[self.leaders[unknown]], numbers, rng) {
+            let immediate =
+                |bits| Some(if rng.u8(..8) == 0 { rng.u32(..1 << 10) } else { numbers.count(bits, rng) });
+            if let Some(typing) = self.accept(|unknown| types[self.leaders[unknown]], immediate) {
                 for &unknown in &order {
                     let is_float = self.constraints[unknown].has(&[TypeClass::Float]);
                     numbers
@@ -200,8 +261,9 @@ impl<'a> Unknowns<'a> {
         None
     }
 
-    fn accept(&self, ty: impl Fn(usize) -> Llt, numbers: &Numbers, rng: &mut Rng) -> Option<Typing> {
-        let mut ops: Vec<(Vec<Llt>, u32)> = Vec::new();
+    /// `draw` gives an immediate for an input of so many bits, or leaves that operation unchecked.
+    fn accept(&self, ty: impl Fn(usize) -> Llt, mut draw: impl FnMut(u32) -> Option<u32>) -> Option<Typing> {
+        let mut ops: Vec<(Vec<Llt>, Option<u32>)> = Vec::new();
         for (index, (node, info)) in self.nodes.iter().zip(self.infos).enumerate() {
             let is_spelt = !matches!(node.kind, NodeKind::Literal(literal) if literal.bits(ty(index), &DataModel::default()).is_none());
             let is_float_as_needed = !node.kind.is_float_constant() || TypeClass::Float.admits(ty(index));
@@ -220,15 +282,17 @@ impl<'a> Unknowns<'a> {
             {
                 results.resize((whole.bits() / part.bits()).min(MAX_RESULTS) as usize, part);
             }
-            let immediate =
-                match (op.same_attribute_as.and_then(|first| ops.get(usize::from(first))), op.attributes) {
-                    _ if info.attr != AttrKind::Imm => 0,
-                    (Some(&(_, first)), _) => first,
-                    (_, &[Attr::Imm(immediate)]) => immediate,
-                    _ if rng.u8(..8) == 0 => rng.u32(..1 << 10),
-                    _ => numbers.count(inputs.clone().next().map_or(64, Llt::bits), rng),
-                };
-            info.check_types(results.iter().copied(), inputs, immediate).ok()?;
+            let immediate = match op.attributes {
+                _ if info.attr != AttrKind::Imm => Some(0),
+                &[Attr::Imm(immediate)] => Some(immediate),
+                _ => match op.same_attribute_as.and_then(|first| ops.get(usize::from(first))) {
+                    Some(&(_, first)) => first,
+                    None => draw(inputs.clone().next().map_or(64, Llt::bits)),
+                },
+            };
+            if let Some(immediate) = immediate {
+                info.check_types(results.iter().copied(), inputs, immediate).ok()?;
+            }
             results.get(usize::from(op.result))?;
             ops.push((results, immediate));
         }

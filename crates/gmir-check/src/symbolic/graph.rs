@@ -2,6 +2,7 @@
 
 use gmir_ir::Int;
 use gmir_ir::domain::{Bits, Domain, FloatOp, Primitive, Term};
+use gmir_ir::trace::{Origin, Trace};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 use std::cell::{Cell, RefCell};
@@ -14,6 +15,8 @@ const MAX_WIDTH: u32 = 2048;
 pub(crate) enum Node {
     Constant(Int),
     Variable(usize),
+    /// The unknown of a [trace](gmir_ir::trace) that has this number.
+    Unknown(usize),
     /// What the byte at an address holds on entry.
     Initial(Term),
     Apply(Primitive, SmallVec<[Term; 3]>),
@@ -24,8 +27,12 @@ impl Node {
         match self {
             Self::Initial(address) => std::slice::from_ref(address),
             Self::Apply(_, operands) => operands,
-            Self::Constant(_) | Self::Variable(_) => &[],
+            Self::Constant(_) | Self::Variable(_) | Self::Unknown(_) => &[],
         }
+    }
+
+    pub(crate) fn is_variable(&self) -> bool {
+        matches!(self, Self::Variable(_) | Self::Unknown(_))
     }
 }
 
@@ -66,11 +73,49 @@ impl Graph {
         self.intern(Node::Variable(number), width)
     }
 
+    pub(crate) fn unknown(&self, number: usize, width: u32) -> Term {
+        self.intern(Node::Unknown(number), width)
+    }
+
+    /// The term for how `value` was computed. A trace may use another many times, so they are remembered.
+    fn import(&self, value: &Int, imported: &mut HashMap<*const Trace, Term>) -> Term {
+        let Some(trace) = value.trace() else {
+            return self.intern(Node::Constant(value.clone()), value.width());
+        };
+        if let Some(&term) = imported.get(&std::ptr::from_ref(trace)) {
+            return term;
+        }
+        let term = match &trace.origin {
+            &Origin::Unknown(number) => self.unknown(number, value.width()),
+            Origin::Apply(primitive, operands) => {
+                let operands: Vec<_> =
+                    operands.iter().map(|operand| self.import(operand, imported)).collect();
+                self.apply(*primitive, value.width(), &operands)
+            }
+        };
+        imported.insert(trace, term);
+        term
+    }
+
+    /// Runs `work`, and then drops the terms that it has made.
+    pub(crate) fn scoped<R>(&self, work: impl FnOnce() -> R) -> R {
+        let count = self.nodes.borrow().len();
+        let result = work();
+        for (term, node) in self.nodes.borrow_mut().drain(count..) {
+            self.terms.borrow_mut().remove(&(node, term.width()));
+        }
+        result
+    }
+
+    pub(crate) fn bits(&self, term: Term) -> Bits<'_> {
+        Bits::new(self, term)
+    }
+
     pub(crate) fn initial(&self, address: Term) -> Term {
         self.intern(Node::Initial(address), 8)
     }
 
-    fn node(&self, term: Term) -> Node {
+    pub(crate) fn node(&self, term: Term) -> Node {
         self.nodes.borrow()[term.index()].1.clone()
     }
 
@@ -81,7 +126,7 @@ impl Graph {
     /// Every variable.
     pub(crate) fn variables(&self) -> Vec<Term> {
         let nodes = self.nodes.borrow();
-        nodes.iter().filter(|(_, node)| matches!(node, Node::Variable(_))).map(|&(term, _)| term).collect()
+        nodes.iter().filter(|(_, node)| node.is_variable()).map(|&(term, _)| term).collect()
     }
 
     /// The width of the addresses at which initial memory is read, if it is.
@@ -169,6 +214,7 @@ impl Graph {
         let reduced = match (primitive, self.value(y)) {
             (Select, _) if x.index() < 2 || y == operands[2] => bits(x).select(bits(y), bits(operands[2])),
             (And | Or, _) if x == y => bits(x),
+            (Xor | ULess | SLess, _) if x == y => bits(x).constant(Int::zero(width)),
             (Add | Or | Xor | Shl | LShr | AShr, Some(zero)) if zero.is_zero() => bits(x),
             (And | Mul, Some(zero)) if zero.is_zero() => bits(y),
             (And, Some(ones)) if ones.is_all_ones() => bits(x),
@@ -221,8 +267,7 @@ impl Graph {
 
 impl Domain for Graph {
     fn constant(&self, value: Int) -> Term {
-        let width = value.width();
-        self.intern(Node::Constant(value), width)
+        self.import(&value, &mut HashMap::new())
     }
 
     fn apply(&self, primitive: Primitive, width: u32, operands: &[Term]) -> Term {

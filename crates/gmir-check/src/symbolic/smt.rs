@@ -33,6 +33,12 @@ pub(crate) fn is_approximate(graph: &Graph, formula: Term) -> bool {
     graph.cone(&[formula]).iter().any(|(_, node)| is_opaque(node))
 }
 
+/// Whether `formula` needs no theory but that of bit vectors.
+pub(crate) fn is_of_bits(graph: &Graph, formula: Term) -> bool {
+    let is_other = |node: &Node| matches!(node, Node::Initial(_) | Node::Apply(Primitive::Float(_), _));
+    !graph.cone(&[formula]).iter().any(|(_, node)| is_other(node))
+}
+
 /// Declares the variables, and asserts that `formula` holds for every value of those that are `bound`.
 pub(crate) fn query(graph: &Graph, formula: Term, bound: &[Term]) -> String {
     let mut declarations = BTreeSet::new();
@@ -52,7 +58,7 @@ pub(crate) fn query(graph: &Graph, formula: Term, bound: &[Term]) -> String {
     }
     for (term, node) in graph.cone(&[formula]) {
         let expression = match node {
-            Node::Variable(_) => continue,
+            Node::Variable(_) | Node::Unknown(_) => continue,
             Node::Constant(value) => literal(&value),
             Node::Initial(address) => format!("(memory {})", name(address)),
             Node::Apply(Primitive::Float(op), operands) if is_opaque(op) => {

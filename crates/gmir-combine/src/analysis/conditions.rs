@@ -3,9 +3,10 @@
 //! The table holds the facts of one path down the dominator tree. A question about another block undoes the facts
 //! below the fork and adds those beyond it, so a sweep in dominator order adds each fact once.
 
-use super::Range;
+use super::range::{Bounds, Range};
 use super::stack_map::{Key, StackMap};
 use crate::CombinerHelper;
+use crate::oracle::Question;
 use alloc::vec::Vec;
 use core::cmp::Ordering::{Equal, Greater, Less};
 use gmir_ir::opcodes::*;
@@ -122,7 +123,7 @@ pub(super) struct Conditions {
     /// For each register, the latest fact that compares it with a constant.
     bounds: Vec<u32>,
     /// For each fact that has a previous bound, in order, the range that they leave.
-    ranges: Vec<(u32, Range)>,
+    ranges: Vec<(u32, Bounds)>,
     /// Room for the blocks that the path is about to gain.
     descent: Vec<Block>,
     steps_left: usize,
@@ -275,12 +276,12 @@ impl Conditions {
 
     /// What the comparisons of `reg` with constants leave of its values, if there have been any.
     #[inline]
-    fn range(&self, function: &Function, reg: Reg) -> Option<Range> {
+    fn range(&self, function: &Function, reg: Reg) -> Option<Bounds> {
         let number = *self.bounds.get(reg.index()).filter(|&&number| number != NO_FACT)?;
         let Fact { comparison: Comparison { predicate, rhs, .. }, previous_bound, .. } = self.facts[number];
         match (previous_bound, rhs) {
             (NO_FACT, Side::Constant(bound)) => {
-                Some(Range::full(function[bound].width()).given(predicate, &function[bound]))
+                Some(Bounds::full(function[bound].width()).given(predicate, &function[bound]))
             }
             _ => Some(self.ranges[self.ranges.binary_search_by_key(&number, |found| found.0).ok()?].1),
         }
@@ -328,6 +329,9 @@ impl Point<'_, '_> {
 
     /// The value that the scalar boolean `condition` has here, if that is settled.
     pub fn outcome_of(self, condition: Reg) -> Option<bool> {
+        if let Some(oracle) = self.helper.oracle() {
+            return oracle.outcome(|value| Question::Is(condition, value));
+        }
         let function = self.helper.function();
         let by_branches = || self.decide(Comparison::of_condition(function, condition));
         function.constant(condition).map(|value| !value.is_zero()).or_else(by_branches)
@@ -335,6 +339,9 @@ impl Point<'_, '_> {
 
     /// The outcome that comparing `lhs` with `rhs` has here, if that is settled.
     pub fn compare(self, predicate: IntPredicate, lhs: Reg, rhs: Reg) -> Option<bool> {
+        if let Some(oracle) = self.helper.oracle() {
+            return oracle.compare(predicate, lhs, rhs);
+        }
         let function = self.helper.function();
         match (function.constant(lhs), function.constant(rhs)) {
             (Some(lhs), Some(rhs)) => Some(predicate.holds(lhs, rhs)),
@@ -347,9 +354,14 @@ impl Point<'_, '_> {
 
     /// The values that each lane of `reg` may have here, by its known bits too.
     pub fn range(self, reg: Reg) -> Range {
-        let by_bits = Range::of_bits(&self.helper.known_bits(reg));
+        if let Some(oracle) = self.helper.oracle() {
+            let width = self.helper.ty(reg).element_bits();
+            return Range::new(|relation| oracle.answer(Question::Bound(reg, relation), width));
+        }
+        let by_bits = Bounds::of_bits(&self.helper.known_bits(reg));
         self.ask(reg, |conditions| conditions.range(self.helper.function(), reg))
             .map_or(by_bits, |tested| by_bits.meet(&tested))
+            .to_range()
     }
 }
 
@@ -358,7 +370,7 @@ impl<'h> CombinerHelper<'h> {
     /// The place where the helper builds, which at first is just before the root.
     #[inline]
     pub fn here(&self) -> Point<'_, 'h> {
-        Point { helper: self, block: self.block(), leaving_for: None }
+        Point { helper: self, block: self.builder.block(), leaving_for: None }
     }
 
     /// The edge from `from` to its successor `to`.

@@ -15,6 +15,10 @@ pub struct Known<I> {
 
 /// Making and reading.
 impl<I: FixedInt> Known<I> {
+    pub(crate) fn new(zeros: I, ones: I) -> Self {
+        Self { zeros, ones }
+    }
+
     /// Nothing is known.
     #[inline]
     pub fn unknown(width: u32) -> Self {

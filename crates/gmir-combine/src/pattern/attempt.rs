@@ -1,9 +1,10 @@
 //! What a generated matcher calls.
 
-use super::constant::lane_bits;
+use super::constant::{Computed, lane_bits};
+use super::lifted::Lifted;
 use super::{ConstantKind, Literal, PatternRule, Progress, can_swap, swapped};
 use crate::CombinerHelper;
-use gmir_builder::{Operand, Regs};
+use gmir_builder::Regs;
 use gmir_ir::{Attr, Function, Inst, Int, Opcode, Reg};
 
 /// One try of one rule at one root.
@@ -32,7 +33,7 @@ impl<'h> Attempt<'_, 'h> {
     /// The function being combined.
     #[inline]
     pub fn function(&self) -> &Function {
-        self.helper.function()
+        self.helper.builder.function()
     }
 
     /// The root and its first result, if it has one of these opcodes.
@@ -94,6 +95,12 @@ impl<'h> Attempt<'_, 'h> {
         (amount < self.function().ty(shifted).element_bits()).then_some(amount)
     }
 
+    /// As [`amount`](Self::amount), for a traced constant.
+    pub fn lifted_amount(&self, reg: Reg, shifted: Reg) -> Option<Lifted<u32>> {
+        let amount = Lifted::saturating_u32(self.constant(reg)?);
+        amount.lt(&Lifted::of(self.function().ty(shifted).element_bits())).then_some(amount)
+    }
+
     /// Whether `reg` is this integer.
     pub fn is_number(&self, reg: Reg, number: i128) -> bool {
         self.constant(reg).is_some_and(|value| value.is(number) && Int::fits(value.width(), number))
@@ -103,11 +110,11 @@ impl<'h> Attempt<'_, 'h> {
     pub fn is_literal(&self, reg: Reg, literal: Literal) -> bool {
         let is_float = matches!(literal, Literal::Float(_));
         let found = if is_float { self.float_constant(reg) } else { self.constant(reg) };
-        found.is_some() && found == self.bits(&literal.into(), reg, is_float).as_ref()
+        found.is_some() && found == self.bits(&Computed::Plain(literal.into()), reg, is_float).as_ref()
     }
 
     /// Whether `reg`, which is that of `node`, is the constant `value`.
-    pub fn is_computed(&self, node: usize, reg: Reg, kind: ConstantKind, value: Option<Operand>) -> bool {
+    pub fn is_computed(&self, node: usize, reg: Reg, kind: ConstantKind, value: Option<Computed>) -> bool {
         let is_float = kind == ConstantKind::Float;
         let Some(found) = (if is_float { self.float_constant(reg) } else { self.constant(reg) }) else {
             return false;
@@ -116,13 +123,37 @@ impl<'h> Attempt<'_, 'h> {
         *found == wanted || self.report(|| Progress::Wanted(node, wanted))
     }
 
-    fn bits(&self, value: &Operand, reg: Reg, is_float: bool) -> Option<Int> {
+    fn bits(&self, value: &Computed, reg: Reg, is_float: bool) -> Option<Int> {
         lane_bits(value, self.function().ty(reg), is_float, self.function().data_model())
     }
 
     /// Notes that `count` conditions of the guard hold.
+    #[inline]
     pub fn report_condition(&self, count: usize) {
-        self.report(|| Progress::Conditions(count));
+        if let Some(observer) = self.observer {
+            self.report_inspection();
+            observer(Progress::Conditions(count));
+        }
+    }
+
+    /// Whether the guard goes on past its condition `index`, which was given the helper and came to `holds`.
+    ///
+    /// A proof knows nothing of the function outside the pattern, so it must do without a condition that looks there.
+    #[inline]
+    pub fn passes(&self, index: usize, holds: bool) -> bool {
+        let is_waived =
+            self.observer.is_some() && self.helper.is_inspected.take() && self.helper.oracle().is_some();
+        if is_waived {
+            self.report(|| Progress::Waived(index));
+        }
+        is_waived || holds
+    }
+
+    #[inline]
+    pub(super) fn report_inspection(&self) {
+        if self.observer.is_some() && self.helper.is_inspected.take() {
+            self.report(|| Progress::Inspected);
+        }
     }
 
     /// Notes why there is no rewrite, and returns `false`.
@@ -177,7 +208,7 @@ impl Outcome for Reg {
 #[diagnostic::do_not_recommend]
 impl Outcome for (Reg, Reg) {
     fn apply(self, helper: &mut CombinerHelper<'_>, root: Inst) -> bool {
-        let results = Regs::from_slice(helper.function().results(root));
+        let results = Regs::from_slice(helper.builder.function().results(root));
         matches!(results[..], [first, second] if helper.replace(first, self.0) && helper.replace(second, self.1))
     }
 }

@@ -5,6 +5,7 @@
 //! `not(icmp(…))`, is written for one bit, and fires for no other width.
 
 use super::attempt::Attempt;
+use super::constant::Computed;
 use super::step::StepKind;
 use super::typing::{Typing, class_at};
 use super::{Literal, Node, NodeKind};
@@ -54,7 +55,9 @@ impl Readings {
                 (_, Some((info, _))) => {
                     self.note(value, class_at(info, info.result_type_index(step.result.into())))
                 }
-                (StepKind::Constant { value: Some(constant), .. }, _) => self.note_constant(value, constant),
+                (StepKind::Constant { value: Some(Computed::Plain(constant)), .. }, _) => {
+                    self.note_constant(value, constant)
+                }
                 _ => self.note(value, TypeClass::Int),
             }
         }

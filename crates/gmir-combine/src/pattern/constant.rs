@@ -5,6 +5,15 @@ use gmir_builder::Operand;
 use gmir_ir::domain::Rounded;
 use gmir_ir::{DataModel, Int, Llt};
 
+/// A constant that has no type yet.
+#[derive(Debug)]
+pub enum Computed {
+    /// One as the builder takes it.
+    Plain(Operand),
+    /// A [lifted](super::lifted::Lifted) number, read as signed.
+    Lifted(Int),
+}
+
 /// What the expression in `#(…)` may give.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a constant",
@@ -12,15 +21,15 @@ use gmir_ir::{DataModel, Int, Llt};
 )]
 pub trait Constant {
     /// The constant. Without one, the rule does not fire.
-    fn operand(self) -> Option<Operand>;
+    fn computed(self) -> Option<Computed>;
 }
 
 macro_rules! constants {
     ($($ty:ty),*) => {$(
         #[diagnostic::do_not_recommend]
         impl Constant for $ty {
-            fn operand(self) -> Option<Operand> {
-                Some(self.into())
+            fn computed(self) -> Option<Computed> {
+                Some(Computed::Plain(self.into()))
             }
         }
     )*};
@@ -30,8 +39,8 @@ constants!(Int, &Int, bool, f64, i32, u32, i64, u64, i128);
 
 #[diagnostic::do_not_recommend]
 impl<T: Constant> Constant for Option<T> {
-    fn operand(self) -> Option<Operand> {
-        self?.operand()
+    fn computed(self) -> Option<Computed> {
+        self?.computed()
     }
 }
 
@@ -48,13 +57,18 @@ impl From<Literal> for Operand {
 impl Literal {
     /// Its bits in a lane of `ty`, if they can spell it.
     pub fn bits(self, ty: Llt, model: &DataModel) -> Option<Int> {
-        lane_bits(&self.into(), ty, matches!(self, Self::Float(_)), model)
+        lane_bits(&Computed::Plain(self.into()), ty, matches!(self, Self::Float(_)), model)
     }
 }
 
 /// The bits of `value` in a lane of `ty`, unless that would change it.
-pub(super) fn lane_bits(value: &Operand, ty: Llt, is_float: bool, model: &DataModel) -> Option<Int> {
+pub(super) fn lane_bits(value: &Computed, ty: Llt, is_float: bool, model: &DataModel) -> Option<Int> {
     let width = ty.element_bits();
+    let value = match value {
+        Computed::Plain(value) => value,
+        Computed::Lifted(number) if is_float => &Operand::Number(number.to_i128()?),
+        Computed::Lifted(number) => return super::lifted::fitting(width, number),
+    };
     match *value {
         Operand::Bits(ref bits) => (bits.width() == width).then(|| bits.clone()),
         Operand::Float(float) if is_float => exact_float(float, width),

@@ -5,7 +5,7 @@
 
 use super::Literal;
 use super::attempt::Attempt;
-use super::constant::lane_bits;
+use super::constant::{Computed, lane_bits};
 use super::typing::Typing;
 use super::{Node, Op};
 use crate::driver::MATCH_DEPTH;
@@ -30,7 +30,7 @@ gmir_ir::opaque_debug!(Step);
 pub(super) enum StepKind {
     Register(Reg),
     Constant {
-        value: Option<Operand>,
+        value: Option<Computed>,
         is_float: bool,
     },
     Op(Opcode),
@@ -53,18 +53,18 @@ impl Step {
 
     /// A constant that the rule spells out.
     pub fn literal(literal: Literal) -> Self {
-        Self::constant(Some(literal.into()))
+        Self::constant(Some(Computed::Plain(literal.into())))
     }
 
     /// A computed constant.
-    pub fn constant(value: Option<Operand>) -> Self {
-        let is_float = matches!(value, Some(Operand::Float(_)));
+    pub fn constant(value: Option<Computed>) -> Self {
+        let is_float = matches!(value, Some(Computed::Plain(Operand::Float(_))));
         Self::new(StepKind::Constant { value, is_float }, &[])
     }
 
     /// A float constant, by its bits.
     pub fn float_bits(bits: &Int) -> Self {
-        Self::new(StepKind::Constant { value: Some(bits.into()), is_float: true }, &[])
+        Self::new(StepKind::Constant { value: Some(Computed::Plain(bits.into())), is_float: true }, &[])
     }
 
     /// An instruction.

@@ -3,6 +3,8 @@
 //! A result that has no typing is not built. So a rule need not rule out pointers, or unequal widths, by hand.
 
 use super::attempt::Attempt;
+use super::constant::Computed;
+use super::is_shift;
 use super::step::{Replacements, Step, StepKind};
 use gmir_builder::Operand;
 use gmir_ir::llt::S1;
@@ -127,7 +129,9 @@ impl<'a> Typing<'a> {
                 let mut constants =
                     inputs.filter_map(|(_, &input)| self.steps.get(usize::from(input).checked_sub(first)?));
                 let constant_width = constants.find_map(|step| match &step.kind {
-                    StepKind::Constant { value: Some(Operand::Bits(bits)), .. } => Some(bits.width()),
+                    StepKind::Constant { value: Some(Computed::Plain(Operand::Bits(bits))), .. } => {
+                        Some(bits.width())
+                    }
                     _ => None,
                 });
                 let default = match (class, constant_width, known) {
@@ -239,10 +243,6 @@ fn unify(first: &mut Llt, second: &mut Llt) -> bool {
         _ => return false,
     }
     true
-}
-
-fn is_shift(info: &OpcodeInfo) -> bool {
-    info.classes == [TypeClass::Int; 2] && matches!(info.inputs, [0, .., 1])
 }
 
 /// The type for a constant distance to shift a `ty` by. One that the match has is the likeliest to be legal.

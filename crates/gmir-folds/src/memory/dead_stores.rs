@@ -1,6 +1,5 @@
 //! Stores that nothing can read.
 
-use super::nearby::MAX_INSTRUCTIONS;
 use super::{Transfer, instances};
 use crate::routine::{Routine, require, wait_for};
 use core::iter::successors;
@@ -16,9 +15,6 @@ pub(super) fn rules() -> RuleSet {
         .with(STORE_OVERWRITTEN_LATER)
         .with(UNREAD_STORE)
 }
-
-/// How many blocks may lie between a store and those that overwrite it.
-const MAX_BLOCKS: usize = 16;
 
 const fn writes_when(hints: Hints) -> [Shape; 6] {
     [
@@ -78,16 +74,13 @@ fn is_always_overwritten(helper: &CombinerHelper<'_>, store: Inst) -> Option<()>
     let access = Access::written_by(function, store)?;
     // Past its definition, the base is another address.
     let limit = access.address.base_register().and_then(|base| function.def(base));
-    let mut budget = MAX_INSTRUCTIONS;
     // Whether the bytes are overwritten from `first` to the end of `block`, unless they may be read before that.
-    let mut overwrites = |block: Block, first: Option<Inst>| {
+    let overwrites = |block: Block, first: Option<Inst>| {
         require(function.successors(block).iter().all(|&successor| !function.label(successor).is_pinned))?;
         for inst in
             successors(first, |&inst| function.next_inst(inst)).filter(|&inst| function.opcode(inst) != DEBUG)
         {
-            wait_for(helper, budget > 0)?;
-            budget -= 1;
-            require(Some(inst) != limit)?;
+            require(helper.take_step() && Some(inst) != limit)?;
             if !Effects::are_possible(function, inst) {
                 continue;
             }
@@ -101,7 +94,7 @@ fn is_always_overwritten(helper: &CombinerHelper<'_>, store: Inst) -> Option<()>
         }
         Some(false)
     };
-    let go_on = |blocks: &mut SmallVec<[Block; MAX_BLOCKS]>, from: Block| {
+    let go_on = |blocks: &mut SmallVec<[Block; 16]>, from: Block| {
         // An exit usually reads the bytes, and says so soonest.
         let are_exits = |are_exits| {
             function
@@ -110,8 +103,9 @@ fn is_always_overwritten(helper: &CombinerHelper<'_>, store: Inst) -> Option<()>
                 .filter(move |&&to| function.successors(to).is_empty() == are_exits)
         };
         for &successor in are_exits(true).chain(are_exits(false)) {
+            // Looking through the list costs steps too.
+            require((0..=blocks.len() / 16).all(|_| helper.take_step()))?;
             if !blocks.contains(&successor) {
-                wait_for(helper, blocks.len() < MAX_BLOCKS)?;
                 blocks.push(successor);
             }
         }

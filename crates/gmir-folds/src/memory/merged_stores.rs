@@ -101,7 +101,7 @@ fn gather(helper: &CombinerHelper<'_>, root: Inst) -> Option<SmallVec<[Piece; 4]
     let own = Access::written_by(function, root)?;
     let mut pieces = SmallVec::<[Piece; 4]>::new();
     let mut passed = SmallVec::<[Inst; MAX_ACCESSES + 1]>::from_slice(&[root]);
-    let accesses = earlier(function, root).filter(|&inst| Effects::are_possible(function, inst));
+    let accesses = earlier(helper, root).filter(|&inst| Effects::are_possible(function, inst));
     for inst in accesses
         .take(MAX_ACCESSES)
         .take_while(|&inst| function.opcode(inst) == G_STORE || !function.has_effects(inst))

@@ -2,18 +2,16 @@
 
 use core::iter::successors;
 use gmir_combine::{Access, CombinerHelper};
+use gmir_ir::Inst;
 use gmir_ir::opcodes::DEBUG;
-use gmir_ir::{Function, Inst};
 
-/// An access is not moved past more instructions than this.
-pub(super) const MAX_INSTRUCTIONS: usize = 256;
-
-/// What comes before `inst` in its block, nearest first. Debug instructions must not count toward a distance.
+/// What comes before `inst` in its block, nearest first. Debug instructions must not use up steps.
 #[inline]
-pub(super) fn earlier(function: &Function, inst: Inst) -> impl Iterator<Item = Inst> {
+pub(super) fn earlier(helper: &CombinerHelper<'_>, inst: Inst) -> impl Iterator<Item = Inst> {
+    let function = helper.function();
     successors(function.previous_inst(inst), |&inst| function.previous_inst(inst))
         .filter(|&inst| function.opcode(inst) != DEBUG)
-        .take(MAX_INSTRUCTIONS)
+        .take_while(|_| helper.take_step())
 }
 
 /// Whether nothing between `first` and the later `last` of the same block may change what `access` reads, or end
@@ -25,6 +23,5 @@ pub(super) fn is_unchanged_between(
     access: &Access,
 ) -> bool {
     first == last
-        || earlier(helper.function(), last).find(|&inst| inst == first || helper.may_write(inst, access))
-            == Some(first)
+        || earlier(helper, last).find(|&inst| inst == first || helper.may_write(inst, access)) == Some(first)
 }

@@ -85,7 +85,7 @@ macro_rules! pooled {
 }
 
 pooled! {
-    constants[Constant] -> Int, intern_constant;
+    constants[Constant] -> Int;
     texts[Text] -> str, intern_text;
     numbers[Numbers] -> [i32], intern_numbers;
     symbols[Symbol] -> SymbolData, intern_symbol;
@@ -94,6 +94,12 @@ pooled! {
 }
 
 impl Function {
+    /// The handle of `value`. Index the function with it to get the value back.
+    pub fn intern_constant(&mut self, value: &Int) -> Constant {
+        let constants = &mut self.pools.constants;
+        if value.trace().is_some() { constants.add_unique(value) } else { constants.intern(value) }
+    }
+
     /// The handle of the symbol `name`, at offset zero.
     pub fn symbol(&mut self, name: &str, kind: SymbolKind) -> Symbol {
         let name = self.intern_text(name);

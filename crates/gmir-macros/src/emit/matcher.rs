@@ -3,7 +3,8 @@
 //! It runs in a straight line, but for a loop around each choice of operand order, so that its size is that of
 //! the pattern however many orders there are.
 
-use super::{action, attempt, bare, flags, hidden};
+use super::lift::{self, Lifter};
+use super::{action, attempt, flags, hidden};
 use crate::check::{
     Action, Binding, ConstantKind, Literal, NodeKind, PatternOp, Rule, TypePattern, names_in,
 };
@@ -15,6 +16,7 @@ use syn::{Expr, Ident};
 
 struct Matcher<'a> {
     rule: &'a Rule<'a>,
+    lifter: Lifter,
     is_bound: Vec<bool>,
     /// The head of each loop that is open, with the statements before it.
     outer: Vec<TokenStream>,
@@ -23,16 +25,37 @@ struct Matcher<'a> {
 
 /// The closure that tries `rule`.
 pub(super) fn matcher(rule: &Rule) -> TokenStream {
+    let (attempt, (body, _)) = (attempt(), write(rule, Lifter::new(rule, false)));
+    quote!(|#attempt| { #body })
+}
+
+/// The function that does the same on lifted integers, if that makes a difference.
+pub(super) fn lifted_matcher(rule: &Rule) -> TokenStream {
+    let (attempt, (body, has_lifted)) = (attempt(), write(rule, Lifter::new(rule, true)));
+    let name = hidden("lifted", 0);
+    match has_lifted {
+        false => quote!(None),
+        // The first matcher has had any warning that is due.
+        true => quote!(Some({
+            #[cold]
+            #[allow(unused, clippy::all, clippy::pedantic)]
+            fn #name(#attempt: &mut __gmir::Attempt<'_, '_>) -> bool { #body }
+            #name
+        })),
+    }
+}
+
+/// The body of a matcher, and whether anything in it is lifted.
+fn write(rule: &Rule, lifter: Lifter) -> (TokenStream, bool) {
     let is_bound = vec![false; rule.pattern.nodes.len()];
-    let mut matcher = Matcher { rule, is_bound, outer: Vec::new(), body: TokenStream::new() };
+    let mut matcher = Matcher { rule, lifter, is_bound, outer: Vec::new(), body: TokenStream::new() };
     matcher.node(0);
     matcher.relations();
     matcher.bindings();
     matcher.conditions();
-    matcher.body.extend(action::action(rule));
+    matcher.body.extend(action::action(rule, &mut matcher.lifter));
     let body = matcher.outer.into_iter().rev().fold(matcher.body, |body, head| quote!(#head { #body }));
-    let attempt = attempt();
-    quote!(|#attempt| { #body false })
+    (quote!(#body false), matcher.lifter.has_lifted)
 }
 
 /// Whether exchanging the first two inputs of `node` could find a match that their order does not.
@@ -191,6 +214,8 @@ impl Matcher<'_> {
                 self.require(quote!(#attr == #first));
             }
             let NodeKind::Constant(kind, same_as) = node.kind else { continue };
+            let is_lifted = kind == ConstantKind::Amount && self.lifter.is_on();
+            self.lifter.has_lifted |= is_lifted;
             let read = match kind {
                 ConstantKind::Int => quote!(#attempt.constant(#reg)),
                 ConstantKind::Float => quote!(#attempt.float_constant(#reg)),
@@ -198,11 +223,13 @@ impl Matcher<'_> {
                     let is_user =
                         |user: &usize| nodes[*user].op().is_some_and(|op| op.inputs.contains(&index));
                     let shift = hidden("reg", (0..index).rfind(is_user).unwrap_or(0));
-                    quote!(#attempt.amount(#reg, #shift))
+                    let method = if is_lifted { quote!(lifted_amount) } else { quote!(amount) };
+                    quote!(#attempt.#method(#reg, #shift))
                 }
             };
             let value = hidden("value", same_as.unwrap_or(index));
             match same_as {
+                Some(_) if is_lifted => self.require(quote!(#read.is_some_and(|again| again.eq(&#value)))),
                 Some(_) => self.require(quote!(#read == Some(#value))),
                 None => self.require_let(quote!(Some(#value)), read),
             }
@@ -224,6 +251,11 @@ impl Matcher<'_> {
         let bound = self.rule.pattern.bindings.iter().map(|(name, binding)| (name, value_of(*binding)));
         for (name, value) in given.into_iter().chain(bound).filter(|(name, _)| used.contains(name)) {
             self.body.extend(quote!(let #name = #value;));
+            if self.lifter.is_on()
+                && matches!(self.rule.pattern.binding(name), Some(Binding::Constant(_, ConstantKind::Amount)))
+            {
+                self.body.extend(lift::split(name));
+            }
         }
     }
 
@@ -232,24 +264,32 @@ impl Matcher<'_> {
         let attempt = attempt();
         for (index, node) in self.rule.pattern.nodes.iter().enumerate() {
             if let NodeKind::Computed(kind, value) = &node.kind {
-                let (reg, kind, value) = (hidden("reg", index), super::variant(kind), bare(value));
-                let value = quote_spanned!(value.span()=> __gmir::Constant::operand(#value));
+                let (reg, kind, value) =
+                    (hidden("reg", index), super::variant(kind), self.lifter.value(value));
+                let value = quote_spanned!(value.span()=> __gmir::Constant::computed(#value));
+                self.body.extend(self.lifter.fixes());
                 self.require(quote!(#attempt.is_computed(#index, #reg, __gmir::ConstantKind::#kind, #value)));
             }
         }
         for (index, condition) in self.rule.source.guard.iter().enumerate() {
             self.body.extend(quote!(#attempt.report_condition(#index);));
             let fail = self.fail();
-            self.body.extend(match condition {
+            let test = match condition {
                 Expr::Let(syn::ExprLet { pat, expr, .. }) => {
-                    let subject = hidden("subject", index);
-                    quote!(let #subject = #expr; let #pat = #subject else { #fail };)
+                    let (subject, [value, pattern, after]) =
+                        (hidden("subject", index), self.lifter.binding(pat, expr));
+                    quote!(let #subject = #value; let #pattern = #subject else { #fail }; #after)
+                }
+                _ if names_in(condition).iter().any(|name| name == "h") => {
+                    let condition = self.lifter.value(condition);
+                    quote!(if !#attempt.passes(#index, #condition) { #fail })
                 }
                 _ => {
-                    let condition = bare(condition);
+                    let condition = self.lifter.value(condition);
                     quote!(if #condition {} else { #fail })
                 }
-            });
+            };
+            self.body.extend([self.lifter.fixes(), test]);
         }
     }
 }

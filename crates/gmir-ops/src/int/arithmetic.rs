@@ -1,6 +1,7 @@
 //! Operations that make one [`Int`] from others.
 
 use super::{Int, inline_mask, rarely, wide_mask};
+use crate::domain::Primitive;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Sub};
 use num_bigint::BigUint;
 
@@ -9,13 +10,14 @@ impl Int {
     fn zip(
         &self,
         other: &Self,
+        primitive: Primitive,
         inline: impl FnOnce(u128, u128) -> u128,
         wide: fn(BigUint, BigUint) -> BigUint,
     ) -> Self {
         debug_assert_eq!(self.width(), other.width(), "operands differ in width");
         match (self.inline(), other.inline()) {
             (Some(lhs), Some(rhs)) => Self::from_inline(self.width(), inline(lhs, rhs)),
-            _ => self.zip_wide(other, wide),
+            _ => self.zip_rare(other, primitive, wide),
         }
     }
 
@@ -24,26 +26,36 @@ impl Int {
     fn zip_wrapping(
         &self,
         other: &Self,
+        primitive: Primitive,
         inline: impl FnOnce(u128, u128) -> u128,
         wide: fn(BigUint, BigUint) -> BigUint,
     ) -> Self {
-        self.zip(other, |lhs, rhs| inline(lhs, rhs) & inline_mask(self.width()), wide)
+        self.zip(other, primitive, |lhs, rhs| inline(lhs, rhs) & inline_mask(self.width()), wide)
     }
 
     #[cold]
     #[inline(never)]
-    fn zip_wide(&self, other: &Self, wide: fn(BigUint, BigUint) -> BigUint) -> Self {
+    fn zip_rare(&self, other: &Self, primitive: Primitive, wide: fn(BigUint, BigUint) -> BigUint) -> Self {
+        if Self::are_traced([self, other]) {
+            return Self::apply(primitive, self.width(), &[self, other]);
+        }
         Self::from_unsigned(self.width(), wide(self.unsigned(), other.unsigned()))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn map_rare(&self, wide: impl FnOnce(&BigUint) -> BigUint, traced: impl FnOnce() -> Self) -> Self {
+        self.inspect(|bits| Self::from_unsigned(self.width(), wide(bits)), |_| traced())
     }
 
     /// The unsigned quotient, unless `divisor` is zero.
     pub fn udiv(&self, divisor: &Self) -> Option<Self> {
-        (!divisor.is_zero()).then(|| self.zip(divisor, |x, y| x / y, |x, y| x / y))
+        (!divisor.is_zero()).then(|| self.zip(divisor, Primitive::UDiv, |x, y| x / y, |x, y| x / y))
     }
 
     /// The unsigned remainder, unless `divisor` is zero.
     pub fn urem(&self, divisor: &Self) -> Option<Self> {
-        (!divisor.is_zero()).then(|| self.zip(divisor, |x, y| x % y, |x, y| x % y))
+        (!divisor.is_zero()).then(|| self.zip(divisor, Primitive::URem, |x, y| x % y, |x, y| x % y))
     }
 
     /// The signed quotient, rounded toward zero, unless `divisor` is zero.
@@ -66,6 +78,7 @@ impl Int {
                 let (low, high) = lhs.carrying_mul(rhs, 0);
                 Self::from_u128(width, low.unbounded_shr(width) | high.unbounded_shl(u128::BITS - width))
             }
+            _ if Self::are_traced([self, other]) => Self::apply(Primitive::UMulHigh, width, &[self, other]),
             _ => Self::from_unsigned(width, (self.unsigned() * other.unsigned()) >> width),
         }
     }
@@ -89,7 +102,10 @@ impl Int {
             Some(bits) => {
                 Self::from_inline(self.width(), bits.unbounded_shl(amount) & inline_mask(self.width()))
             }
-            None => rarely(|| Self::from_unsigned(self.width(), self.unsigned() << amount.min(self.width()))),
+            None => self.map_rare(
+                |bits| bits << amount.min(self.width()),
+                || self.traced_shift(Primitive::Shl, amount),
+            ),
         }
     }
 
@@ -98,14 +114,18 @@ impl Int {
     pub fn lshr(&self, amount: u32) -> Self {
         match self.inline() {
             Some(bits) => Self::from_inline(self.width(), bits.unbounded_shr(amount)),
-            None => rarely(|| Self::from_unsigned(self.width(), self.unsigned() >> amount)),
+            None => self.map_rare(|bits| bits >> amount, || self.traced_shift(Primitive::LShr, amount)),
         }
     }
 
     /// Shifts right, filling with the sign.
     #[inline]
     pub fn ashr(&self, amount: u32) -> Self {
-        if self.is_negative() { !(!self).lshr(amount) } else { self.lshr(amount) }
+        match self.trace() {
+            Some(_) => self.traced_shift(Primitive::AShr, amount),
+            None if self.is_negative() => !(!self).lshr(amount),
+            None => self.lshr(amount),
+        }
     }
 
     /// Zero-extends or truncates to `width` bits.
@@ -113,7 +133,12 @@ impl Int {
     pub fn zext_or_trunc(&self, width: u32) -> Self {
         match self.inline() {
             Some(bits) => Self::from_u128(width, bits),
-            None => rarely(|| Self::from_unsigned(width, self.unsigned())),
+            None => rarely(|| {
+                self.inspect(
+                    |bits| Self::from_unsigned(width, bits.clone()),
+                    |_| self.traced_resize(Primitive::ZeroExtend, width),
+                )
+            }),
         }
     }
 
@@ -122,7 +147,12 @@ impl Int {
     pub fn sext_or_trunc(&self, width: u32) -> Self {
         match self.inline_signed() {
             Some(value) => Self::new(width, value),
-            None => rarely(|| Self::from_signed(width, self.signed())),
+            None => rarely(|| {
+                self.inspect(
+                    |_| Self::from_signed(width, self.signed()),
+                    |_| self.traced_resize(Primitive::SignExtend, width),
+                )
+            }),
         }
     }
 
@@ -159,7 +189,10 @@ impl Not for &Int {
     fn not(self) -> Int {
         match self.inline() {
             Some(bits) => Int::from_inline(self.width(), bits ^ inline_mask(self.width())),
-            None => rarely(|| Int::from_unsigned(self.width(), self.unsigned() ^ wide_mask(self.width()))),
+            None => self.map_rare(
+                |bits| bits ^ wide_mask(self.width()),
+                || Int::apply(Primitive::Not, self.width(), &[self]),
+            ),
         }
     }
 }
@@ -214,12 +247,12 @@ macro_rules! operator {
     };
 }
 
-operator!(Add add |lhs, rhs| lhs.zip_wrapping(rhs, u128::wrapping_add, BigUint::add));
-operator!(Mul mul |lhs, rhs| lhs.zip_wrapping(rhs, u128::wrapping_mul, BigUint::mul));
-operator!(BitAnd bitand |lhs, rhs| lhs.zip(rhs, u128::bitand, BigUint::bitand));
-operator!(BitOr bitor |lhs, rhs| lhs.zip(rhs, u128::bitor, BigUint::bitor));
-operator!(BitXor bitxor |lhs, rhs| lhs.zip(rhs, u128::bitxor, BigUint::bitxor));
+operator!(Add add |lhs, rhs| lhs.zip_wrapping(rhs, Primitive::Add, u128::wrapping_add, BigUint::add));
+operator!(Mul mul |lhs, rhs| lhs.zip_wrapping(rhs, Primitive::Mul, u128::wrapping_mul, BigUint::mul));
+operator!(BitAnd bitand |lhs, rhs| lhs.zip(rhs, Primitive::And, u128::bitand, BigUint::bitand));
+operator!(BitOr bitor |lhs, rhs| lhs.zip(rhs, Primitive::Or, u128::bitor, BigUint::bitor));
+operator!(BitXor bitxor |lhs, rhs| lhs.zip(rhs, Primitive::Xor, u128::bitxor, BigUint::bitxor));
 operator!(Sub sub |lhs, rhs| match lhs.inline() {
-    Some(_) => lhs.zip_wrapping(rhs, u128::wrapping_sub, BigUint::sub),
+    Some(_) => lhs.zip_wrapping(rhs, Primitive::Sub, u128::wrapping_sub, BigUint::sub),
     None => rarely(|| lhs.add(rhs.neg())),
 });

@@ -101,7 +101,9 @@ impl Subject {
                 }
             });
             match outcome {
-                Ok(Verdict::Tested(testing)) if is_first => tally.count_runs(&testing),
+                Ok(Verdict::Tested(testing) | Verdict::NotChecked(testing)) if is_first => {
+                    tally.count_runs(&testing)
+                }
                 Ok(_) => {}
                 Err((kind, message)) => {
                     return Err(Failure { kind, pass: Some(pass), input: before.into(), message });

@@ -1,8 +1,8 @@
 //! Long chains, in which each rewrite opens the way to the next, and facts that are used far from where they arise.
 
 use gmir::ir::MemFlags;
-use gmir::llt::{P0, S32};
-use gmir::opcodes::{G_BRCOND, G_LOAD, G_PHI};
+use gmir::llt::{P0, S16, S32};
+use gmir::opcodes::{G_BRCOND, G_LOAD, G_PHI, G_STORE, G_ZEXTLOAD};
 use gmir::{Function, IntPredicate, MachineIRBuilder, MemOperand, Pass, Pipeline, Signature};
 
 const LENGTH: i32 = 5_000;
@@ -95,6 +95,45 @@ fn a_store_is_remembered_however_far_back() {
     b.ret([first]);
     combine(&mut function);
     assert_eq!(count(&function, G_LOAD), 0);
+}
+
+#[test]
+fn loads_merge_however_far_apart() {
+    let mut function = Function::new("apart", Signature::new([P0, S32], [S32, S32]));
+    let mut b = MachineIRBuilder::at_entry(&mut function);
+    let low = b.zextload(S32, b.param(0), MemOperand::load(S16).aligned(4));
+    let busy = (0..LENGTH).fold(b.param(1), |value, _| b.mul(value, value));
+    let next = b.ptr_add(b.param(0), 2);
+    let high = b.zextload(S32, next, MemOperand::load(S16));
+    let high = b.shl(high, 16);
+    let whole = b.or(low, high);
+    b.ret([whole, busy]);
+    combine(&mut function);
+    assert_eq!((count(&function, G_LOAD), count(&function, G_ZEXTLOAD)), (1, 0));
+}
+
+#[test]
+fn a_store_goes_however_many_blocks_later_it_is_overwritten() {
+    let mut function = Function::new("later", Signature::new([P0, S32], [S32]));
+    let mut b = MachineIRBuilder::at_entry(&mut function);
+    let mut value = b.param(1);
+    b.store(value, b.param(0), MemOperand::store(S32));
+    for _ in 0..100 {
+        let (from, body, exit) = (b.block(), b.append_block(), b.append_block());
+        b.br(body);
+        b.switch_to(body);
+        let carried = b.phi(S32);
+        b.add_incoming(carried, value, from);
+        value = b.mul(carried, b.param(1));
+        b.add_incoming(carried, value, body);
+        let goes_on = b.icmp(IntPredicate::Ugt, value, 9);
+        b.branch(goes_on, body, exit);
+        b.switch_to(exit);
+    }
+    b.store(value, b.param(0), MemOperand::store(S32));
+    b.ret([value]);
+    combine(&mut function);
+    assert_eq!(count(&function, G_STORE), 1);
 }
 
 #[test]

@@ -7,7 +7,11 @@ use insta::assert_snapshot;
 
 #[test]
 fn the_standard_rules_hold() {
-    assert_rules_hold(gmir::folds::standard_rules());
+    // `gmir rules --prove` proves them.
+    let rules = gmir::folds::standard_rules();
+    let fault = |name| Some(format!("`{name}`: {}", RuleChecker::new().check(&rules, name).err()?));
+    let faults: Vec<_> = rules.iter().map(|rule| rule.name()).filter_map(fault).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
 rules! {

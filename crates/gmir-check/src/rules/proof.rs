@@ -1,0 +1,136 @@
+//! Proving a rule for every constant.
+//!
+//! For each [case](super::case) of its pattern, the compiled rule runs on traced constants. That gives what it builds,
+//! as a function of them, and the conditions under which it goes that way. The solver finds constants that go another
+//! way until there are none left, and shows of each way that fires that no input tells the two functions apart.
+
+mod confirm;
+mod formula;
+mod paths;
+mod solving;
+
+use super::case::{self, Case};
+use super::subject::RuleSubject;
+use super::tracer::Tracer;
+use super::{Fault, Finding};
+use crate::machine::RELAXING;
+use crate::symbolic::Graph;
+use crate::{Checker, Solver};
+use formula::Formula;
+use gmir_combine::Rule;
+use gmir_combine::pattern::{Node, PatternRule};
+use solving::Solving;
+use std::sync::Arc;
+use std::time::Instant;
+
+pub(super) const WIDTHS: [u32; 6] = [1, 8, 16, 32, 64, 128];
+
+/// What ends a proof early.
+pub(super) enum Stop {
+    Wrong(Box<Finding>),
+    /// The rule may yet be right, but this kept it from being proved.
+    Obstacle(String),
+}
+
+impl<T: Into<String>> From<T> for Stop {
+    fn from(reason: T) -> Self {
+        Self::Obstacle(reason.into())
+    }
+}
+
+impl Stop {
+    fn broken(fault: Fault) -> Self {
+        Self::Wrong(fault.into())
+    }
+}
+
+/// How far a proof has come.
+#[derive(Default)]
+pub(super) struct Proof {
+    /// The widths at which the rule fires, and is proved.
+    pub(super) widths: Vec<u32>,
+    /// What has stopped it, and at which width if it came to one.
+    pub(super) obstacle: Option<(String, Option<u32>)>,
+}
+
+struct Prover<'a> {
+    /// The rule as it really runs, and as it runs with the tracer for its analyses.
+    real: &'a mut RuleSubject,
+    traced: RuleSubject,
+    tracer: Arc<Tracer>,
+    checker: &'a mut Checker,
+    solving: Solving,
+}
+
+/// Goes through `widths` from the narrowest, and stops at the first that defeats the solver: the wider would too.
+pub(super) fn prove(
+    subject: &mut RuleSubject,
+    rule: &PatternRule,
+    checker: &mut Checker,
+    widths: &[u32],
+) -> Result<Proof, Box<Finding>> {
+    if rule.nodes().iter().filter_map(Node::op).any(|op| op.required.intersects(RELAXING)) {
+        return Ok(Proof {
+            widths: Vec::new(),
+            obstacle: Some(("its flags let it round differently".into(), None)),
+        });
+    }
+    checker.solver().into_iter().for_each(Solver::forget);
+    let tracer = Tracer::new();
+    let traced = subject.with_oracle(tracer.clone());
+    let mut prover = Prover { real: subject, traced, tracer, checker, solving: Solving::default() };
+    let mut proof = Proof::default();
+    // Vectors have their turn only if the rule has no use for scalars.
+    for has_vectors in [false, true] {
+        let cases = match case::all(rule, widths, has_vectors) {
+            Ok(cases) => cases,
+            Err(reason) => return Ok(Proof { obstacle: Some((reason.into(), None)), ..proof }),
+        };
+        for cases in cases.chunk_by(|first, second| first.width() == second.width()) {
+            let (width, start) = (cases[0].width(), Instant::now());
+            let outcome =
+                cases.iter().try_fold(false, |has_fired, case| Ok(has_fired | prover.prove_case(case)?));
+            log::info!("{}: {} cases of {width} bits took {:.2?}", rule.name(), cases.len(), start.elapsed());
+            match outcome {
+                Ok(has_fired) => proof.widths.extend(has_fired.then_some(width)),
+                Err(Stop::Wrong(finding)) => return Err(finding),
+                Err(Stop::Obstacle(reason)) => {
+                    return Ok(Proof { obstacle: Some((reason, Some(width))), ..proof });
+                }
+            }
+        }
+        if !proof.widths.is_empty() {
+            return Ok(proof);
+        }
+    }
+    Ok(Proof {
+        obstacle: Some(("it fires on no plain instance of the widths that are proved".into(), None)),
+        ..proof
+    })
+}
+
+impl Prover<'_> {
+    /// Says whether the rule fires.
+    fn prove_case(&mut self, case: &Case) -> Result<bool, Stop> {
+        let paths = self.explore(case)?;
+        for path in &paths {
+            let graph = Graph::new();
+            let formula = Formula::new(&graph, case, path)?;
+            let Some(model) =
+                self.solving.counterexample(self.checker.solver()?, &graph, &formula, case, path)?
+            else {
+                continue;
+            };
+            self.confirm(case, path, &formula.witness(&graph, path, &model))?;
+            return Err(match path.waived {
+                Some(index) => format!(
+                    "it rests on condition {} of its guard, which looks outside the pattern",
+                    index + 1
+                ),
+                None => "no run confirms the solver's counterexample".into(),
+            }
+            .into());
+        }
+        Ok(!paths.is_empty())
+    }
+}
