@@ -3,6 +3,7 @@
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+use core::cell::Cell;
 use core::fmt::{self, Display};
 use core::mem::take;
 use gmir_ir::opcodes::G_CONSTANT;
@@ -103,6 +104,7 @@ pub struct MachineIRBuilder<'f> {
     next_flags: Flags,
     next_boolean: Llt,
     simplifier: Option<&'f mut dyn Simplifier>,
+    is_inspected: Cell<bool>,
 }
 
 impl fmt::Debug for MachineIRBuilder<'_> {
@@ -118,8 +120,16 @@ impl<'f> MachineIRBuilder<'f> {
     /// A builder that inserts at `at`.
     #[inline]
     pub fn new(function: &'f mut Function, at: InsertPoint) -> Self {
-        let (next_flags, next_boolean) = (Flags::empty(), Llt::INVALID);
-        Self { function, at, location: Location::Unknown, next_flags, next_boolean, simplifier: None }
+        let (next_flags, next_boolean, is_inspected) = (Flags::empty(), Llt::INVALID, Cell::new(false));
+        Self {
+            function,
+            at,
+            location: Location::Unknown,
+            next_flags,
+            next_boolean,
+            simplifier: None,
+            is_inspected,
+        }
     }
 
     /// A builder that appends to the entry block, ahead of any branches. It makes the block if there is none.
@@ -141,25 +151,50 @@ impl<'f> MachineIRBuilder<'f> {
     where
         'f: 's,
     {
-        let Self { function, at, location, next_flags, next_boolean, .. } = self;
-        MachineIRBuilder { function, at, location, next_flags, next_boolean, simplifier: Some(simplifier) }
+        let Self { function, at, location, next_flags, next_boolean, is_inspected, .. } = self;
+        MachineIRBuilder {
+            function,
+            at,
+            location,
+            next_flags,
+            next_boolean,
+            simplifier: Some(simplifier),
+            is_inspected,
+        }
     }
 
     /// A builder at the same place and source location, with no simplifier.
     #[inline]
     pub fn reborrow(&mut self) -> MachineIRBuilder<'_> {
+        self.is_inspected.set(true);
         MachineIRBuilder { location: self.location, ..MachineIRBuilder::new(self.function, self.at) }
     }
 
     /// The function being built.
     #[inline]
     pub fn function(&self) -> &Function {
+        self.is_inspected.set(true);
         self.function
+    }
+
+    /// The function, without that counting as an [inspection](Self::is_inspected).
+    #[doc(hidden)]
+    #[inline]
+    pub fn peek(&self) -> &Function {
+        self.function
+    }
+
+    /// Whether its user has had a look at the function. The proof of a rule knows only the rule's pattern.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_inspected(&self) -> &Cell<bool> {
+        &self.is_inspected
     }
 
     /// The function being built, for edits that are not insertions.
     #[inline]
     pub fn function_mut(&mut self) -> &mut Function {
+        self.is_inspected.set(true);
         self.function
     }
 
@@ -280,12 +315,14 @@ impl<'f> MachineIRBuilder<'f> {
             let inst = self.emit(request, true);
             return to_regs(self.function.results(inst));
         };
+        let was_inspected = self.is_inspected.get();
         let results = simplifier.simplify(self, request).unwrap_or_else(|| {
             let inst = self.emit(request, true);
             simplifier.built(self.function, inst);
             to_regs(self.function.results(inst))
         });
         self.simplifier = Some(simplifier);
+        self.is_inspected.set(was_inspected);
         results
     }
 

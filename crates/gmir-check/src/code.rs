@@ -134,14 +134,10 @@ impl<'f> Code<'f> {
         };
         self.is_at_arguments &= !matches!(opcode, TARGET | COPY_TO_PHYSICAL);
         for &reg in results {
-            let ty = function.ty(reg);
-            self.regs[reg] = RegInfo {
-                ty,
-                offset: self.lanes,
-                is_undef: is_undef(function, inst),
-                origin,
-                predates_frame,
-            };
+            let undef = undef_type(function, inst);
+            let ty = undef.unwrap_or(function.ty(reg));
+            self.regs[reg] =
+                RegInfo { ty, offset: self.lanes, is_undef: undef.is_some(), origin, predates_frame };
             self.lanes += ty.lanes() as usize * if opcode == G_PHI { 2 } else { 1 };
             if let Some(slot) = origin {
                 self.escapes[slot] |= function.uses(reg).any(|found| !only_addresses(function, found));
@@ -173,7 +169,7 @@ impl<'f> Code<'f> {
         let (function, info) = (self.function, self.function.info(inst));
         let register = |name| Some(self.convention?.register(&function[name])?.0);
         Some(match (info.opcode, function[inst].attr()) {
-            _ if is_undef(function, inst) => Action::Nothing,
+            _ if undef_type(function, inst).is_some() => Action::Nothing,
             (G_INTRINSIC_W_SIDE_EFFECTS, _)
                 if let Some(Intrinsic::MaskedAtomic(opcode)) = Intrinsic::of(function, inst) =>
             {
@@ -212,14 +208,23 @@ impl Step<'_> {
     }
 }
 
-/// Whether `inst` defines a virtual register as an undef, by the generic opcode or the plain one.
-fn is_undef(function: &Function, inst: Inst) -> bool {
-    match (function.opcode(inst), function[inst].attr(), function.results(inst)) {
-        (TARGET, Attr::Verbatim(text), &[result]) => {
-            mnemonic(&function[text]) == "IMPLICIT_DEF" && function.ty(result).is_valid()
-        }
-        (opcode, ..) => opcode == G_IMPLICIT_DEF,
-    }
+/// The type of the virtual register that `inst` defines as an undef, by the generic opcode or the plain one.
+fn undef_type(function: &Function, inst: Inst) -> Option<Llt> {
+    let &[result] = function.results(inst) else { return None };
+    let is_plain =
+        matches!(function[inst].attr(), Attr::Verbatim(text) if mnemonic(&function[text]) == "IMPLICIT_DEF");
+    (function.opcode(inst) == G_IMPLICIT_DEF || is_plain).then_some(())?;
+    // One that has only a register class takes the type of its copies.
+    let mut copies = function.users(result).map(|user| match function.opcode(user) {
+        COPY => function.ty(function.results(user)[0]),
+        COPY_TO_PHYSICAL => function.data_model().pointer(),
+        _ => Llt::INVALID,
+    });
+    let copied = || {
+        Some(copies.next().unwrap_or(function.data_model().pointer()))
+            .filter(|&ty| copies.all(|other| other == ty))
+    };
+    Some(function.ty(result)).filter(|ty| ty.is_valid()).or_else(copied).filter(|ty| ty.is_valid())
 }
 
 /// Whether a use of a pointer accesses memory through it, or makes another whose origin is known.

@@ -22,10 +22,11 @@ pub(crate) use drawing::meaningful_flags;
 pub(crate) use report::indented;
 pub use report::{Coverage, Fault};
 
+use crate::machine::RELAXING;
 use crate::{Checker, Solver, Verdict, snapshot};
 use drawing::Setting;
 use gmir_combine::{RuleSet, Rules, Sampler};
-use gmir_ir::{Function, Llt, TypeClass};
+use gmir_ir::{Flags, Function, Llt, TypeClass};
 use report::describe;
 use search::Search;
 use subject::{Instance, RuleSubject, Subject, Transformation};
@@ -74,16 +75,7 @@ impl RuleChecker {
             (RuleSubject::new(rules, name).map_err(Fault::NeverFired)?, Coverage::default());
         let outcome = testing::test(&mut subject, self.depth, &mut coverage)
             .and_then(|()| self.prove(&mut subject, &mut coverage));
-        let Err(mut finding) = outcome else { return Ok(coverage) };
-        if let (Some(prover), Some(rule)) = (&mut self.prover, subject.pattern()) {
-            let mut narrower =
-                (2..finding.width()).map(|width| proof::prove(&mut subject, &rule, prover, &[1, width]));
-            finding = narrower
-                .find_map(Result::err)
-                .filter(|found| found.is_narrower_than(&finding))
-                .unwrap_or(finding);
-        }
-        Err(self.shrunk(&mut subject, *finding))
+        outcome.map(|()| coverage).map_err(|finding| self.shrunk(&mut subject, *finding))
     }
 
     /// Checks any transformation, such as a step of the legalizer, on the functions that `draw` builds.
@@ -109,7 +101,7 @@ impl RuleChecker {
         match subject.pattern() {
             None => coverage.not_proved = Some("it is written by hand".into()),
             Some(rule) => {
-                let proof::Proof { widths, obstacle } = proof::prove(subject, &rule, prover, &proof::WIDTHS)?;
+                let proof::Proof { widths, obstacle } = proof::prove(subject, &rule, prover)?;
                 let has_come_far = obstacle.as_ref().is_none_or(|(_, width)| *width > Some(PROVED_UP_TO));
                 coverage.is_proved = has_come_far && !widths.is_empty();
                 coverage.not_proved = obstacle
@@ -177,6 +169,12 @@ fn first_instance(subject: &mut dyn Subject, ty: Llt, seed: u64, patience: u32) 
 
 /// The verdict on a rewrite, unless it is a fault.
 fn judge(checker: &mut Checker, before: &Instance, after: &Function) -> Result<Verdict, Box<Finding>> {
+    if let invented = invented_flags(&before.function, after)
+        && !invented.is_empty()
+    {
+        let reason = format!("it adds the flags `{invented}`, which no run can tell from their absence");
+        return Err(Fault::Broken { instance: describe(&before.function), reason }.into());
+    }
     match checker.check(&before.function, after) {
         Ok(Verdict::Refuted(counterexample)) => {
             let fault = Fault::Refuted {
@@ -191,6 +189,13 @@ fn judge(checker: &mut Checker, before: &Instance, after: &Function) -> Result<V
             Err(Fault::Broken { instance: describe(&before.function), reason: stop.to_string() }.into())
         }
     }
+}
+
+/// The permissions to round differently that `after` has, and `before` has nowhere.
+fn invented_flags(before: &Function, after: &Function) -> Flags {
+    let [old, new] = [before, after]
+        .map(|function| function.all_insts().map(|inst| function[inst].flags()).collect::<Flags>());
+    (new - old) & RELAXING
 }
 
 fn has_floats(function: &Function) -> bool {

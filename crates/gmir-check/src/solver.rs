@@ -10,6 +10,9 @@ use std::time::Duration;
 /// z3 does not count all of its work, so a query that outlasts this is given up whatever its limit.
 const PATIENCE: Duration = Duration::from_secs(120);
 
+/// What reading a query costs, which z3 does not count.
+const WORK_PER_BYTE: u64 = 2;
+
 const MEMORY_LIMIT_IN_MIB: u32 = 2048;
 
 /// Why the solver could not be used.
@@ -44,6 +47,9 @@ pub struct Solver {
     process: Option<Process>,
     /// Whether all that the process has been told is in one scope, which can be dropped.
     is_scoped: bool,
+    /// The work of the queries since the last `forget`, and the process's own count when it last said.
+    work: u64,
+    counted: u64,
 }
 
 #[derive(Debug)]
@@ -69,6 +75,8 @@ impl Solver {
             resource_limit: Self::DEFAULT_RESOURCE_LIMIT,
             process: None,
             is_scoped: false,
+            work: 0,
+            counted: 0,
         };
         solver.ask("").map(|_| solver)
     }
@@ -80,7 +88,7 @@ impl Solver {
 
     /// Whether the assertions of `query` can all hold. Earlier queries have no effect on the answer.
     pub(crate) fn ask(&mut self, query: &str) -> Result<Answer, SolverError> {
-        self.forget();
+        self.is_scoped = false;
         self.check("(reset)", query, "(check-sat)")
     }
 
@@ -94,15 +102,25 @@ impl Solver {
     }
 
     pub(crate) fn forget(&mut self) {
-        self.is_scoped = false;
+        (self.is_scoped, self.work) = (false, 0);
+    }
+
+    /// Whether the queries since the last [`forget`](Self::forget) have taken as much work as `count` queries may.
+    pub(crate) fn has_spent(&self, count: u32) -> bool {
+        self.work / u64::from(count) > self.resource_limit.into()
     }
 
     fn check(&mut self, start: &str, query: &str, command: &str) -> Result<Answer, SolverError> {
         log::trace!("asking the solver:\n{query}");
         let limit = self.resource_limit;
         let reply = self.exchange(&format!(
-            "{start}\n{query}(set-option :rlimit {limit})\n{command}\n(set-option :rlimit 0)\n"
+            "{start}\n{query}(set-option :rlimit {limit})\n{command}\n(set-option :rlimit 0)(get-info :rlimit)\n"
         ))?;
+        let (reply, counted) = reply.rsplit_once("(:rlimit ").unwrap_or((&reply, ""));
+        let counted: u64 = counted.trim_end_matches(')').parse().unwrap_or(0);
+        let earlier = if start.starts_with("(reset)") { 0 } else { self.counted };
+        (self.work, self.counted) =
+            (self.work + WORK_PER_BYTE * query.len() as u64 + counted.saturating_sub(earlier), counted);
         match reply.trim() {
             "sat" => Ok(Answer::Satisfiable),
             "unsat" => Ok(Answer::Unsatisfiable),

@@ -4,6 +4,7 @@ pub(crate) mod algebra;
 pub(crate) mod choices;
 mod graph;
 pub(crate) mod smt;
+pub(crate) mod wiring;
 
 pub(crate) use graph::{Graph, Node};
 

@@ -53,8 +53,6 @@ pub struct CombinerHelper<'a> {
     /// Whether the sweep stands at the root, so that the table of memory is for that place.
     pub(crate) is_at_sweep: bool,
     pub(crate) retry: Cell<Retry>,
-    /// Whether a rule has had a look at the function or the target. Its proof knows only the pattern.
-    pub(crate) is_inspected: Cell<bool>,
 }
 
 gmir_ir::opaque_debug!(CombinerHelper<'_>);
@@ -64,7 +62,7 @@ impl<'a> Deref for CombinerHelper<'a> {
 
     #[inline]
     fn deref(&self) -> &Self::Target {
-        self.is_inspected.set(true);
+        self.builder.is_inspected().set(true);
         &self.builder
     }
 }
@@ -78,17 +76,10 @@ impl DerefMut for CombinerHelper<'_> {
 
 /// Questions.
 impl<'a> CombinerHelper<'a> {
-    /// The function, for an edit that passes the transaction by.
-    #[inline]
-    pub fn function_mut(&mut self) -> &mut Function {
-        self.is_inspected.set(true);
-        self.builder.function_mut()
-    }
-
     /// What pays on the target.
     #[inline]
     pub fn profitability(&self) -> &'a dyn Profitability {
-        self.is_inspected.set(true);
+        self.builder.is_inspected().set(true);
         self.target.profitability()
     }
 
@@ -106,7 +97,7 @@ impl<'a> CombinerHelper<'a> {
 
     /// Whether `reg` is computed at least once for each time that what the helper builds will run.
     pub(crate) fn is_in_same_loop(&self, reg: Reg) -> bool {
-        let function = self.builder.function();
+        let function = self.builder.peek();
         let is_outside = |def| self.loops.may_repeat(self.builder.block(), function.block_of(def));
         let is_outside = function.def(reg).is_some_and(is_outside);
         if is_outside {
@@ -154,7 +145,7 @@ impl<'a> CombinerHelper<'a> {
     /// this, with [`retry_later`](Self::retry_later).
     #[inline]
     pub fn is_sweep_over(&self) -> bool {
-        self.is_inspected.set(true);
+        self.builder.is_inspected().set(true);
         self.is_sweep_over
     }
 
@@ -162,6 +153,7 @@ impl<'a> CombinerHelper<'a> {
     /// proportion to the function, so none needs a limit of its own to stay linear.
     #[inline]
     pub fn take_step(&self) -> bool {
+        self.builder.is_inspected().set(true);
         let left = &self.analyses.steps_left;
         left.get().checked_sub(1).inspect(|&rest| left.set(rest)).is_some()
     }
@@ -188,7 +180,7 @@ impl CombinerHelper<'_> {
     /// Replaces the first result of `inst`.
     #[inline]
     pub fn replace_result(&mut self, inst: Inst, new: Reg) -> bool {
-        self.builder.function().results(inst).first().copied().is_some_and(|old| self.replace(old, new))
+        self.builder.peek().results(inst).first().copied().is_some_and(|old| self.replace(old, new))
     }
 
     /// Replaces `old`, which is always poison. Unlike an undef, that needs no freeze however often it is used.

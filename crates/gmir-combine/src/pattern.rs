@@ -296,9 +296,9 @@ impl PatternRule {
         are_traced: bool,
         observer: &dyn Fn(Progress),
     ) -> bool {
-        helper.is_inspected.set(false);
         let matcher = self.lifted_matcher.filter(|_| are_traced).unwrap_or(self.matcher);
         let mut attempt = self.attempt(helper, root, Some(observer));
+        attempt.helper.builder.is_inspected().set(false);
         let has_fired = matcher(&mut attempt);
         attempt.report_inspection();
         has_fired

@@ -107,7 +107,7 @@ fn test_boolean(h: &mut CombinerHelper<'_>, p: IntPredicate, boolean: Reg, if_se
 }
 
 fn fits_signed(c: &Int, ty: Llt) -> bool {
-    c.width() - c.sign_bits() < ty.element_bits()
+    c.sext_or_trunc(ty.element_bits()).sext_or_trunc(c.width()) == *c
 }
 
 /// The place of the one bit of `x` that may be set.

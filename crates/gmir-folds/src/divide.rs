@@ -30,8 +30,8 @@ rules! {
 
     /// x / 2^n = x >> n
     udiv_by_pow2: udiv[exact?](x, #c) if let Some(n) = log2(c) => lshr[exact?](x, #n);
-    udiv_by_shifted_pow2: udiv(x, shl(#c, y: A)) if let Some(n) = log2(c) && A.element_bits() > width.ilog2()
-        => lshr(x, add(y, #n));
+    udiv_by_shifted_pow2: udiv(x, shl(#c, y: A)) if c.is_power_of_two() && A.element_bits() > width.ilog2()
+        => lshr(x, add(y, #c.trailing_zeros()));
     /// x % 2^n = x & (2^n - 1)
     urem_by_pow2:         urem(x, #c) if c.is_power_of_two() => and(x, #(c - 1));
     urem_by_shifted_pow2: urem(x, d @ (shl | lshr)(#c, _)) if c.is_power_of_two() => and(x, add(d, #-1));

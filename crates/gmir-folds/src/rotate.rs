@@ -47,7 +47,7 @@ rules! {
 
 /// Whether masking with `width - 1` reduces modulo `width`, and makes `k` zero.
 fn is_whole_turns(k: &Int, width: u32) -> bool {
-    width.is_power_of_two() && k.trailing_zeros() >= width.ilog2()
+    width.is_power_of_two() && (k & i128::from(width - 1)).is_zero()
 }
 
 /// A constant amount of at least `width`, modulo `width`.

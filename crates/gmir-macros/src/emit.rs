@@ -42,7 +42,8 @@ pub(crate) fn rule_set(set: &RuleSet, rules: &[Rule]) -> TokenStream {
 fn rule(rule: &Rule) -> TokenStream {
     let Rule { source, custom_opcodes, allows_wide_booleans, .. } = rule;
     let (name, text) = (source.name.to_string(), &source.text);
-    let nodes = (0..rule.pattern.nodes.len()).map(|node| description(rule, node));
+    let used = action::names_used(rule);
+    let nodes = (0..rule.pattern.nodes.len()).map(|node| description(rule, node, &used));
     let (matcher, lifted_matcher) = (matcher::matcher(rule), matcher::lifted_matcher(rule));
     quote! {
         __gmir::PatternRule::new(
@@ -51,7 +52,7 @@ fn rule(rule: &Rule) -> TokenStream {
     }
 }
 
-fn description(rule: &Rule, index: usize) -> TokenStream {
+fn description(rule: &Rule, index: usize, used: &[Ident]) -> TokenStream {
     let (node, tries_both_orders) = (&rule.pattern.nodes[index], matcher::tries_both_orders(rule, index));
     let earlier =
         |node: Option<usize>| node.map(|node| node as u8).map_or(quote!(None), |node| quote!(Some(#node)));
@@ -85,7 +86,7 @@ fn description(rule: &Rule, index: usize) -> TokenStream {
             }))
         }
     };
-    let (ty, has_no_other_use, used) = (node.ty, node.has_no_other_use, action::names_used(rule));
+    let (ty, has_no_other_use) = (node.ty, node.has_no_other_use);
     let is_named = rule
         .pattern
         .bindings

@@ -446,7 +446,7 @@ impl Int {
     /// Compares the signed values.
     #[inline]
     pub fn signed_cmp(&self, other: &Self) -> Ordering {
-        if Self::are_traced([self, other]) {
+        if Self::are_traced([self, other]) && self.width() == other.width() {
             return self.traced_order(Primitive::SLess, other);
         }
         other.is_negative().cmp(&self.is_negative()).then_with(|| self.unsigned_cmp(other))

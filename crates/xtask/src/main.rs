@@ -6,6 +6,7 @@ mod fuzz;
 mod growth;
 mod jit;
 mod latency;
+mod mutants;
 mod sources;
 mod tools;
 
@@ -22,6 +23,7 @@ enum Command {
     Growth(growth::Args),
     Jit(jit::Args),
     Latency(latency::Args),
+    Mutants(mutants::Args),
 }
 
 fn main() -> ExitCode {
@@ -33,6 +35,7 @@ fn main() -> ExitCode {
         Command::Growth(args) => args.run(),
         Command::Jit(args) => args.run(),
         Command::Latency(args) => args.run(),
+        Command::Mutants(args) => args.run(),
     };
     outcome
         .inspect_err(|error| eprintln!("error: {error:#}"))

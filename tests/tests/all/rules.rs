@@ -4,6 +4,7 @@ mod checker;
 mod command;
 mod language;
 mod legalizer;
+mod narrowly_wrong;
 #[cfg(feature = "prove")]
 mod proofs;
 mod snapshots;

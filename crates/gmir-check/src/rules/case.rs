@@ -21,7 +21,7 @@ pub(super) struct Case {
     typing: Typing,
     attrs: Vec<Attr>,
     pub(super) flags: Vec<Flags>,
-    /// The node whose register a variable is. A guard may compare the registers that it names.
+    /// The node whose register each is. A guard may compare the registers that it names.
     aliases: Vec<usize>,
     /// Which results of the root are in use, as bits.
     used_results: u32,
@@ -35,6 +35,9 @@ pub(super) struct Built {
     /// The register of each node.
     pub(super) regs: Vec<Reg>,
 }
+
+/// Makes the value of a variable, given its node and its parameter.
+pub(super) type Shaper<'a> = dyn Fn(&mut MachineIRBuilder<'_>, usize, Reg) -> Reg + 'a;
 
 /// Why the cases of a rule cannot be gone through.
 pub(super) type Unbounded = &'static str;
@@ -62,14 +65,8 @@ pub(super) fn all(rule: &PatternRule, widths: &[u32], has_vectors: bool) -> Resu
         }
     }
     for (index, node) in nodes.iter().enumerate() {
-        let Some(op) = node.op() else {
-            vary(
-                &mut cases,
-                |case| Ok(case.alias_choices(index)),
-                |case, other| case.aliases[index] = other,
-            )?;
-            continue;
-        };
+        vary(&mut cases, |case| Ok(case.alias_choices(index)), |case, other| case.aliases[index] = other)?;
+        let Some(op) = node.op() else { continue };
         vary(&mut cases, |case| case.attribute_choices(index, op), |case, attr| case.attrs[index] = attr)?;
         // The other flags that a rule carries over make no difference to what an instruction gives.
         for flag in op.optional & (Flags::POISONING | Flags::NSZ) {
@@ -78,8 +75,14 @@ pub(super) fn all(rule: &PatternRule, widths: &[u32], has_vectors: bool) -> Resu
     }
     vary(&mut cases, |case| Ok(case.use_choices()), |case, used| case.used_results = used)?;
     if rule.allows_wide_booleans() {
+        // How a boolean is spelt has nothing to do with the other widths, so one of those is enough.
+        cases.retain(|case| {
+            case.has_width(1)
+                || !case.has_width(WIDE_BOOLEAN)
+                || case.typing.nodes.iter().all(|ty| ty.element_bits() == WIDE_BOOLEAN)
+        });
         let contents = [BooleanContent::ZeroOrOne, BooleanContent::ZeroOrAllOnes];
-        let choices = |case: &Case| Ok(contents[..1 + usize::from(case.width() >= WIDE_BOOLEAN)].into());
+        let choices = |case: &Case| Ok(contents[..1 + usize::from(case.has_width(WIDE_BOOLEAN))].into());
         vary(&mut cases, choices, |case, content| case.model.scalar_booleans = content)?;
     }
     cases.retain(Case::is_well_typed);
@@ -164,17 +167,20 @@ impl Case {
         })
     }
 
-    fn alias_choices(&self, variable: usize) -> Vec<usize> {
-        let is_named_variable = |node: &Node| node.is_named && matches!(node.kind, NodeKind::Value);
+    fn alias_choices(&self, index: usize) -> Vec<usize> {
+        let (own, opcode) = (&self.nodes[index], |node: usize| self.infos[node].map(|info| info.opcode));
         let may_be = |&other: &usize| {
             let node = &self.nodes[other];
-            is_named_variable(&self.nodes[variable])
-                && node.is_named
-                && (other < variable && self.aliases[other] == other || !is_named_variable(node))
-                && self.ty(other) == self.ty(variable)
-                && !self.depends_on(other, variable)
+            let is_alike = match (own.kind, node.kind) {
+                (NodeKind::Value, NodeKind::Value) => other < index,
+                (NodeKind::Value, _) => true,
+                (_, NodeKind::Value) => false,
+                _ => opcode(index) == opcode(other) && !self.aliases[..index].contains(&index),
+            };
+            let is_free = other != index && self.aliases[other] == other && !self.depends_on(other, index);
+            own.is_named && node.is_named && is_alike && is_free && self.ty(other) == self.ty(index)
         };
-        [variable].into_iter().chain((0..self.nodes.len()).filter(may_be)).collect()
+        [index].into_iter().chain((0..self.nodes.len()).filter(may_be)).collect()
     }
 
     fn depends_on(&self, user: usize, value: usize) -> bool {
@@ -200,6 +206,10 @@ impl Case {
         self.typing.nodes.iter().map(|ty| ty.element_bits()).max().unwrap_or(0)
     }
 
+    fn has_width(&self, width: u32) -> bool {
+        self.typing.nodes.iter().any(|ty| ty.element_bits() == width)
+    }
+
     /// The nodes that are constants of their own.
     pub(super) fn constants(&self) -> impl Iterator<Item = usize> {
         (0..self.nodes.len()).filter(|&index| {
@@ -220,12 +230,7 @@ impl Case {
     }
 
     /// The same, where the nodes that are `shared` have other uses, and `shape` makes each variable of its parameter.
-    pub(super) fn build_shaped(
-        &self,
-        constants: &[Int],
-        shared: &[usize],
-        shape: &dyn Fn(&mut MachineIRBuilder<'_>, usize, Reg) -> Reg,
-    ) -> Built {
+    pub(super) fn build_shaped(&self, constants: &[Int], shared: &[usize], shape: &Shaper) -> Built {
         let is_used = |&position: &usize| self.used_results.unbounded_shr(position as u32) & 1 == 1;
         let used: Vec<_> = (0..self.typing.ops[0].0.len()).filter(is_used).collect();
         let results = used

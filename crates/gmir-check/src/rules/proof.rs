@@ -12,7 +12,7 @@ mod solving;
 use super::case::{self, Case};
 use super::subject::RuleSubject;
 use super::tracer::Tracer;
-use super::{Fault, Finding};
+use super::{Fault, Finding, PROVED_UP_TO};
 use crate::machine::RELAXING;
 use crate::symbolic::Graph;
 use crate::{Checker, Solver};
@@ -23,7 +23,10 @@ use solving::Solving;
 use std::sync::Arc;
 use std::time::Instant;
 
-pub(super) const WIDTHS: [u32; 6] = [1, 8, 16, 32, 64, 128];
+const WIDTHS: [u32; 6] = [1, 8, 16, 32, 64, 128];
+
+/// A proof may take as much work as this many queries may: to count as one, and then to go on to wider types.
+const BUDGETS: [u32; 2] = [32, 6];
 
 /// What ends a proof early.
 pub(super) enum Stop {
@@ -62,8 +65,23 @@ struct Prover<'a> {
     solving: Solving,
 }
 
-/// Goes through `widths` from the narrowest, and stops at the first that defeats the solver: the wider would too.
+/// Proves the rule at each of the usual widths. A fault is given at the least width of all at which the solver finds one.
 pub(super) fn prove(
+    subject: &mut RuleSubject,
+    rule: &PatternRule,
+    checker: &mut Checker,
+) -> Result<Proof, Box<Finding>> {
+    prove_at(subject, rule, checker, &WIDTHS).map_err(|finding| {
+        let narrower = (2..finding.width()).map(|width| prove_at(subject, rule, checker, &[1, width]));
+        let is_stuck =
+            |outcome: &Result<Proof, _>| matches!(outcome, Ok(Proof { obstacle: Some((_, Some(_))), .. }));
+        let found = narrower.take_while(|outcome| !is_stuck(outcome)).find_map(Result::err);
+        found.filter(|found| found.is_narrower_than(&finding)).unwrap_or(finding)
+    })
+}
+
+/// Goes through `widths` from the narrowest, and stops at the first that defeats the solver: the wider would too.
+fn prove_at(
     subject: &mut RuleSubject,
     rule: &PatternRule,
     checker: &mut Checker,
@@ -114,6 +132,9 @@ impl Prover<'_> {
     fn prove_case(&mut self, case: &Case) -> Result<bool, Stop> {
         let paths = self.explore(case)?;
         for path in &paths {
+            if self.checker.solver()?.has_spent(BUDGETS[usize::from(case.width() > PROVED_UP_TO)]) {
+                return Err("it takes too much work".into());
+            }
             let graph = Graph::new();
             let formula = Formula::new(&graph, case, path)?;
             let Some(model) =

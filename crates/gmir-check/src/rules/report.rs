@@ -30,6 +30,8 @@ pub struct Coverage {
 impl Coverage {
     /// Whether the rule was proved for every constant and every input: at each of 1, 8, 16, 32 and 64 bits at which it
     /// fires, or at the widths that it names.
+    ///
+    /// That is for scalars, with a constant amount in the type of what it shifts. Other types are only tested.
     pub fn is_proved(&self) -> bool {
         self.is_proved
     }

@@ -22,18 +22,23 @@ pub(crate) fn is_nonlinear(graph: &Graph, formula: Term) -> bool {
     graph.cone(&[formula]).iter().any(|(_, node)| is_hard(node))
 }
 
-/// An equal formula, in which equations of like polynomials are settled, and quotients show their easy cases.
+/// An equal formula, in which equations of like polynomials are settled, and products and quotients show their
+/// easy cases.
 pub(crate) fn simplified(graph: &Graph, formula: Term) -> Term {
-    let mut expanded = HashMap::new();
-    graph.rewrite(&[formula], |_, node| {
-        let &Node::Apply(primitive, ref operands) = node else { return None };
-        let &[x, y] = &operands[..] else { return None };
-        match primitive {
-            Primitive::Equal => {
-                (expand(graph, x, &mut expanded) == expand(graph, y, &mut expanded)).then_some(Term::TRUE)
-            }
-            _ => by_cases(graph, primitive, graph.bits(x), graph.bits(y)).map(Bits::term),
+    let pair = |node: &Node| match *node {
+        Node::Apply(primitive, ref operands) if operands.len() == 2 => {
+            Some((primitive, operands[0], operands[1]))
         }
+        _ => None,
+    };
+    let mut expanded = HashMap::new();
+    let settled = graph.rewrite(&[formula], |_, node| {
+        let (_, x, y) = pair(node).filter(|found| found.0 == Primitive::Equal)?;
+        (expand(graph, x, &mut expanded) == expand(graph, y, &mut expanded)).then_some(Term::TRUE)
+    });
+    graph.rewrite(&settled, |_, node| {
+        let (primitive, x, y) = pair(node).filter(|_| is_hard(node))?;
+        by_cases(graph, primitive, graph.bits(x), graph.bits(y)).map(Bits::term)
     })[0]
 }
 
@@ -52,12 +57,16 @@ fn by_cases<'g>(graph: &'g Graph, primitive: Primitive, x: Bits<'g>, y: Bits<'g>
     };
     // A divisor of half the range or more goes into the dividend once at most.
     let is_once = || y.is_negative() | x.equals(y);
+    let is_power = || !y.is(0) & (y & (y - 1)).is(0);
     let are_natural = || !x.is_negative() & !y.is_negative();
     Some(match (primitive, narrow(x).zip(narrow(y)).filter(|(x, y)| x.width() == y.width())) {
         (UDiv, Some((a, b))) => b.is(0).select(!zero, by_cases(graph, UDiv, a, b)?.zext_or_trunc(x.width())),
         (URem, Some((a, b))) => by_cases(graph, URem, a, b)?.zext_or_trunc(x.width()),
-        (UDiv, _) => x.ult(y).select(zero, (is_once() & !y.is(0)).select(one, x.udiv(y))),
-        (URem, _) => x.ult(y).select(x, is_once().select(x - y, x.urem(y))),
+        (UDiv, _) => x.ult(y).select(
+            zero,
+            (is_once() & !y.is(0)).select(one, is_power().select(x.lshr(y.trailing_zeros()), x.udiv(y))),
+        ),
+        (URem, _) => x.ult(y).select(x, is_once().select(x - y, is_power().select(x & (y - 1), x.urem(y)))),
         (SDiv, _) => {
             let by_itself = x.equals(y).select(one, (x.is(0)).select(zero, y.is(-1).select(-x, x.sdiv(y))));
             let by_minimum = y.equals(y.constant(Int::signed_min(y.width()))) & x.differs(y);
@@ -65,6 +74,16 @@ fn by_cases<'g>(graph: &'g Graph, primitive: Primitive, x: Bits<'g>, y: Bits<'g>
         }
         (SRem, _) => {
             are_natural().select(unsigned(URem)?, (x.equals(y) | x.is(0) | y.is(-1)).select(zero, x.srem(y)))
+        }
+        (Mul | UMulHigh | SMulHigh, _) => {
+            let power = graph.value(y.term()).filter(|power| power.is_power_of_two())?;
+            let (count, rest) =
+                (x.number(power.trailing_zeros()), x.number(x.width() - power.trailing_zeros()));
+            match primitive {
+                Mul => x.shift_left(count),
+                UMulHigh => x.lshr(rest),
+                _ => (!power.is_negative()).then(|| x.ashr(rest))?,
+            }
         }
         _ => return None,
     })
@@ -86,6 +105,9 @@ fn expand(graph: &Graph, term: Term, expanded: &mut HashMap<Term, Polynomial>) -
             (Primitive::Sub, &[x, y]) => Some(sum(of(x).into_iter().chain(negated(of(y))))),
             (Primitive::Not, &[x]) => Some(sum(negated(of(x)).chain(constant(Int::all_ones(width))))),
             (Primitive::Mul, &[x, y]) => Some(product(&of(x), &of(y))),
+            (Primitive::URem, &[x, y]) => {
+                Some(of((graph.bits(x) - graph.bits(x).udiv(graph.bits(y)) * graph.bits(y)).term()))
+            }
             (Primitive::Shl, &[x, amount]) if x != graph.constant(one.clone()) => {
                 Some(product(&of(x), &of(graph.bits(x).number(1).shift_left(graph.bits(amount)).term())))
             }
@@ -124,22 +146,29 @@ mod tests {
     use super::*;
 
     #[test]
-    fn quotients_keep_their_values() {
-        let primitives = [Primitive::UDiv, Primitive::URem, Primitive::SDiv, Primitive::SRem];
-        for (primitive, (width, wider)) in
-            primitives.into_iter().flat_map(|p| [(1, 1), (2, 2), (4, 4), (3, 5)].map(|w| (p, w)))
-        {
-            let graph = Graph::new();
-            let variables = [graph.variable(width), graph.variable(width)];
-            let quotient =
-                graph.apply(primitive, wider, &variables.map(|x| graph.bits(x).zext_or_trunc(wider).term()));
-            let both = [quotient, simplified(&graph, quotient)];
-            for values in (0..1 << (2 * width))
-                .map(|all| [all, all >> width].map(|x| graph.constant(Int::new(width, x))))
-            {
-                let [exact, simple] =
-                    both.map(|term| graph.value(graph.substitute(term, &variables, &values)));
-                assert!(exact.is_some() && exact == simple, "{primitive:?} at {width} bits");
+    fn products_and_quotients_keep_their_values() {
+        use Primitive::*;
+        for primitive in [UDiv, URem, SDiv, SRem, Mul, UMulHigh, SMulHigh] {
+            for (width, wider) in [(1, 1), (2, 2), (4, 4), (3, 5)] {
+                let graph = Graph::new();
+                let variables = [graph.variable(width), graph.variable(width)];
+                let term = graph.apply(
+                    primitive,
+                    wider,
+                    &variables.map(|x| graph.bits(x).zext_or_trunc(wider).term()),
+                );
+                for values in (0..1 << (2 * width))
+                    .map(|all| [all, all >> width].map(|x| graph.constant(Int::new(width, x))))
+                {
+                    let by_constant = graph.substitute(term, &variables[1..], &values[1..]);
+                    let forms = [term, simplified(&graph, term), simplified(&graph, by_constant)];
+                    let [exact, simple, simpler] =
+                        forms.map(|form| graph.value(graph.substitute(form, &variables, &values)));
+                    assert!(
+                        exact.is_some() && exact == simple && exact == simpler,
+                        "{primitive:?} at {width} bits"
+                    );
+                }
             }
         }
     }

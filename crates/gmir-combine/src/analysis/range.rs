@@ -6,7 +6,7 @@ use gmir_ir::{Int, IntPredicate};
 
 /// The least and the greatest value that an integer may have, read as unsigned and as signed.
 ///
-/// Nothing is known of one that has more than 128 bits.
+/// One of more than 128 bits has the full range.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Range {
     /// As unsigned, and then as signed.

@@ -231,9 +231,8 @@ impl Driver {
             is_sweep_over: self.is_sweep_over,
             is_at_sweep: occasion == Occasion::Sweep,
             retry: Cell::default(),
-            is_inspected: Cell::new(false),
         };
-        while let Some(number) = candidates.next(helper.builder.function(), root) {
+        while let Some(number) = candidates.next(helper.builder.peek(), root) {
             if matches!(occasion, Occasion::Retry(rule) if rule != number) {
                 continue;
             }
@@ -242,8 +241,8 @@ impl Driver {
             let has_matched = rule.combine(&mut helper, root);
             if has_matched
                 || !helper.edits.is_empty()
-                || !helper.builder.function().changes().is_empty()
-                || helper.builder.function().misuse().is_some()
+                || !helper.builder.peek().changes().is_empty()
+                || helper.builder.peek().misuse().is_some()
             {
                 let transaction = Transaction {
                     root,
@@ -251,8 +250,8 @@ impl Driver {
                     cfg_version: self.cfg_version,
                     has_undef: self.has_undef,
                 };
-                let is_shortcut = matches!(helper.edits[..], [edit] if edit.is_shortcut(helper.builder.function()))
-                    && helper.builder.function().changes().is_empty();
+                let is_shortcut = matches!(helper.edits[..], [edit] if edit.is_shortcut(helper.builder.peek()))
+                    && helper.builder.peek().changes().is_empty();
                 match transaction.finish(
                     helper.builder.function_mut(),
                     target,
@@ -272,7 +271,7 @@ impl Driver {
                         return true;
                     }
                 }
-                helper.first_built = helper.builder.function().inst_capacity();
+                helper.first_built = helper.builder.peek().inst_capacity();
             }
             if !helper.retry.get().when.is_empty() {
                 self.worklist.postpone(root, number, helper.retry.take());

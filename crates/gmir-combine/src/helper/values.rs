@@ -25,7 +25,7 @@ impl CombinerHelper<'_> {
     pub fn has_one_use(&self, reg: Reg) -> bool {
         match self.oracle() {
             Some(oracle) => oracle.claims(Question::HasOneUse(reg)),
-            None => self.builder.function().has_one_use(reg) && self.is_in_same_loop(reg),
+            None => self.builder.peek().has_one_use(reg) && self.is_in_same_loop(reg),
         }
     }
 
@@ -35,7 +35,7 @@ impl CombinerHelper<'_> {
         if let Some(oracle) = self.oracle() {
             return oracle.claims(Question::MayKnowBits(reg));
         }
-        let opcode = self.builder.function().def_opcode(reg);
+        let opcode = self.builder.peek().def_opcode(reg);
         !matches!(opcode, G_LOAD | G_PARAMS | G_CALL | COPY_FROM_PHYSICAL) && !self.ty(reg).is_pointer()
     }
 
@@ -51,14 +51,14 @@ impl CombinerHelper<'_> {
     pub fn known<I: FixedInt>(&self, reg: Reg) -> Known<I> {
         match self.oracle() {
             Some(oracle) => self.assumed_bits(oracle, reg).rearrange(I::from_int),
-            None => self.analyses.bits(self.builder.function(), self.dominators, reg).known,
+            None => self.analyses.bits(self.builder.peek(), self.dominators, reg).known,
         }
     }
 
     #[cold]
     fn assumed_bits(&self, oracle: &dyn Oracle, reg: Reg) -> KnownBits {
         let ask = |question| oracle.answer(question, self.ty(reg).element_bits());
-        let constant = self.builder.function().constant(reg).map(Known::constant);
+        let constant = self.builder.peek().constant(reg).map(Known::constant);
         constant.unwrap_or_else(|| Known::new(ask(Question::Zeros(reg)), ask(Question::Ones(reg))))
     }
 
@@ -85,7 +85,7 @@ impl CombinerHelper<'_> {
         }
         let is_at_limit = |c: &Int| c.is_zero() || c.is_all_ones() || c.is_signed_min() || c.is_signed_max();
         // Nothing is known of most values, and then only a comparison with the end of a range can be settled.
-        let may_be_settled = match (self.may_know_bits(lhs), self.builder.function().constant(rhs)) {
+        let may_be_settled = match (self.may_know_bits(lhs), self.builder.peek().constant(rhs)) {
             (true, _) => self.may_know_bits(rhs),
             (false, Some(constant)) => !predicate.is_equality() && is_at_limit(constant),
             (false, None) => false,
@@ -104,7 +104,7 @@ impl CombinerHelper<'_> {
     pub fn sign_bits(&self, reg: Reg) -> u32 {
         match self.assumed_sign_bits(reg) {
             Some(count) => count.saturating_u32(),
-            None => self.analyses.bits::<Word>(self.builder.function(), self.dominators, reg).sign_bits,
+            None => self.analyses.bits::<Word>(self.builder.peek(), self.dominators, reg).sign_bits,
         }
     }
 
@@ -118,7 +118,7 @@ impl CombinerHelper<'_> {
     pub fn is_frozen(&self, reg: Reg) -> bool {
         match self.oracle() {
             Some(oracle) => oracle.claims(Question::IsFrozen(reg)),
-            None => self.analyses.is_frozen(self.builder.function(), self.dominators, reg),
+            None => self.analyses.is_frozen(self.builder.peek(), self.dominators, reg),
         }
     }
 }

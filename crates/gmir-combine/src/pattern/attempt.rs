@@ -4,6 +4,7 @@ use super::constant::{Computed, lane_bits};
 use super::lifted::Lifted;
 use super::{ConstantKind, Literal, PatternRule, Progress, can_swap, swapped};
 use crate::CombinerHelper;
+use crate::edit::Edit;
 use gmir_builder::Regs;
 use gmir_ir::{Attr, Function, Inst, Int, Opcode, Reg};
 
@@ -33,7 +34,7 @@ impl<'h> Attempt<'_, 'h> {
     /// The function being combined.
     #[inline]
     pub fn function(&self) -> &Function {
-        self.helper.builder.function()
+        self.helper.builder.peek()
     }
 
     /// The root and its first result, if it has one of these opcodes.
@@ -141,8 +142,9 @@ impl<'h> Attempt<'_, 'h> {
     /// A proof knows nothing of the function outside the pattern, so it must do without a condition that looks there.
     #[inline]
     pub fn passes(&self, index: usize, holds: bool) -> bool {
-        let is_waived =
-            self.observer.is_some() && self.helper.is_inspected.take() && self.helper.oracle().is_some();
+        let is_waived = self.observer.is_some()
+            && self.helper.builder.is_inspected().take()
+            && self.helper.oracle().is_some();
         if is_waived {
             self.report(|| Progress::Waived(index));
         }
@@ -151,7 +153,7 @@ impl<'h> Attempt<'_, 'h> {
 
     #[inline]
     pub(super) fn report_inspection(&self) {
-        if self.observer.is_some() && self.helper.is_inspected.take() {
+        if self.observer.is_some() && self.helper.builder.is_inspected().take() {
             self.report(|| Progress::Inspected);
         }
     }
@@ -175,8 +177,24 @@ impl<'h> Attempt<'_, 'h> {
         self.has_sound_booleans(matched, None) && self.has_guarded_undefs(matched)
     }
 
+    /// A proof allows only for the root being replaced, and for the flags that [`may_call`](Self::may_call) has dropped.
+    #[cold]
+    fn report_other_edits(&self) {
+        let is_usual = |edit: &Edit| match *edit {
+            Edit::Replace { old, .. } => self.function().def(old) == Some(self.root),
+            Edit::SetFlags(inst, _) => inst != self.root,
+            _ => false,
+        };
+        if !self.helper.edits.iter().all(is_usual) {
+            self.report(|| Progress::Inspected);
+        }
+    }
+
     /// Makes the rewrite that a routine has returned, if any.
     pub fn finish(&mut self, outcome: impl Outcome) -> bool {
+        if self.observer.is_some() {
+            self.report_other_edits();
+        }
         outcome.apply(self.helper, self.root) || self.decline("the routine declines")
     }
 }
@@ -208,7 +226,7 @@ impl Outcome for Reg {
 #[diagnostic::do_not_recommend]
 impl Outcome for (Reg, Reg) {
     fn apply(self, helper: &mut CombinerHelper<'_>, root: Inst) -> bool {
-        let results = Regs::from_slice(helper.builder.function().results(root));
+        let results = Regs::from_slice(helper.builder.peek().results(root));
         matches!(results[..], [first, second] if helper.replace(first, self.0) && helper.replace(second, self.1))
     }
 }

@@ -81,8 +81,12 @@ impl<T: Native> Lifted<T> {
         Self(bits, PhantomData)
     }
 
-    pub fn of(value: impl Plain<T>) -> Self {
-        Self::new(Int::from_u128(T::BITS, value.value().to_bits()))
+    pub fn of(value: T) -> Self {
+        Self::new(Int::from_u128(T::BITS, value.to_bits()))
+    }
+
+    pub fn operand(value: impl Plain<T>) -> Self {
+        Self::of(value.value())
     }
 
     /// The value in this run. Code that uses it must [`fix`](Self::fix) it first.
@@ -133,7 +137,7 @@ impl<T: Native> Lifted<T> {
         Self::narrowed(&operation(self.to_int(width), other.to_int(width)))
     }
 
-    pub fn eq(&self, other: &Self) -> bool {
+    pub fn equals(&self, other: &Self) -> bool {
         self.0 == other.0
     }
 

@@ -107,6 +107,8 @@ impl Lifter {
                 (Some(Typed { kind: Kind::OptionalInt, code }), _, name @ Some(_)) => (Kind::Int, code, name),
                 _ => (Kind::Other, self.verbatim(subject), None),
             };
+        // Not every name in a pattern is bound by it.
+        self.verbatim(pattern);
         self.names.extend(names_in(pattern).into_iter().map(|bound| (bound, Kind::Other)));
         self.names.extend(name.map(|name| (name.clone(), kind)));
         let after = name.filter(|_| kind == Kind::Lifted).map(split);
@@ -123,7 +125,10 @@ impl Lifter {
         let understood = self.is_on.then(|| understand(self)).flatten();
         match &understood {
             Some(typed) => self.has_lifted |= matches!(typed.kind, Kind::Lifted | Kind::OptionalLifted),
-            None => (_, self.has_lifted) = (self.to_fix.truncate(owed), has_lifted),
+            None => {
+                self.to_fix.truncate(owed);
+                self.has_lifted = has_lifted;
+            }
         }
         understood
     }
@@ -145,14 +150,21 @@ impl Lifter {
         self.lift(expression).into_number()
     }
 
-    /// An expression that is lifted, or that only converts one to the type that its place needs.
-    fn converted(&mut self, expression: &Expr) -> Option<TokenStream> {
-        let source = match expression {
-            Expr::MethodCall(call) if call.method == "into" => &call.receiver,
-            _ => expression,
-        };
-        self.attempt(|this| this.understand(source).filter(|typed| typed.kind == Kind::Lifted))
+    fn lifted(&mut self, expression: &Expr) -> Option<TokenStream> {
+        self.attempt(|this| this.understand(expression).filter(|typed| typed.kind == Kind::Lifted))
             .map(|typed| typed.code)
+    }
+
+    /// An argument of type `ty`, if it is lifted. The type must reach its literals.
+    fn argument(&mut self, expression: &Expr, ty: TokenStream) -> Option<TokenStream> {
+        match expression {
+            Expr::MethodCall(call) if call.method == "into" => {
+                self.lifted(&call.receiver).map(|code| quote!(#code.cast::<#ty>()))
+            }
+            _ => self
+                .lifted(expression)
+                .map(|code| quote!(::core::convert::identity::<__gmir::Lifted<#ty>>(#code))),
+        }
     }
 
     fn understand(&mut self, expression: &Expr) -> Option<Typed> {
@@ -236,10 +248,16 @@ impl Lifter {
                 return typed(kind, quote!(#lhs #op #rhs));
             }
         }
-        let (lhs, rhs) = (lhs.into_number(), rhs.into_number());
+        // Arithmetic takes references too, but only a comparison tells each side its type.
+        let is_comparison = matches!(
+            op,
+            BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_)
+        );
+        let [lhs, rhs] =
+            [lhs, rhs].map(|side| side.lifted_by(if is_comparison { quote!(of) } else { quote!(operand) }));
         let method = match op {
-            BinOp::Eq(_) => return typed(Kind::Other, quote!(#lhs.eq(&#rhs))),
-            BinOp::Ne(_) => return typed(Kind::Other, quote!(!#lhs.eq(&#rhs))),
+            BinOp::Eq(_) => return typed(Kind::Other, quote!(#lhs.equals(&#rhs))),
+            BinOp::Ne(_) => return typed(Kind::Other, quote!(!#lhs.equals(&#rhs))),
             BinOp::Lt(_) => return typed(Kind::Other, quote!(#lhs.lt(&#rhs))),
             BinOp::Gt(_) => return typed(Kind::Other, quote!(#rhs.lt(&#lhs))),
             BinOp::Le(_) => return typed(Kind::Other, quote!(!#rhs.lt(&#lhs))),
@@ -264,25 +282,30 @@ impl Lifter {
         let Expr::Call(some) = other else { return None };
         as_name(&some.func).filter(|&name| name == "Some" && matches!(op, BinOp::Eq(_) | BinOp::Ne(_)))?;
         let (number, found) = (self.number(some.args.first()?), Ident::new("found", Span::mixed_site()));
-        typed(Kind::Other, quote!((#optional.is_some_and(|#found| #found.eq(&#number)) #op true)))
+        typed(Kind::Other, quote!((#optional.is_some_and(|#found| #found.equals(&#number)) #op true)))
     }
 
     fn function(&mut self, call: &ExprCall) -> Option<Typed> {
         let Expr::Path(syn::ExprPath { path, qself: None, .. }) = &*call.func else { return None };
         let (mut segments, arguments) = (path.segments.iter().rev(), Vec::from_iter(&call.args));
         let (name, owner) = (&segments.next()?.ident, &segments.next()?.ident);
-        let lifted = arguments.last().and_then(|last| self.converted(last));
-        match (&*owner.to_string(), &*name.to_string(), &arguments[..], lifted) {
-            (ty, "from", [_], Some(number)) if NATIVES.contains(&ty) => {
+        let name_text = name.to_string();
+        let ty = match &*name_text {
+            "new" => quote!(i128),
+            "from_u128" => quote!(u128),
+            _ => quote!(u32),
+        };
+        match (&*owner.to_string(), &*name_text, &arguments[..]) {
+            (owned, "from", [number]) if NATIVES.contains(&owned) => {
+                let number = self.lifted(number)?;
                 typed(Kind::Lifted, quote!(#number.cast::<#owner>()))
             }
-            ("Int", "new" | "from_u128", [width, _], Some(number)) => {
+            ("Int", "new" | "from_u128" | "one_bit" | "low_bits" | "high_bits", [width, number])
+                if let Some(number) = self.argument(number, ty.clone()) =>
+            {
+                let method = if name_text.contains("bit") { quote!(#name) } else { quote!(to_int) };
                 let width = self.verbatim(width);
-                typed(Kind::Int, quote!(#number.to_int(#width)))
-            }
-            ("Int", "one_bit" | "low_bits" | "high_bits", [width, _], Some(count)) => {
-                let width = self.verbatim(width);
-                typed(Kind::Int, quote!(#count.cast::<u32>().#name(#width)))
+                typed(Kind::Int, quote!(#number.#method(#width)))
             }
             ("Int", "new" | "from_u128" | "one_bit" | "low_bits" | "high_bits", ..)
             | ("Int", "zero" | "one" | "all_ones" | "signed_min" | "signed_max", ..) => {
@@ -297,7 +320,7 @@ impl Lifter {
         if let (Expr::Range(range), true, [number]) =
             (bare(&call.receiver), method == "contains", &arguments[..])
         {
-            let number = self.converted(number)?;
+            let number = self.lifted(number)?;
             let (start, end) = (self.number(range.start.as_ref()?), self.number(range.end.as_ref()?));
             let is_below = match range.limits {
                 RangeLimits::HalfOpen(_) => quote!(#number.lt(&#end)),
@@ -318,11 +341,11 @@ impl Lifter {
                 typed(Kind::Lifted, quote!(#lifted::#method(&#receiver)))
             }
             (Kind::Int, "shl" | "lshr" | "ashr" | "bit", [amount])
-                if let Some(amount) = self.converted(amount) =>
+                if let Some(amount) = self.argument(amount, quote!(u32)) =>
             {
                 let (kind, method) =
                     (if name == "bit" { Kind::Other } else { Kind::Int }, format_ident!("int_{method}"));
-                typed(kind, quote!(#amount.cast::<u32>().#method(&#receiver)))
+                typed(kind, quote!(#amount.#method(&#receiver)))
             }
             (Kind::Known, "leading_zeros" | "trailing_zeros", []) => {
                 let method = format_ident!("known_{method}");
@@ -368,7 +391,8 @@ impl Lifter {
                 let owed = core::mem::take(&mut self.to_fix);
                 self.names.push((name.clone(), Kind::Lifted));
                 let (body, fixes, split) = (self.plain(&test.body), self.fixes(), split(name));
-                (_, self.to_fix) = (self.names.pop(), owed);
+                self.names.pop();
+                self.to_fix = owed;
                 typed(Kind::Other, quote!(#receiver.#method(|#name| { #split #fixes #body })))
             }
             _ => None,
@@ -378,8 +402,12 @@ impl Lifter {
 
 impl Typed {
     fn into_number(self) -> TokenStream {
+        self.lifted_by(quote!(of))
+    }
+
+    fn lifted_by(self, constructor: TokenStream) -> TokenStream {
         let code = self.code;
-        if self.kind == Kind::Lifted { code } else { quote!(__gmir::Lifted::of(#code)) }
+        if self.kind == Kind::Lifted { code } else { quote!(__gmir::Lifted::#constructor(#code)) }
     }
 }
 

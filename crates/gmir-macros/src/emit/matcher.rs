@@ -229,7 +229,9 @@ impl Matcher<'_> {
             };
             let value = hidden("value", same_as.unwrap_or(index));
             match same_as {
-                Some(_) if is_lifted => self.require(quote!(#read.is_some_and(|again| again.eq(&#value)))),
+                Some(_) if is_lifted => {
+                    self.require(quote!(#read.is_some_and(|again| again.equals(&#value))))
+                }
                 Some(_) => self.require(quote!(#read == Some(#value))),
                 None => self.require_let(quote!(Some(#value)), read),
             }

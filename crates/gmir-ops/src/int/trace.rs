@@ -41,7 +41,8 @@ pub struct Trace {
     log: Weak<dyn Log>,
 }
 
-/// Tracing, with which a rule is proved for every constant.
+/// Tracing, with which a rule is proved for every constant. A rule must not call these.
+#[doc(hidden)]
 impl Int {
     /// The unknown with this `number`, which has the plain `value` in this run.
     pub fn unknown(number: usize, value: Self, log: Weak<dyn Log>) -> Self {
@@ -111,9 +112,10 @@ impl Int {
     }
 
     pub(super) fn traced_order(&self, less: Primitive, other: &Self) -> Ordering {
-        if self.is_related(less, other) {
+        let [lhs, rhs] = [self, other].map(|side| side.zext_or_trunc(self.width().max(other.width())));
+        if lhs.is_related(less, &rhs) {
             Ordering::Less
-        } else if other.is_related(less, self) {
+        } else if rhs.is_related(less, &lhs) {
             Ordering::Greater
         } else {
             Ordering::Equal

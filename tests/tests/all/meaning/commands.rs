@@ -57,3 +57,22 @@ fn check_says_whether_it_proved_or_only_tested() {
     #[cfg(feature = "prove")]
     assert_eq!(sandbox.run("check input.mir after.mir --prove"), Outcome::printing("f: proved\n"));
 }
+
+#[test]
+fn a_function_of_which_no_run_finishes_is_not_checked() {
+    let counting = |result| {
+        format!(
+            "%zero:_(s32) = G_CONSTANT i32 0\n    %one:_(s32) = G_CONSTANT i32 1\n    %end:_(s32) = G_CONSTANT i32 100000
+    G_BR %bb.1\n  bb.1:\n    %i:_(s32) = G_PHI %zero, %bb.0, %next, %bb.1\n    %next:_(s32) = G_ADD %i, %one
+    %more:_(s1) = G_ICMP intpred(ult), %next, %end\n    G_BRCOND %more, %bb.1\n    G_BR %bb.2
+  bb.2:\n    %r:_(s32) = G_SUB {result}, %zero"
+        )
+    };
+    let sandbox = pair(&counting("%x"), &counting("%y"));
+    let checked = sandbox.run("check input.mir after.mir --no-solver --samples 8");
+    assert_eq!(
+        (checked.status, &*checked.stdout),
+        (1, "f: not checked: of 9 runs of the original, 0 were undefined and 9 did not finish\n")
+    );
+    assert!(sandbox.run("opt --validate input.mir").stderr.contains("in function `f`: not checked"));
+}

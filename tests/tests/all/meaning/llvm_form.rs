@@ -189,3 +189,97 @@ fn x86_swaps_only_the_bytes_that_it_names() {
         assert_eq!(run_file(&with_object(&body), ""), outcome);
     }
 }
+
+#[test]
+fn a_jump_table_has_the_entries_that_its_kind_says() {
+    let file = |kind, target| {
+        format!(
+            "name: f\njumpTable:\n  kind: {kind}\n  entries:\n    - {{ id: 0, blocks: [ '%bb.1', '%bb.2' ] }}
+body: |
+  bb.0:
+    successors: %bb.1, %bb.2
+    %offset:_(s64) = COPY $x10
+    %table:_(p0) = G_JUMP_TABLE %jump-table.0
+    %at:_(p0) = G_PTR_ADD %table, %offset(s64)
+    %entry:_(s64) = G_SEXTLOAD %at(p0) :: (load (s32) from jump-table)
+    %target:_(p0) = {target}
+    G_BRINDIRECT %target(p0)
+  bb.1:
+    %one:_(s64) = G_CONSTANT i64 1
+    $x10 = COPY %one(s64)
+    PseudoRET implicit $x10
+  bb.2:
+    %two:_(s64) = G_CONSTANT i64 2
+    $x10 = COPY %two(s64)
+    PseudoRET implicit $x10
+"
+        )
+    };
+    for file in [
+        file("custom32", "G_INTTOPTR %entry(s64)"),
+        file("label-difference32", "G_PTR_ADD %table, %entry(s64)"),
+    ] {
+        assert_eq!([run_file(&file, "0"), run_file(&file, "4")], ["0x1", "0x2"]);
+    }
+}
+
+#[test]
+fn masked_atomics_change_only_their_part_of_the_word() {
+    // The word is 0x11228344, and the mask has its second byte.
+    let update = |name, operands, value| {
+        let file = format!(
+            "name: f\nstack:\n  - {{ id: 0, size: 4, alignment: 4 }}
+body: |
+  bb.0:
+    %value:_(s64) = COPY $x10
+    %at:_(p0) = G_FRAME_INDEX %stack.0
+    %word:_(s32) = G_CONSTANT i32 287474500
+    G_STORE %word(s32), %at(p0) :: (store (s32))
+    %mask:_(s64) = G_CONSTANT i64 65280
+    %spare:_(s64) = G_CONSTANT i64 48
+    %zero:_(s64) = G_CONSTANT i64 0
+    %old:_(s64) = G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.riscv.masked.{name}), %at, %value, {operands}, 7 :: (load store (s32))
+    %new:_(s64) = G_ZEXTLOAD %at(p0) :: (load (s32))
+    %change:_(s64) = G_XOR %old, %new
+    $x10 = COPY %change(s64)
+    PseudoRET implicit $x10
+"
+        );
+        let change = u32::from_str_radix(&run_file(&file, value)[2..], 16).unwrap();
+        assert_eq!(change & !0xff00, 0);
+        change >> 8 ^ 0x83
+    };
+    let unsigned = ["xchg", "add", "sub", "nand", "umin", "umax"]
+        .map(|name| update(format!("atomicrmw.{name}"), "%mask", "0xf100"));
+    assert_eq!(unsigned, [0xf1, 0x74, 0x92, 0x7e, 0x83, 0xf1]);
+    assert_eq!(
+        ["min", "max"].map(|name| update(format!("atomicrmw.{name}"), "%mask, %spare", "0x500")),
+        [0x83, 0x05]
+    );
+    assert_eq!(
+        ["0x8300", "0x8400"].map(|expected| update("cmpxchg".into(), "%zero, %mask", expected)),
+        [0, 0x83]
+    );
+}
+
+#[test]
+fn a_plain_implicit_def_is_an_undef() {
+    let file = "name: f
+body: |
+  bb.0:
+    %x:_(s64) = COPY $x0
+    %typed:_(s64) = IMPLICIT_DEF
+    %classed:gpr64 = IMPLICIT_DEF
+    %copy:_(s64) = COPY %classed
+    $x1 = IMPLICIT_DEF
+    %physical:_(s64) = COPY $x1
+    %two:_(s64) = G_OR %typed, %copy
+    %three:_(s64) = G_OR %two, %physical
+    %sum:_(s64) = G_ADD %x, %three
+    $x0 = COPY %sum(s64)
+    RET_ReallyLR implicit $x0
+";
+    let (open, fixed) = (parse(file), parse(&file.replace("COPY %sum", "COPY %x")));
+    assert_eq!(gmir::check::find_fault(&open, &fixed), None);
+    assert!(gmir::check::find_fault(&fixed, &open).is_some());
+}

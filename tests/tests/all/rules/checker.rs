@@ -48,6 +48,7 @@ rules! {
     impossible:     add(x, #c) if c.is_one() && c.is_zero()   => x;
     untyped:        trunc(x)                                  => trunc(zext(x));
     panics:         zext(x) if [0][width as usize] > 0        => anyext(x);
+    permits:        fsub(x, fneg(y))                          => fadd[reassoc](x, y);
     misbuilds:      freeze(x: s8)                             => call ill_typed(x);
 }
 
@@ -85,6 +86,11 @@ fn a_rule_that_panics_or_misbuilds_fails_with_the_instance() {
         misbuilt.contains("G_FREEZE") && misbuilt.contains("cannot build G_ZEXT (s8) -> (s1)"),
         "{misbuilt}"
     );
+}
+
+#[test]
+fn a_rule_may_not_invent_leave_to_round_differently() {
+    assert!(fault(Faulty, "permits").contains("it adds the flags `reassoc`"));
 }
 
 #[test]

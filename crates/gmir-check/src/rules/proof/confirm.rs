@@ -2,7 +2,7 @@
 
 use super::paths::Path;
 use super::{Prover, Stop};
-use crate::rules::case::Case;
+use crate::rules::case::{Case, Shaper};
 use crate::rules::judge;
 use crate::rules::subject::{Drawn, Instance};
 use gmir_builder::MachineIRBuilder;
@@ -73,7 +73,7 @@ impl Prover<'_> {
                 .and_then(|found| found.1.as_ref());
             argument.map_or(param, |value| b.constant(b.ty(param), value))
         };
-        let shapes: [&dyn Fn(&mut MachineIRBuilder<'_>, usize, Reg) -> Reg; 2] = [&with_facts, &as_constant];
+        let shapes: [&Shaper; 2] = [&with_facts, &as_constant];
         for (shape, shared) in
             shapes.into_iter().flat_map(|shape| [(shape, &[][..]), (shape, &witness.shared)])
         {

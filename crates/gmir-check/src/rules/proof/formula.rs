@@ -5,10 +5,11 @@ use super::paths::Path;
 use super::solving::Model;
 use crate::engine::{AddressMap, Lanes};
 use crate::rules::case::Case;
-use crate::rules::meaningful_flags;
+use crate::rules::{invented_flags, meaningful_flags};
 use crate::symbolic::choices::Guessed;
 use crate::symbolic::{Graph, Symbolic};
 use gmir_combine::oracle::Question;
+use gmir_combine::pattern::is_shift;
 use gmir_ir::domain::{Bits, Domain, Lane, Term};
 use gmir_ir::meaning::{Evaluator, Instruction};
 use gmir_ir::opcodes::{G_IMPLICIT_DEF, G_PARAMS, G_RETURN};
@@ -22,6 +23,8 @@ pub(super) struct Formula {
     /// The condition, for the choices that the original makes.
     pub(super) fault: Term,
     pub(super) guessed: Guessed,
+    /// An argument on which the amount of a shift depends.
+    pub(super) amount: Option<Term>,
     arguments: Vec<Lanes>,
     /// The flags that the rule cannot see, each with its node and the condition that it is set.
     hidden_flags: Vec<(usize, Flags, Term)>,
@@ -167,6 +170,9 @@ impl Formula {
         if path.after.blocks().count() > 1 {
             return Err("it builds a branch");
         }
+        if !invented_flags(function, &path.after).is_empty() {
+            return Err("it lets its result round differently");
+        }
         let lane = |width| Lane { bits: graph.variable(width), poison: graph.variable(1) };
         let types = function.params().iter().map(|&param| function.ty(param));
         let arguments: Vec<Lanes> =
@@ -223,7 +229,13 @@ impl Formula {
             fault = fault & before.assumption(*question, answer)?;
         }
         let guessed = Guessed::new(fault.term(), &open, &arguments, &after.engine, &new);
-        Ok(Self { fault: fault.term(), guessed, arguments, hidden_flags, shared })
+        let amounts = before
+            .computations()
+            .filter(|&inst| is_shift(function.info(inst)))
+            .filter_map(|shift| function.inputs(shift).last());
+        let variables: Vec<_> = arguments.iter().map(|lanes| lanes[0].bits).collect();
+        let amount = amounts.flat_map(|&amount| graph.used_by(before.get(amount)[0].bits, &variables)).next();
+        Ok(Self { fault: fault.term(), amount, guessed, arguments, hidden_flags, shared })
     }
 
     /// What a solution says of the instance.

@@ -8,9 +8,12 @@ use crate::rules::tracer::Findings;
 use crate::symbolic::Graph;
 use gmir_ir::domain::{Domain, Term};
 use gmir_ir::{Function, Int};
+use hashbrown::HashSet;
 
 /// Enough for each bit of the widest constant to be a way of its own, in two senses.
 const MAX_PATHS: usize = 300;
+/// A rule with more ways than this is likely to have one for each bit or each count, so those are tried with no solver.
+const FEW_PATHS: usize = 6;
 
 /// One run of a rule, which stands for all that meet its conditions.
 pub(super) struct Path {
@@ -36,17 +39,33 @@ impl Path {
 impl Prover<'_> {
     /// The ways on which the rule fires.
     pub(super) fn explore(&mut self, case: &Case) -> Result<Vec<Path>, Stop> {
-        let (graph, mut firing, mut unexplored) = (Graph::new(), Vec::new(), Term::TRUE);
+        let (graph, mut firing, mut seen, mut hunches) =
+            (Graph::new(), Vec::new(), HashSet::new(), Vec::new());
+        let mut unexplored = graph.bits(Term::TRUE);
         let mut constants =
             self.tracer.start(case.constants().map(|node| Int::zero(case.ty(node).element_bits())).collect());
-        for _ in 0..MAX_PATHS {
+        while seen.len() < MAX_PATHS {
             let (path, has_fired) = self.run(case, &constants)?;
-            unexplored = (graph.bits(unexplored) & !graph.bits(path.condition(&graph))).term();
-            let next =
-                self.solving.solve_for_unknowns(self.checker.solver()?, &graph, unexplored, &path.values)?;
-            firing.extend(has_fired.then_some(path));
-            let Some(values) = next else { return Ok(firing) };
-            constants = self.tracer.restart(&values);
+            let (condition, values) = (path.condition(&graph), path.values.clone());
+            if seen.insert(condition) {
+                unexplored = unexplored & !graph.bits(condition);
+                firing.extend(has_fired.then_some(path));
+                hunches.extend(neighbours(&values).filter(|_| seen.len() > FEW_PATHS));
+            }
+            if graph.is_too_large() {
+                break;
+            }
+            let next = match hunches.pop() {
+                None => self.solving.solve_for_unknowns(
+                    self.checker.solver()?,
+                    &graph,
+                    unexplored.term(),
+                    &values,
+                )?,
+                hunch => hunch,
+            };
+            let Some(next) = next else { return Ok(firing) };
+            constants = self.tracer.restart(&next);
         }
         Err("it hands a constant to code that a proof cannot follow".into())
     }
@@ -60,7 +79,7 @@ impl Prover<'_> {
         let path = Path { before, after, findings, values: self.tracer.values(), waived: blind_spots.waived };
         match outcome {
             Ok(_) if blind_spots.is_inspected => {
-                Err("it looks outside the pattern, other than in a plain condition".into())
+                Err("a `let`, a constant or a routine of it reaches outside the pattern".into())
             }
             Ok(miss) => Ok((path, miss.is_none())),
             Err(reason) => {
@@ -69,4 +88,14 @@ impl Prover<'_> {
             }
         }
     }
+}
+
+fn neighbours(values: &[Int]) -> impl Iterator<Item = Vec<Int>> {
+    values.iter().enumerate().flat_map(move |(number, value)| {
+        [value.shl(1), value.shl(1) | 1, value.lshr(1), value.ashr(1), value + 1, value - 1].map(|near| {
+            let mut changed = values.to_vec();
+            changed[number] = near;
+            changed
+        })
+    })
 }

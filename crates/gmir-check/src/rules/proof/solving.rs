@@ -5,15 +5,16 @@ use super::paths::Path;
 use crate::Solver;
 use crate::rules::case::Case;
 use crate::solver::Answer;
-use crate::symbolic::{Graph, algebra, smt};
+use crate::symbolic::{Graph, algebra, smt, wiring};
 use gmir_combine::pattern::{ConstantKind, NodeKind};
 use gmir_ir::Int;
-use gmir_ir::domain::{Domain, Term};
+use gmir_ir::domain::{Bits, Domain, Term};
 use hashbrown::HashMap;
 
 type Result<T> = std::result::Result<T, String>;
 
-const GAVE_UP: &str = "the solver gave up";
+/// A narrower shift by a variable is proved as quickly whole.
+const LEAST_SPLIT_WIDTH: u32 = 32;
 
 /// A value for each variable of a graph.
 #[derive(Clone)]
@@ -34,10 +35,10 @@ impl Model {
     }
 }
 
-/// A term, and all the values that it can have.
+/// A term, and others of which it always equals one.
 struct Split {
     term: Term,
-    values: Vec<Int>,
+    values: Vec<Term>,
 }
 
 /// The cases of a rule mostly share their guards, so the answers about those are kept.
@@ -74,21 +75,20 @@ impl Solving {
         }))
     }
 
-    /// The values that the unknown `number` has on `path`, if they are about as few as its bits.
+    /// All the values that the unknown `number` may have on `path`, if that is one, or at most one of its bits is set.
     fn few_values(&mut self, solver: &mut Solver, path: &Path, number: usize) -> Result<Option<Vec<Int>>> {
-        let (graph, first) = (Graph::new(), &path.values[number]);
-        let (mut left, unknown) =
-            (graph.bits(path.condition(&graph)), graph.bits(graph.unknown(number, first.width())));
-        let mut values = vec![first.clone()];
-        if graph.used_by(left.term(), &[unknown.term()]).is_empty() {
-            return Ok(None);
-        }
-        while values.len() <= first.width() as usize + 1 {
-            left = left & unknown.differs(unknown.constant(values[values.len() - 1].clone()));
-            let Some(model) = self.solve_once(solver, &graph, left.term())? else { return Ok(Some(values)) };
-            values.push(model.evaluate(&graph, unknown.term()));
-        }
-        Ok(None)
+        let (graph, width) = (Graph::new(), path.values[number].width());
+        let (condition, unknown) =
+            (graph.bits(path.condition(&graph)), graph.bits(graph.unknown(number, width)));
+        let mut implies = |claim: Bits| {
+            self.solve_once(solver, &graph, (condition & !claim).term()).map(|model| model.is_none())
+        };
+        Ok(if implies(unknown.equals(unknown.constant(path.values[number].clone())))? {
+            Some(vec![path.values[number].clone()])
+        } else {
+            implies((unknown & (unknown - 1)).is(0))?
+                .then(|| (0..=width).map(|bit| Int::one_bit(width, bit)).collect())
+        })
     }
 
     /// A solution of `formula`, if it has one.
@@ -112,7 +112,14 @@ impl Solving {
                 _ if is_nonlinear => self.few_values(solver, path, number)?,
                 _ => None,
             };
+            let values = values
+                .map(|values: Vec<Int>| values.into_iter().map(|value| graph.constant(value)).collect());
             splits.extend(values.map(|values| Split { term: graph.unknown(number, width), values }));
+        }
+        if splits.iter().all(|split| split.values.len() == 1) && case.width() >= LEAST_SPLIT_WIDTH {
+            splits.extend(
+                formula.amount.and_then(|amount| Split::by_low_bits(graph, amount, case.width().ilog2())),
+            );
         }
         match solve_by_cases(solver, graph, guessed.fault, &splits)? {
             Some(_) if !guessed.is_exact => {
@@ -129,12 +136,20 @@ impl Solving {
 }
 
 impl Split {
+    fn by_low_bits(graph: &Graph, term: Term, count: u32) -> Option<Self> {
+        let high = graph.bits(term).extract(count, term.width().checked_sub(count).filter(|&rest| rest > 0)?);
+        Some(Self {
+            term,
+            values: (0..1 << count)
+                .map(|low| high.constant(Int::new(count, low)).concat(high).term())
+                .collect(),
+        })
+    }
+
     /// `formula`, where the term has `value`.
-    fn apply(&self, graph: &Graph, formula: Term, value: &Int) -> Term {
-        let value = graph.bits(graph.constant(value.clone()));
-        (graph.bits(graph.substitute(formula, &[self.term], &[value.term()]))
-            & graph.bits(self.term).equals(value))
-        .term()
+    fn apply(&self, graph: &Graph, formula: Term, &value: &Term) -> Term {
+        let there = wiring::simplified(graph, graph.substitute(formula, &[self.term], &[value]));
+        (graph.bits(there) & graph.bits(self.term).equals(graph.bits(value))).term()
     }
 }
 
@@ -144,19 +159,19 @@ fn solve_by_cases(
     formula: Term,
     splits: &[Split],
 ) -> Result<Option<Model>> {
+    // A term with one value is put in first, since that may leave no product.
+    if let [only, rest @ ..] = splits
+        && let [value] = &only.values[..]
+    {
+        return solve_by_cases(solver, graph, only.apply(graph, formula, value), rest);
+    }
     let is_nonlinear = algebra::is_nonlinear(graph, formula);
-    let formula = if is_nonlinear { algebra::simplified(graph, formula) } else { formula };
+    let formula =
+        if is_nonlinear { wiring::simplified(graph, algebra::simplified(graph, formula)) } else { formula };
     let is_nonlinear = is_nonlinear && algebra::is_nonlinear(graph, formula);
     match splits {
-        _ if formula == Term::FALSE => Ok(None),
-        [] if is_nonlinear
-            && matches!(
-                graph.scoped(|| solve(solver, graph, algebra::abstracted(graph, formula))),
-                Ok(None)
-            ) =>
-        {
-            Ok(None)
-        }
+        _ if formula == Term::FALSE => solve(solver, graph, formula),
+        _ if is_nonlinear && is_false_of_any_product(solver, graph, formula) => Ok(None),
         [] => solve(solver, graph, formula),
         [last] if !is_nonlinear => graph.scoped(|| {
             let cases = last.values.iter().map(|value| graph.bits(last.apply(graph, formula, value)));
@@ -169,6 +184,10 @@ fn solve_by_cases(
             outcomes.find(|outcome| !matches!(outcome, Ok(None))).unwrap_or(Ok(None))
         }
     }
+}
+
+fn is_false_of_any_product(solver: &mut Solver, graph: &Graph, formula: Term) -> bool {
+    matches!(graph.scoped(|| solve(solver, graph, algebra::abstracted(graph, formula))), Ok(None))
 }
 
 fn solve(solver: &mut Solver, graph: &Graph, formula: Term) -> Result<Option<Model>> {
@@ -195,6 +214,6 @@ fn conclude(
     match answer {
         Answer::Unsatisfiable => Ok(None),
         Answer::Satisfiable => Ok(Some(Model(variables.into_iter().map(value).collect::<Result<_>>()?))),
-        Answer::Unknown => Err(GAVE_UP.into()),
+        Answer::Unknown => Err("the solver gave up".into()),
     }
 }
