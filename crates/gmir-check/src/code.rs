@@ -71,6 +71,8 @@ pub(crate) enum Action {
     Call(Box<TargetCall>),
     LockFree(Box<LockFree>),
     MaskedAtomic(Opcode),
+    /// Give the result open bits.
+    Pick,
     /// Leave this many open bits in a register.
     Scramble(Register, u32),
     Return(Vec<Register>),
@@ -134,10 +136,14 @@ impl<'f> Code<'f> {
         };
         self.is_at_arguments &= !matches!(opcode, TARGET | COPY_TO_PHYSICAL);
         for &reg in results {
-            let undef = undef_type(function, inst);
-            let ty = undef.unwrap_or(function.ty(reg));
-            self.regs[reg] =
-                RegInfo { ty, offset: self.lanes, is_undef: undef.is_some(), origin, predates_frame };
+            let ty = function.ty(reg);
+            self.regs[reg] = RegInfo {
+                ty,
+                offset: self.lanes,
+                is_undef: is_undef(function, inst),
+                origin,
+                predates_frame,
+            };
             self.lanes += ty.lanes() as usize * if opcode == G_PHI { 2 } else { 1 };
             if let Some(slot) = origin {
                 self.escapes[slot] |= function.uses(reg).any(|found| !only_addresses(function, found));
@@ -169,7 +175,17 @@ impl<'f> Code<'f> {
         let (function, info) = (self.function, self.function.info(inst));
         let register = |name| Some(self.convention?.register(&function[name])?.0);
         Some(match (info.opcode, function[inst].attr()) {
-            _ if undef_type(function, inst).is_some() => Action::Nothing,
+            _ if is_undef(function, inst) => Action::Nothing,
+            // The copy of an undef that has only a register class is carried as text.
+            (TARGET, Attr::Verbatim(text))
+                if mnemonic(&function[text]) == "COPY"
+                    && matches!(*function.inputs(inst), [source] if self.regs[source].is_undef) =>
+            {
+                match *function.results(inst) {
+                    [result] => function.ty(result).is_valid().then_some(Action::Pick)?,
+                    _ => scramble(self.convention?, &function[text])?,
+                }
+            }
             (G_INTRINSIC_W_SIDE_EFFECTS, _)
                 if let Some(Intrinsic::MaskedAtomic(opcode)) = Intrinsic::of(function, inst) =>
             {
@@ -208,23 +224,12 @@ impl Step<'_> {
     }
 }
 
-/// The type of the virtual register that `inst` defines as an undef, by the generic opcode or the plain one.
-fn undef_type(function: &Function, inst: Inst) -> Option<Llt> {
-    let &[result] = function.results(inst) else { return None };
-    let is_plain =
-        matches!(function[inst].attr(), Attr::Verbatim(text) if mnemonic(&function[text]) == "IMPLICIT_DEF");
-    (function.opcode(inst) == G_IMPLICIT_DEF || is_plain).then_some(())?;
-    // One that has only a register class takes the type of its copies.
-    let mut copies = function.users(result).map(|user| match function.opcode(user) {
-        COPY => function.ty(function.results(user)[0]),
-        COPY_TO_PHYSICAL => function.data_model().pointer(),
-        _ => Llt::INVALID,
-    });
-    let copied = || {
-        Some(copies.next().unwrap_or(function.data_model().pointer()))
-            .filter(|&ty| copies.all(|other| other == ty))
-    };
-    Some(function.ty(result)).filter(|ty| ty.is_valid()).or_else(copied).filter(|ty| ty.is_valid())
+/// Whether `inst` defines a virtual register as an undef, by the generic opcode or the plain one.
+fn is_undef(function: &Function, inst: Inst) -> bool {
+    match (function[inst].attr(), function.results(inst)) {
+        (Attr::Verbatim(text), [_]) => mnemonic(&function[text]) == "IMPLICIT_DEF",
+        _ => function.opcode(inst) == G_IMPLICIT_DEF,
+    }
 }
 
 /// Whether a use of a pointer accesses memory through it, or makes another whose origin is known.
@@ -256,10 +261,7 @@ fn decode(convention: Convention, text: &str) -> Option<Action> {
     };
     Some(match name {
         "CFI_INSTRUCTION" | "FAKE_USE" => Action::Nothing,
-        "IMPLICIT_DEF" => {
-            let (register, width) = convention.register(text.split_once('=')?.0)?;
-            Action::Scramble(register, width)
-        }
+        "IMPLICIT_DEF" => scramble(convention, text)?,
         // One thread sees no fence.
         "MFENCE" => Action::Nothing,
         "G_AARCH64_PREFETCH" | "G_AARCH64_RANGE_PREFETCH" => Action::Nothing,
@@ -276,6 +278,10 @@ fn decode(convention: Convention, text: &str) -> Option<Action> {
         }
         _ => Action::LockFree(Box::new(LockFree::decode(convention, name, text)?)),
     })
+}
+
+fn scramble(convention: Convention, text: &str) -> Option<Action> {
+    convention.register(text.split_once('=')?.0).map(|(register, width)| Action::Scramble(register, width))
 }
 
 /// The first symbol among `operands`.

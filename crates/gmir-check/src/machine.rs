@@ -219,6 +219,13 @@ impl<'a> Machine<'a> {
             Action::Call(call) => self.call_in_registers(step, call),
             Action::LockFree(operation) => self.access_lock_free(operation),
             &Action::MaskedAtomic(opcode) => self.update_masked(step, opcode),
+            Action::Pick => {
+                let ty = step.result_types[0];
+                let lanes =
+                    (0..ty.lanes()).map(|_| Lane::defined(self.engine.choose(Term::TRUE, ty.element_bits())));
+                self.set(step.results[0], &lanes.collect::<Lanes>());
+                Ok(())
+            }
             &Action::Scramble(register, width) => self.write_physical(
                 register,
                 [Lane::defined(self.engine.choose(Term::TRUE, width))].into_iter().collect(),

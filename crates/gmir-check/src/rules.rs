@@ -39,6 +39,7 @@ const PROVED_UP_TO: u32 = 64;
 pub struct RuleChecker {
     depth: u32,
     prover: Option<Checker>,
+    tries_128_bits: bool,
 }
 
 /// A fault, with the instance if that refutes the rule.
@@ -56,7 +57,7 @@ impl From<Fault> for Box<Finding> {
 impl RuleChecker {
     /// A checker that only tests, quickly enough for hundreds of rules in a test.
     pub fn new() -> Self {
-        Self { depth: 1, prover: None }
+        Self { depth: 1, prover: None, tries_128_bits: true }
     }
 
     /// Spends `depth` times as long on testing. It tries all that a lesser depth does.
@@ -67,6 +68,11 @@ impl RuleChecker {
     /// Also proves each `rules!` rule for every constant, and some instances of whatever that leaves.
     pub fn with_solver(self, solver: Solver) -> Self {
         Self { prover: Some(Checker::new().with_solver(solver)), ..self }
+    }
+
+    /// Ends each proof at 64 bits, which about halves its time.
+    pub fn without_128_bits(self) -> Self {
+        Self { tries_128_bits: false, ..self }
     }
 
     /// Checks the rule of `rules` that is called `name`.
@@ -101,7 +107,8 @@ impl RuleChecker {
         match subject.pattern() {
             None => coverage.not_proved = Some("it is written by hand".into()),
             Some(rule) => {
-                let proof::Proof { widths, obstacle } = proof::prove(subject, &rule, prover)?;
+                let proof::Proof { widths, obstacle } =
+                    proof::prove(subject, &rule, prover, self.tries_128_bits)?;
                 let has_come_far = obstacle.as_ref().is_none_or(|(_, width)| *width > Some(PROVED_UP_TO));
                 coverage.is_proved = has_come_far && !widths.is_empty();
                 coverage.not_proved = obstacle

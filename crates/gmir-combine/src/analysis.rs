@@ -28,13 +28,14 @@ pub use range::Range;
 pub use word::{FixedInt, Word};
 
 use crate::Hints;
+use crate::helper::walks::Walks;
 use crate::oracle::Oracle;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use bits::BitFacts;
 use cache::{Cache, Context, Fact};
 use conditions::Conditions;
-use core::cell::{Cell, RefCell, RefMut};
+use core::cell::{RefCell, RefMut};
 use escape::Escapes;
 use gmir_ir::opcodes::{G_BRCOND, G_CONSTANT, G_ICMP, G_IMPLICIT_DEF};
 use gmir_ir::{Block, Dominators, Function, Inst, Int, Loops, Reg};
@@ -51,13 +52,8 @@ pub(crate) struct Analyses {
     memory: RefCell<Memory>,
     stale: Vec<Inst>,
     pub(crate) oracle: Option<Arc<dyn Oracle>>,
-    /// How many more instructions rules may pass over, between accesses that they would bring together.
-    pub(crate) steps_left: Cell<usize>,
+    pub(crate) walks: Walks,
 }
-
-/// Rules may pass over this many instructions for each that the function has, and for the function besides.
-const STEPS_PER_INST: usize = 64;
-const STEPS_PER_FUNCTION: usize = 1 << 12;
 
 /// Questions.
 impl Analyses {
@@ -106,7 +102,7 @@ impl Analyses {
         self.wide_bits.get_mut().clear();
         self.poison.get_mut().clear();
         self.conditions.get_mut().reset(function);
-        self.steps_left.set(STEPS_PER_FUNCTION + STEPS_PER_INST * function.inst_capacity());
+        self.walks.reset(function);
         self.forget_escapes();
     }
 

@@ -1,6 +1,7 @@
 //! What a rule works with.
 
 mod values;
+pub(crate) mod walks;
 
 use crate::analysis::Analyses;
 use crate::edit::Edit;
@@ -147,15 +148,6 @@ impl<'a> CombinerHelper<'a> {
     pub fn is_sweep_over(&self) -> bool {
         self.builder.is_inspected().set(true);
         self.is_sweep_over
-    }
-
-    /// Whether a rule that walks along the code may take one more step. All rules share an allowance that is in
-    /// proportion to the function, so none needs a limit of its own to stay linear.
-    #[inline]
-    pub fn take_step(&self) -> bool {
-        self.builder.is_inspected().set(true);
-        let left = &self.analyses.steps_left;
-        left.get().checked_sub(1).inspect(|&rest| left.set(rest)).is_some()
     }
 
     /// Whether what has been built so far would be accepted.

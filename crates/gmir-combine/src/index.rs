@@ -65,7 +65,7 @@ struct Group {
 /// The shapes with one root.
 pub(crate) struct Root {
     groups: Vec<Group>,
-    pub(crate) role: Role,
+    role: Role,
 }
 
 pub(crate) struct RuleIndex {
@@ -124,6 +124,11 @@ impl Root {
         }
         group.rules[group.count] = rule;
         group.count += 1;
+    }
+
+    #[inline(always)]
+    pub(crate) fn role_of(&self, function: &Function, inst: Inst) -> Role {
+        if self.role == Role::Unknown { Role::of(function.info(inst)) } else { self.role }
     }
 
     #[inline]

@@ -163,16 +163,17 @@ fn offset_into_symbol(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()>
 fn offsets(s: &mut dyn Sampler<'_>) {
     let mut pointer = if s.below(3) == 0 { s.global_value(P0, "table") } else { s.any_param(P0) };
     for _ in 0..=s.below(3) {
+        let ty = s.pick(&[S64, S64, S64, S8]);
         let offset = match s.below(4) {
-            0 => s.any_value(S64),
-            1 => s.any_constant(S64),
+            0 => s.any_value(ty),
+            1 => s.any_constant(ty),
             2 => {
-                let (index, offset, flags) = (s.any_value(S64), s.below(64), s.any_flags(G_ADD));
+                let (index, offset, flags) = (s.any_value(ty), s.below(64), s.any_flags(G_ADD));
                 s.flags(flags).add(index, offset)
             }
             _ => {
                 let offset = s.below(64);
-                s.constant(S64, offset)
+                s.constant(ty, offset)
             }
         };
         let flags = s.any_flags(G_PTR_ADD);

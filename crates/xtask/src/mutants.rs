@@ -11,8 +11,11 @@ use anyhow::{Context, Result, ensure};
 use copy::{Copy, Mutant};
 use indicatif::ProgressIterator;
 use std::collections::{BTreeMap, HashSet};
-use std::io::{BufRead, BufReader};
-use std::process::Stdio;
+use std::fs::{self, File};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
 
 /// The survivors that are not proved to be harmless, each under the reason why it is.
 const HARMLESS: &str = include_str!("mutants/harmless.txt");
@@ -76,17 +79,13 @@ impl Args {
             self.filters.is_empty() || self.filters.iter().any(|text| mutant.description.contains(text))
         };
         let mut copy = Copy::new(is_wanted)?;
-        let mut runner = copy.build()?.stdout(Stdio::piped()).spawn().context("cannot start the runner")?;
-        let (explained, mut fates) =
-            (HARMLESS.lines().map(str::trim).collect(), BTreeMap::<Fate, Vec<&str>>::new());
-        let lines = BufReader::new(runner.stdout.take().context("the runner has no output")?).lines();
-        for line in lines.progress_count(copy.mutants.len() as u64) {
-            let line = line?;
-            let (number, verdict) = line.split_once(' ').context("the runner gave no verdict")?;
-            let mutant = copy.mutants.get(&number.parse()?).context("the runner named no mutant")?;
+        let (verdicts, explained) =
+            (verdicts(&copy.build()?, &copy.mutants)?, HARMLESS.lines().map(str::trim).collect());
+        let mut fates = BTreeMap::<Fate, Vec<&str>>::new();
+        for (number, mutant) in &copy.mutants {
+            let verdict = verdicts.get(number).context("the runner has left a mutant out")?;
             fates.entry(Fate::of(verdict, mutant, &explained)?).or_default().push(&mutant.description);
         }
-        ensure!(runner.wait()?.success(), "the runner failed");
 
         for (&fate, mutants) in &mut fates {
             println!("{:5} {}", mutants.len(), fate.description());
@@ -103,4 +102,29 @@ impl Args {
         ensure!((0..2).all(|index| 100 * caught[index] >= REQUIRED[index] * harmful), "too few are caught");
         Ok(())
     }
+}
+
+/// What `runner` says of each mutant. What this very program has said before is not asked again.
+fn verdicts(runner: &Path, mutants: &BTreeMap<usize, Mutant>) -> Result<BTreeMap<usize, String>> {
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(fs::read(runner)?);
+    let path = runner.with_file_name(format!("verdicts-{hash:016x}"));
+    let mut record = File::options().create(true).append(true).open(&path)?;
+    let read = || -> Result<BTreeMap<usize, String>> {
+        let entry = |line: &str| {
+            line.split_once(' ').and_then(|(number, verdict)| Some((number.parse().ok()?, verdict.into())))
+        };
+        Ok(fs::read_to_string(&path)?.lines().filter_map(entry).collect())
+    };
+    let known = read()?;
+    let missing: Vec<_> =
+        mutants.keys().filter(|number| !known.contains_key(number)).map(usize::to_string).collect();
+    let mut child = Command::new(runner)
+        .args(&missing)
+        .stdout(Stdio::piped())
+        .spawn()
+        .context("cannot start the runner")?;
+    let lines = BufReader::new(child.stdout.take().context("the runner has no output")?).lines();
+    lines.progress_count(missing.len() as u64).try_for_each(|line| writeln!(record, "{}", line?))?;
+    ensure!(child.wait()?.success(), "the runner failed");
+    read()
 }

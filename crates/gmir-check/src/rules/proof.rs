@@ -70,8 +70,10 @@ pub(super) fn prove(
     subject: &mut RuleSubject,
     rule: &PatternRule,
     checker: &mut Checker,
+    tries_all: bool,
 ) -> Result<Proof, Box<Finding>> {
-    prove_at(subject, rule, checker, &WIDTHS).map_err(|finding| {
+    let widths = Vec::from_iter(WIDTHS.into_iter().filter(|&width| tries_all || width <= PROVED_UP_TO));
+    prove_at(subject, rule, checker, &widths).map_err(|finding| {
         let narrower = (2..finding.width()).map(|width| prove_at(subject, rule, checker, &[1, width]));
         let is_stuck =
             |outcome: &Result<Proof, _>| matches!(outcome, Ok(Proof { obstacle: Some((_, Some(_))), .. }));

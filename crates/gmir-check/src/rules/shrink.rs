@@ -4,11 +4,12 @@ use super::subject::{Instance, Subject};
 use super::{Fault, Finding, judge};
 use crate::Checker;
 use crate::simplicity::{simpler_than, weight};
+use gmir_ir::DataModel;
 
 /// How many simpler instances may be tried. One that only the solver refutes costs a query each.
 const MAX_TRIES: u32 = 400;
 
-/// Drops flags and simplifies constants, for as long as the rule goes on being refuted.
+/// Drops flags and oddities of the machine, and simplifies constants, for as long as the rule goes on being refuted.
 pub(super) fn shrink(subject: &mut dyn Subject, checker: &mut Checker, finding: Finding) -> Fault {
     let Finding { mut fault, instance: Some(mut instance) } = finding else { return finding.fault };
     let mut tries = 0..MAX_TRIES;
@@ -53,7 +54,13 @@ fn simpler(instance: &Instance) -> impl Iterator<Item = Instance> {
                 .collect::<Vec<_>>()
         })
     });
-    without_flags
+    let usual_model = (*function.data_model() != DataModel::default()).then(|| {
+        let mut plainer = instance.clone();
+        plainer.function.set_data_model(DataModel::default());
+        plainer
+    });
+    (usual_model.into_iter())
+        .chain(without_flags)
         .chain(moves.into_iter().map(|(inst, _, new)| instance.with_constant(inst, &new)))
         .chain(together)
 }

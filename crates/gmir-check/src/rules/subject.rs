@@ -247,7 +247,9 @@ impl Subject for RuleSubject {
     }
 
     fn breadth(&self) -> u32 {
-        (self.shapes.len() as u32).div_ceil(6).clamp(1, 16)
+        // Tests are all that such a rule gets, and its instances differ in more than their constants.
+        let least = if matches!(self.watched.rule().instances(), Instances::Drawn(_)) { 2 } else { 1 };
+        (self.shapes.len() as u32).div_ceil(6).clamp(least, 16)
     }
 }
 

@@ -34,7 +34,7 @@ impl Driver {
         while let Some(inst) = next {
             next = function.next_inst(inst);
             let root = index.root(function.opcode(inst));
-            let role = if root.role == Role::Unknown { Role::of(function.info(inst)) } else { root.role };
+            let role = root.role_of(function, inst);
             let state = self.worklist.pass(inst);
             if state != State::NEW
                 && !(state.is_ahead() && (state.is_due() || matches!(role, Role::Access | Role::Effect)))
@@ -120,7 +120,7 @@ impl Driver {
         occasion: Occasion,
     ) -> bool {
         let root = run.index.root(function.opcode(inst));
-        let role = if root.role == Role::Unknown { Role::of(function.info(inst)) } else { root.role };
+        let role = root.role_of(function, inst);
         let facts = match role {
             Role::Pure if !matches!(occasion, Occasion::Retry(_)) => {
                 return self.visit_pure(function, run, root, inst, occasion);

@@ -5,7 +5,7 @@ use gmir_builder::Request;
 use gmir_combine::Sampler;
 use gmir_ir::llt::{S1, S8, S64};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Block, IntPredicate, Llt, Reg, TypeClass};
+use gmir_ir::{Block, InsertPoint, IntPredicate, Llt, Reg, TypeClass};
 
 fn any_comparison(s: &mut dyn Sampler<'_>, lhs: Reg, other: Reg) -> Reg {
     let (predicate, ty) = (s.pick(IntPredicate::ALL), s.ty(lhs));
@@ -25,15 +25,35 @@ fn merge(s: &mut dyn Sampler<'_>, block: Block, values: &[Reg]) -> Reg {
     phi
 }
 
-/// Branches on `condition`, and returns what shows which way was taken.
-fn show_way(s: &mut dyn Sampler<'_>, condition: Reg, ways: [Reg; 2], join: Block) -> [(Reg, Block); 2] {
-    let sides = [(); 2].map(|()| s.append_block());
-    s.branch(condition, sides[0], sides[1]);
-    [0, 1].map(|way| {
-        s.switch_to(sides[way]);
+/// A conditional branch, now and then with another before or after it.
+fn fork(s: &mut dyn Sampler<'_>, condition: Reg, [if_true, if_false]: [Block; 2]) {
+    let other = (s.below(8) == 0).then(|| (s.any_param(S1), s.pick(&[if_true, if_false])));
+    let mut tests = Vec::from_iter(other);
+    tests.insert(s.below(tests.len() as u32 + 1) as usize, (condition, if_true));
+    tests.into_iter().for_each(|(condition, target)| _ = s.brcond(condition, target));
+    s.br(if_false);
+}
+
+/// Branches on `condition`, and goes on to `join`: through a block on each way, or now and then directly.
+fn part_and_meet(s: &mut dyn Sampler<'_>, condition: Reg, join: Block) {
+    let ways = [(); 2].map(|()| if s.below(4) == 0 { join } else { s.append_block() });
+    fork(s, condition, ways);
+    for way in ways.into_iter().filter(|&way| way != join) {
+        s.switch_to(way);
         s.br(join);
-        (ways[way], sides[way])
-    })
+    }
+}
+
+/// Moves to `join`, and observes which way has led there.
+fn observe_way(s: &mut dyn Sampler<'_>, join: Block) {
+    let predecessors = s.function().predecessors(join).to_vec();
+    let ways = (1..).zip(predecessors).map(|(number, from)| {
+        let first_branch = s.function().terminators_reversed(from).last();
+        first_branch.into_iter().for_each(|branch| s.set_insert_point(InsertPoint::Before(branch)));
+        (s.constant(S8, number), from)
+    });
+    let ways: Vec<_> = ways.collect();
+    observe_ways(s, join, &ways);
 }
 
 fn observe_ways(s: &mut dyn Sampler<'_>, join: Block, ways: &[(Reg, Block)]) {
@@ -55,12 +75,17 @@ pub(super) fn graph(s: &mut dyn Sampler<'_>) {
             1 => {
                 let (index, constant) = (s.any_param(S64), s.below(3));
                 let index = if s.below(2) == 0 { s.urem(index, 3) } else { s.constant(S64, constant) };
-                s.switch(index, &targets);
+                let switch = s.switch(index, &targets);
+                if s.below(3) == 0 {
+                    let (is_outside, default) = (s.any_param(S1), s.pick(&blocks[position..]));
+                    s.set_insert_point(InsertPoint::Before(switch));
+                    s.brcond(is_outside, default);
+                }
             }
             2..=4 => _ = s.br(targets[1]),
             choice => {
                 let condition = if choice == 5 { s.any_constant(S1) } else { s.any_param(S1) };
-                s.branch(condition, targets[0], targets[1]);
+                fork(s, condition, [targets[0], targets[1]]);
             }
         }
         s.switch_to(next);
@@ -78,41 +103,50 @@ pub(super) fn computed_condition(s: &mut dyn Sampler<'_>) {
         let value = s.any_value(ty);
         if s.below(2) == 0 { s.and(value, 1) } else { value }
     });
-    let amount = s.below(ty.bits());
+    let amount = s.below(ty.bits() + 1);
     let wide = match s.below(4) {
         0 => s.lshr(x, amount),
         1 => s.ashr(x, amount),
         2 => s.xor(x, y),
         _ => x,
     };
-    let (bit, constant) = (s.anyext_or_trunc(S1, wide), s.any_constant(S1));
-    let other = s.anyext_or_trunc(S1, y);
+    let boolean = s.pick(&[S1, S1, S1, S8]);
+    let (bit, constant) = (s.anyext_or_trunc(boolean, wide), s.any_constant(boolean));
+    let other = s.anyext_or_trunc(boolean, y);
     let other = s.pick(&[constant, other]);
-    let condition = if s.below(2) == 0 { s.xor(bit, other) } else { bit };
-    let (ways, join) = ([1, 2].map(|way| s.constant(S8, way)), s.append_block());
-    let ways = show_way(s, condition, ways, join);
-    observe_ways(s, join, &ways);
+    let (condition, join) = (if s.below(2) == 0 { s.xor(bit, other) } else { bit }, s.append_block());
+    part_and_meet(s, condition, join);
+    observe_way(s, join);
 }
 
 /// Two branches on one value. The second is reached by one or both ways of the first, perhaps through a phi.
 pub(super) fn related_branches(s: &mut dyn Sampler<'_>) {
     let ty = s.any_type(TypeClass::Scalar);
     let values = [s.any_value(ty), s.any_value(ty), s.any_constant(ty), s.any_constant(ty)];
-    let (first, [side, second, join]) =
-        (any_comparison(s, values[0], values[1]), [(); 3].map(|()| s.append_block()));
-    let (if_true, if_false) = s.pick(&[(side, second), (second, side)]);
-    s.branch(first, if_true, if_false);
+    let (first, undef, [side, second, join]) =
+        (any_comparison(s, values[0], values[1]), s.undef(ty), [(); 3].map(|()| s.append_block()));
+    let ways = s.pick(&[[side, second], [second, side]]);
+    fork(s, first, ways);
     s.switch_to(side);
-    let after_side = s.pick(&[second, join]);
+    let after_side = s.pick(&[second, second, join]);
     s.br(after_side);
 
-    s.switch_to(second);
+    let carried = merge(s, second, &[values[1], values[2], undef]);
     let tested = if s.below(2) == 0 { merge(s, second, &values) } else { values[0] };
     let condition = if s.below(4) == 0 { first } else { any_comparison(s, tested, values[1]) };
-    let ways = [s.pick(&[tested, values[2]]), s.pick(&[tested, values[3], values[1]])];
-    let mut ways = show_way(s, condition, ways, join).to_vec();
-    ways.extend((after_side == join).then_some((values[1], side)));
-    observe_ways(s, join, &ways);
+    part_and_meet(s, condition, join);
+    observe_way(s, join);
+    if after_side == join {
+        return;
+    }
+    for _ in 0..s.below(3) {
+        let merged = merge(s, join, &[tested, carried, carried]);
+        s.observe(merged);
+    }
+    if s.below(4) == 0 {
+        let later = s.pick(&[tested, condition]);
+        s.observe(later);
+    }
 }
 
 /// A branch round one or two short blocks, of which some must not run regardless.
@@ -133,8 +167,8 @@ pub(super) fn diamond(s: &mut dyn Sampler<'_>) {
     });
     s.switch_to(head);
     let [first, second] = ways.map(|(_, from)| if from == head { join } else { from });
-    let (if_true, if_false) = s.pick(&[(first, second), (second, first)]);
-    s.branch(condition, if_true, if_false);
+    let targets = s.pick(&[[first, second], [second, first]]);
+    fork(s, condition, targets);
     observe_ways(s, join, &ways);
 }
 
@@ -158,5 +192,7 @@ pub(super) fn looping_phis(s: &mut dyn Sampler<'_>) {
     let again = s.icmp(IntPredicate::Ne, left, 0);
     s.branch(again, body, exit);
     s.switch_to(exit);
-    phis[s.below(3) as usize..].iter().for_each(|&phi| s.observe(phi));
+    for _ in 0..=s.below(2) {
+        phis[s.below(3) as usize..].iter().for_each(|&phi| s.observe(phi));
+    }
 }

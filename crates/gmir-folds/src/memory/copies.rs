@@ -125,7 +125,7 @@ fn cover(
     let mut chunks = SmallVec::new();
     let (mut covered, mut bytes) = (0, widest.bytes());
     while covered < size {
-        require(chunks.len() < target.max_inline_accesses().min(most) && bytes > 0)?;
+        require(chunks.len() < target.max_inline_accesses().min(most))?;
         let left = size - covered;
         if covered > 0
             && left < bytes
@@ -140,6 +140,7 @@ fn cover(
                 chunks.push(chunk);
                 covered += bytes;
             }
+            None if bytes == 1 => return None,
             None => bytes /= 2,
         }
     }

@@ -6,7 +6,6 @@ use core::iter::successors;
 use gmir_combine::{Access, CombinerHelper, Effects, Filter, Hints, RuleSet, Shape};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Block, Inst};
-use smallvec::SmallVec;
 
 pub(super) fn rules() -> RuleSet {
     RuleSet::new()
@@ -58,7 +57,7 @@ const STORE_OVERWRITTEN_LATER: Routine = Routine {
     name: "store_overwritten_later",
     shapes: &[Shape::new(G_STORE).when(Hints::REWRITES)],
     combine: store_overwritten_later,
-    instance: instances::accesses,
+    instance: instances::stores_along_paths,
 };
 
 /// Removes a store to the root's address from a block above it, if every path from there overwrites it unread.
@@ -94,33 +93,10 @@ fn is_always_overwritten(helper: &CombinerHelper<'_>, store: Inst) -> Option<()>
         }
         Some(false)
     };
-    let go_on = |blocks: &mut SmallVec<[Block; 16]>, from: Block| {
-        // An exit usually reads the bytes, and says so soonest.
-        let are_exits = |are_exits| {
-            function
-                .successors(from)
-                .iter()
-                .filter(move |&&to| function.successors(to).is_empty() == are_exits)
-        };
-        for &successor in are_exits(true).chain(are_exits(false)) {
-            // Looking through the list costs steps too.
-            require((0..=blocks.len() / 16).all(|_| helper.take_step()))?;
-            if !blocks.contains(&successor) {
-                blocks.push(successor);
-            }
-        }
-        require(!function.successors(from).is_empty())
-    };
 
     // The table has seen no read in the store's own block, so an obstacle is far likelier beyond it.
-    let (home, mut blocks, mut scanned) = (function.block_of(store), SmallVec::new(), 0);
-    go_on(&mut blocks, home)?;
-    while let Some(&block) = blocks.get(scanned) {
-        if !overwrites(block, function.first_inst(block))? {
-            go_on(&mut blocks, block)?;
-        }
-        scanned += 1;
-    }
+    let home = function.block_of(store);
+    require(helper.always_reaches(home, |block| overwrites(block, function.first_inst(block))))?;
     overwrites(home, function.next_inst(store)).map(drop)
 }
 

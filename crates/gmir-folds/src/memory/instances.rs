@@ -22,7 +22,7 @@ impl Scene {
         let mut scene = Self { bases, places: Vec::new(), values: Vec::new() };
         for _ in 0..=s.below(3) {
             let (base, offset) = (s.pick(&[bases[0], bases[0], bases[1]]), s.pick(&[0, 0, 1, 2, 3, 4, 8]));
-            let ty = s.pick(&[S8, S16, S32, S32, S64, S64, P0, V2S32, S1, Llt::scalar(24)]);
+            let ty = s.pick(&[S8, S16, S32, S32, S64, S64, P0, V2S32, S1, Llt::scalar(24), S1.with_lanes(8)]);
             scene.places.push((at(s, base, offset), ty));
         }
         scene
@@ -51,7 +51,7 @@ impl Scene {
         match s.below(16) {
             0 => _ = s.call("callee", &Signature::new([P0], [] as [Llt; 0]), [self.bases[1]]),
             1 => {
-                let byte = s.any_constant(S8);
+                let byte = any_byte(s);
                 s.memset(pointer, byte, size, 0, store);
             }
             2 => _ = s.memmove(pointer, self.bases[1], size, 0, store, load),
@@ -72,12 +72,29 @@ impl Scene {
         }
     }
 
-    /// Now and then, an access that may be in the way.
+    /// Now and then, an access that may be in the way, perhaps in a block of its own.
     fn interfere(&mut self, s: &mut dyn Sampler<'_>) {
-        if s.below(5) == 0 {
-            self.any_access(s);
+        match s.below(10) {
+            0 | 1 => self.any_access(s),
+            2 => {
+                start_block(s);
+                self.store(s);
+                start_block(s);
+            }
+            _ => {}
         }
     }
+}
+
+fn start_block(s: &mut dyn Sampler<'_>) {
+    let next = s.append_block();
+    s.br(next);
+    s.switch_to(next);
+}
+
+/// A byte to fill memory with. One that is 1 can be read as a boolean.
+fn any_byte(s: &mut dyn Sampler<'_>) -> Reg {
+    if s.below(2) == 0 { s.constant(S8, 1) } else { s.any_constant(S8) }
 }
 
 fn at(s: &mut dyn Sampler<'_>, base: Reg, offset: u32) -> Reg {
@@ -109,7 +126,7 @@ pub(super) fn accesses(s: &mut dyn Sampler<'_>) {
     // The table of memory keeps no cells for so long a fill.
     let fills = s.below(8) == 0 && s.function().def_opcode(scene.bases[0]) != G_FRAME_INDEX;
     if fills {
-        let byte = s.any_constant(S8);
+        let byte = any_byte(s);
         s.memset(scene.bases[0], byte, 300, 0, MemOperand::store(S8));
     } else {
         (0..=s.below(2)).for_each(|_| scene.any_access(s));
@@ -132,7 +149,7 @@ pub(super) fn accesses(s: &mut dyn Sampler<'_>) {
     scene.read_back(s);
 }
 
-/// The same, or one value that is stored twice in one place.
+/// The same, or one value that is stored twice in one place, or the second time in a part of it.
 pub(super) fn repeated_stores(s: &mut dyn Sampler<'_>) {
     if s.below(2) == 0 {
         return accesses(s);
@@ -140,11 +157,39 @@ pub(super) fn repeated_stores(s: &mut dyn Sampler<'_>) {
     let mut scene = Scene::new(s);
     let (pointer, ty) = s.pick(&scene.places);
     let (value, store) = (s.any_value(ty), operand(s, MemFlags::STORE, ty));
-    for _ in 0..2 {
+    s.store(value, pointer, store);
+    scene.interfere(s);
+    if ty.is_scalar() && ty.bits() > 8 && s.below(3) == 0 {
+        let offset = s.below(ty.bytes());
+        let byte = at(s, pointer, offset);
+        s.store(value, byte, store.part(offset.into(), S8));
+    } else {
         s.store(value, pointer, store);
-        scene.interfere(s);
     }
+    scene.interfere(s);
     scene.read_back(s);
+}
+
+/// Any accesses, or a loop that stores through a moving pointer, which is stored through again after it.
+pub(super) fn stores_along_paths(s: &mut dyn Sampler<'_>) {
+    const COUNTER: Llt = Llt::scalar(2);
+    if s.below(4) != 0 {
+        return accesses(s);
+    }
+    let (start, rounds, values) = (s.any_param(P0), s.any_param(COUNTER), [(); 2].map(|()| s.any_param(S8)));
+    let (entry, [body, exit]) = (s.block(), [(); 2].map(|()| s.append_block()));
+    s.br(body);
+    s.switch_to(body);
+    let (left, pointer) = (s.phi(COUNTER), s.phi(P0));
+    s.store(values[0], pointer, MemOperand::store(S8));
+    for (phi, first, next) in [(left, rounds, s.sub(left, 1)), (pointer, start, at(s, pointer, 1))] {
+        s.add_incoming(phi, first, entry);
+        s.add_incoming(phi, next, body);
+    }
+    let again = s.icmp(gmir_ir::IntPredicate::Ne, left, 0);
+    s.branch(again, body, exit);
+    s.switch_to(exit);
+    s.store(values[1], pointer, MemOperand::store(S8));
 }
 
 /// A load that is extended, cut down or shifted.
@@ -175,7 +220,8 @@ pub(super) fn used_load(s: &mut dyn Sampler<'_>) {
 /// A word that is loaded, has a field changed, and is stored.
 pub(super) fn update(s: &mut dyn Sampler<'_>) {
     let (mut scene, ty, field) = (Scene::new(s), s.pick(&INTEGERS[1..]), s.pick(&INTEGERS[..3]));
-    let (load, store) = (operand(s, MemFlags::LOAD, ty), operand(s, MemFlags::STORE, ty));
+    let read = if s.below(6) == 0 { Llt::scalar(ty.bits() / 2) } else { ty };
+    let (load, store) = (operand(s, MemFlags::LOAD, read), operand(s, MemFlags::STORE, ty));
     let (loaded, shift) = (s.load(ty, scene.bases[0], load), 8 * s.below(ty.bytes()));
     scene.interfere(s);
     let bits = if s.below(3) == 0 { s.any_int(field.bits()) } else { Int::all_ones(field.bits()) };
@@ -197,13 +243,18 @@ pub(super) fn update(s: &mut dyn Sampler<'_>) {
 /// The type of some pieces, that of a value that has room for them, and each one's offset and shift.
 fn pieces(s: &mut dyn Sampler<'_>) -> (Llt, Llt, Vec<(u32, u32)>) {
     let (size, count) = s.pick(&[(1, 2), (1, 2), (1, 3), (1, 4), (1, 8), (2, 2), (2, 4), (4, 2)]);
-    let whole = Llt::scalar(u32::min((8 * size * count) << s.below(2), 64).next_power_of_two());
+    let whole = Llt::scalar(u32::min((8 * size * count) << s.below(2), 128).next_power_of_two());
     let (is_reversed, skipped) = (s.below(2) == 0, s.below(whole.bytes() - size * count + 1));
     let place =
         |index| (size * if is_reversed { count - 1 - index } else { index }, 8 * (skipped + size * index));
     let mut places: Vec<_> = (0..count).map(place).collect();
     places.swap(0, s.below(count) as usize);
-    places[0].0 += u32::from(s.below(8) == 0);
+    match s.below(16) {
+        0 | 1 => places[0].0 += 1,
+        2 => places[0].1 += 4,
+        3 => places[0].1 = places[1].1,
+        _ => {}
+    }
     (Llt::scalar(8 * size), whole, places)
 }
 
@@ -236,10 +287,22 @@ pub(super) fn stored_pieces(s: &mut dyn Sampler<'_>) {
 
 pub(super) fn selected_loads(s: &mut dyn Sampler<'_>) {
     let (mut scene, ty) = (Scene::new(s), s.pick(&[S8, S32, S64, P0, V2S32]));
-    let [if_true, if_false] = scene.bases.map(|base| load(s, base, ty));
+    let narrow = if ty.is_scalar() { S8 } else { ty };
+    let any_kind = |s: &mut dyn Sampler<'_>| match narrow != ty && s.below(2) == 0 {
+        true => (s.pick(super::LOADS), narrow),
+        false => (G_LOAD, ty),
+    };
+    let kind = any_kind(s);
+    let [if_true, if_false] = scene.bases.map(|base| {
+        let (opcode, read) = if s.below(6) == 0 { any_kind(s) } else { kind };
+        let pointer = if s.below(10) == 0 { s.any_param(Llt::pointer(1, 64)) } else { base };
+        let operand = operand(s, MemFlags::LOAD, read);
+        s.build(Request::new(opcode, &[ty], &[pointer]).accesses(&[operand]))[0]
+    });
     scene.interfere(s);
-    let (condition, ty) = (s.any_value(S1), s.ty(if_true));
-    let selected = if ty == s.ty(if_false) { s.select(ty, condition, if_true, if_false) } else { if_true };
+    let boolean = s.pick(&[S1, S1, S8, S1.with_lanes(ty.lanes())]);
+    let condition = s.any_value(boolean);
+    let selected = s.select(ty, condition, if_true, if_false);
     s.observe(selected);
 }
 

@@ -120,5 +120,6 @@ fn build_of_extracts(h: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let (vector, _) = extracted(function.inputs(root)[0])?;
     let is_in_order =
         (0..).zip(function.inputs(root)).all(|(at, &lane)| extracted(lane) == Some((vector, at)));
-    require(is_in_order && h.ty(vector) == ty && h.replace_result(root, vector))
+    require(is_in_order && h.ty(vector) == ty)?;
+    require(h.replace_result(root, vector))
 }

@@ -17,7 +17,9 @@ fn any_vector_type(s: &mut dyn Sampler<'_>) -> Llt {
 
 fn any_index(s: &mut dyn Sampler<'_>, ty: Llt) -> Reg {
     let index = s.below(ty.lanes());
-    s.constant(S64, index)
+    let narrowest = Llt::scalar(index.checked_ilog2().unwrap_or(0) + 1);
+    let index_type = s.pick(&[S64, S64, narrowest]);
+    s.constant(index_type, index)
 }
 
 fn any_input(s: &mut dyn Sampler<'_>, ty: Llt) -> Reg {
@@ -99,10 +101,11 @@ fn any_shuffle(s: &mut dyn Sampler<'_>, ty: Llt, depth: u32) -> Reg {
     s.shuffle_vector(ty, first, second, &mask)
 }
 
-/// Types that can each be split into those before it.
+/// Two types, and one that can be split into either.
 fn nested_types(s: &mut dyn Sampler<'_>) -> [Llt; 3] {
     let (unit, are_vectors) = (any_element(s), s.below(2) == 0);
-    [1, 2, 4].map(|count| if are_vectors { unit.with_lanes(count) } else { Llt::scalar(count * unit.bits()) })
+    s.pick(&[[1, 2, 4], [1, 2, 4], [2, 3, 6]])
+        .map(|count| if are_vectors { unit.with_lanes(count) } else { Llt::scalar(count * unit.bits()) })
 }
 
 pub(super) fn extraction(s: &mut dyn Sampler<'_>) {
@@ -145,7 +148,8 @@ pub(super) fn logic_of_shuffles(s: &mut dyn Sampler<'_>) {
     let (mask, flags) = (any_mask(s, ty.lanes(), ty.lanes()), s.any_flags(opcode));
     let inputs = [(); 2].map(|()| {
         let (first, second) = (s.any_value(ty), any_input(s, ty));
-        let shuffled = s.shuffle_vector(ty, first, second, &mask);
+        let other = (s.below(8) == 0).then(|| any_mask(s, ty.lanes(), ty.lanes()));
+        let shuffled = s.shuffle_vector(ty, first, second, other.as_ref().unwrap_or(&mask));
         maybe_shared(s, shuffled)
     });
     let result = s.build(Request::new(opcode, &[ty], &inputs).flags(flags))[0];

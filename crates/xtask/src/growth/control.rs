@@ -25,6 +25,7 @@ pub(super) fn all() -> impl Iterator<Item = Shape> {
         loop_nest,
         phi_nest,
         many_loops,
+        distant_overwrites,
         many_latches,
         tangled_loops,
         unreachable_blocks,
@@ -269,6 +270,17 @@ fn many_loops(s: &mut Sketch) -> Reg {
         let level = s.open_loop(last);
         s.close_loop(level, level.1)
     })
+}
+
+/// Each store is overwritten only after all the loops.
+fn distant_overwrites(s: &mut Sketch) -> Reg {
+    let (last, stores) = s.grow_leaving(3, (s.x, 0), |s, (last, _), count| {
+        s.store_at(last, 8 * count);
+        let level = s.open_loop(last);
+        (s.close_loop(level, level.1), count + 1)
+    });
+    (0..stores).for_each(|count| s.store_at(last, 8 * count));
+    last
 }
 
 fn many_latches(s: &mut Sketch) -> Reg {

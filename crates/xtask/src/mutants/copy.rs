@@ -11,8 +11,8 @@ use std::process::Command;
 
 pub(super) struct Mutant {
     pub(super) description: String,
-    /// The file that it is in, and its line there if it is a rule of its own.
     file: usize,
+    /// Its line in that file, if it is a rule of its own.
     rule: Option<String>,
 }
 
@@ -72,22 +72,23 @@ impl Copy {
         Ok(Self { root: workspace().join("target/mutants"), files, mutants })
     }
 
-    /// Builds it without the mutants that do not compile, and gives the command that checks the rest.
-    pub(super) fn build(&mut self) -> Result<Command> {
+    /// Builds it without the mutants that do not compile, and gives the program.
+    pub(super) fn build(&mut self) -> Result<PathBuf> {
         let error = Regex::new(r"(?m)^(src/\S+\.rs):(\d+):\d+: error")?;
         let name = Regex::new(r" m(\d+): ")?;
         loop {
             self.write()?;
-            let output = self
-                .cargo("build")
-                .args(["--message-format", "short"])
-                .output()
-                .context("cannot run cargo")?;
+            let mut cargo = Command::new(env!("CARGO"));
+            cargo
+                .args(["build", "--quiet", "--message-format", "short", "--target-dir", "target"])
+                .current_dir(&self.root);
+            let output = cargo.output().context("cannot run cargo")?;
             let (log, count) = (String::from_utf8_lossy(&output.stderr), self.mutants.len());
             if output.status.success() {
-                let mut runner = self.cargo("run");
-                runner.args(self.mutants.keys().map(usize::to_string));
-                return Ok(runner);
+                return Ok(self
+                    .root
+                    .join("target/debug/mutants")
+                    .with_extension(std::env::consts::EXE_EXTENSION));
             }
             for found in error.captures_iter(&log) {
                 let text = fs::read_to_string(self.root.join(&found[1]))?;
@@ -96,12 +97,6 @@ impl Copy {
             }
             ensure!(self.mutants.len() < count, "the copy does not compile:\n{log}");
         }
-    }
-
-    fn cargo(&self, action: &str) -> Command {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo.args([action, "--quiet"]).current_dir(&self.root);
-        cargo
     }
 
     fn write(&self) -> Result<()> {

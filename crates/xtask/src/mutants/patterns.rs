@@ -66,7 +66,10 @@ fn of_rule(source: &str, rule: &[Token]) -> Option<Vec<Broken>> {
     let mut changes: Vec<Vec<Edit>> = Vec::new();
     let conditions = split(rule.get(guard + 1..arrow).unwrap_or_default(), "&&");
     changes.extend(
-        conditions.iter().filter(|test| test[0].text != "let").map(|test| vec![(place(test), "true".into())]),
+        conditions
+            .iter()
+            .filter(|test| test[0].text != "let" && !asks_only_target(&source[place(test)]))
+            .map(|test| vec![(place(test), "true".into())]),
     );
     walk(pattern, &mut |tokens| changes.extend(in_pattern(tokens).into_iter().map(|edit| vec![edit])));
     walk(&rule[colon + 1..], &mut |tokens| changes.extend(anywhere(tokens).map(|edit| vec![edit])));
@@ -80,6 +83,10 @@ fn of_rule(source: &str, rule: &[Token]) -> Option<Vec<Broken>> {
         Broken { description: format!("{name}: {text}"), attributes: attributes.clone(), text }
     });
     Some(broken.collect())
+}
+
+fn asks_only_target(condition: &str) -> bool {
+    condition.starts_with("has(h,") || condition.trim_start_matches('!').starts_with("h.profitability()")
 }
 
 /// Drops `one_use`, or a flag that the pattern needs.

@@ -31,10 +31,8 @@ pub(super) fn conditions(source: &str, file: &[Token]) -> Vec<(Range<usize>, Str
             _ => None,
         };
         let is_edit = |place: &Range<usize>| {
-            EDITS.iter().any(|edit| {
-                source[place.clone()].contains(&format!("helper.{edit}"))
-                    || source[place.clone()].starts_with(&format!("h.{edit}"))
-            })
+            let asks = |helper, edit| source[place.clone()].contains(&format!("{helper}.{edit}"));
+            EDITS.iter().any(|edit| asks("helper", edit) || asks("h", edit))
         };
         let is_nested = |place: &Range<usize>| found.last().is_some_and(|last| last.end > place.start);
         found.extend(condition.filter(|place| !is_edit(place) && !is_nested(place)));

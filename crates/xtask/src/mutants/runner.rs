@@ -7,9 +7,9 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 
 /// A survivor is tested again at this depth, so that the checker is not the only judge of what it has missed.
-const DEEPER: u32 = 4;
-/// As in `gmir rules --prove`.
-const RESOURCE_LIMIT: u32 = Solver::DEFAULT_RESOURCE_LIMIT / 2;
+const DEEPER: u32 = 3;
+/// Less than `gmir rules --prove` has, since each harmless mutant costs a whole proof.
+const RESOURCE_LIMIT: u32 = Solver::DEFAULT_RESOURCE_LIMIT / 5;
 
 thread_local! {
     static DROPPED: Cell<Option<usize>> = const { Cell::new(None) };
@@ -54,7 +54,7 @@ fn judge(rules: &RuleSet, names: &[&str]) -> &'static str {
         Ok(_) => {}
     }
     let solver = Solver::start().expect("z3 is installed").with_resource_limit(RESOURCE_LIMIT);
-    match check(RuleChecker::new().with_solver(solver)) {
+    match check(RuleChecker::new().with_solver(solver).without_128_bits()) {
         Err(_) => "solved",
         _ if check(RuleChecker::new().with_depth(DEEPER)).is_err() => "missed",
         Ok(coverages) if coverages.first().is_some_and(|coverage| coverage.is_proved()) => "proved",

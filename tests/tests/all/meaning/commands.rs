@@ -72,7 +72,7 @@ fn a_function_of_which_no_run_finishes_is_not_checked() {
     let checked = sandbox.run("check input.mir after.mir --no-solver --samples 8");
     assert_eq!(
         (checked.status, &*checked.stdout),
-        (1, "f: not checked: of 9 runs of the original, 0 were undefined and 9 did not finish\n")
+        (1, "f: not checked: of 8 runs of the original, 0 were undefined and 8 did not finish\n")
     );
     assert!(sandbox.run("opt --validate input.mir").stderr.contains("in function `f`: not checked"));
 }

@@ -76,9 +76,33 @@ rules! {
 #[test]
 fn a_counterexample_has_the_least_width_and_simple_constants() {
     let fault = |rules: RuleSet, name| RuleChecker::new().check(&rules, name).unwrap_err().to_string();
-    assert_snapshot!(fault(RuleSet::new().with(Wrong), "in_bounds"), @"");
-    assert_snapshot!(fault(RuleSet::new().with(Shrinking), "kept_nsw"), @"");
-    assert_snapshot!(fault(RuleSet::new().with(Shrinking), "only_wide"), @"");
+    assert_snapshot!(fault(RuleSet::new().with(Wrong), "in_bounds"), @"
+    it is wrong: it turns
+        ; arguments: (%x)
+        %0:_(s64) = G_ZEXT %x(s32)
+        %1:_(s64) = G_ADD %0, 0
+        %2:_(s1) = G_ICMP intpred(ugt), %1(s64), 4294967294
+    into
+        G_RETURN 0(s1)
+    and then, with arguments (0xffffffff), the result is 0x0, and was 0x1
+    ");
+    assert_snapshot!(fault(RuleSet::new().with(Shrinking), "kept_nsw"), @r"
+    it is wrong: it turns
+        ; arguments: (%x)
+        %0:_(s2) = nsw G_ADD %x, 1
+        %1:_(s2) = nsw G_ADD %0, 1
+    into
+        %0:_(s2) = nsw G_ADD %x, -2
+    and then, with arguments (0x2), the result is poison, and was 0x0
+    ");
+    assert_snapshot!(fault(RuleSet::new().with(Shrinking), "only_wide"), @r"
+    it is wrong: it turns
+        ; arguments: (%x)
+        %0:_(s21) = G_AND %x, -1048576
+    into
+        G_RETURN 0(s21)
+    and then, with arguments (0x1fffff), the result is 0x0, and was 0x100000
+    ");
 }
 
 #[test]

@@ -77,10 +77,10 @@ rules! {
 
 #[test]
 fn a_verdict_names_the_widths_or_what_kept_it_from_them() {
-    assert_snapshot!(check(Provable, "own_opcode").unwrap(), @"");
-    assert_snapshot!(check(Right, "in_bounds").unwrap(), @"");
-    assert_snapshot!(check(Opaque, "opaque_page").unwrap(), @"");
-    assert_snapshot!(check(Unprovable, "looks_below").unwrap(), @"");
+    assert_snapshot!(check(Provable, "own_opcode").unwrap(), @"proved at 1, 8, 16, 32, 64 and 128 bits");
+    assert_snapshot!(check(Right, "in_bounds").unwrap(), @"proved at 64 bits");
+    assert_snapshot!(check(Opaque, "opaque_page").unwrap(), @"12 instances right for every input; not proved, as it hands a constant to code that a proof cannot follow at width 64");
+    assert_snapshot!(check(Unprovable, "looks_below").unwrap(), @"right for every constant at 1 bit; 12 instances right for every input; not proved, as it rests on condition 1 of its guard, which looks outside the pattern at width 8");
     for name in ["in_place", "by_builder"] {
         assert!(check(Unprovable, name).unwrap().contains("reaches outside the pattern"), "{name}");
     }
@@ -115,5 +115,13 @@ fn a_proof_finds_what_tests_miss() {
 #[test]
 fn the_command_counts_what_it_has_proved() {
     let outcome = Sandbox::with_input("").run("rules --prove bool_select_to_logic sub_of_add");
-    assert_snapshot!(outcome.stdout, @"");
+    let verdicts = [
+        "; 3 instances right for every input; not proved, as it is written by hand\n",
+        "sub_of_add            proved at 1, 8, 16, 32, 64 and 128 bits\n",
+        "2 checked, 0 failed; proved for every constant: 1 of 1 integer patterns and 0 of 0 float patterns; 1 written by hand\n",
+    ];
+    assert!(
+        outcome.status == 0 && verdicts.iter().all(|verdict| outcome.stdout.contains(verdict)),
+        "{outcome:?}"
+    );
 }
