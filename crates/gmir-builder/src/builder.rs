@@ -1,5 +1,7 @@
 //! The builder's state, and the one path by which it creates instructions.
 
+use crate::variables::Variables;
+use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -105,6 +107,7 @@ pub struct MachineIRBuilder<'f> {
     next_boolean: Llt,
     simplifier: Option<&'f mut dyn Simplifier>,
     is_inspected: Cell<bool>,
+    pub(crate) variables: Option<Box<Variables>>,
 }
 
 impl fmt::Debug for MachineIRBuilder<'_> {
@@ -129,6 +132,7 @@ impl<'f> MachineIRBuilder<'f> {
             next_boolean,
             simplifier: None,
             is_inspected,
+            variables: None,
         }
     }
 
@@ -151,7 +155,7 @@ impl<'f> MachineIRBuilder<'f> {
     where
         'f: 's,
     {
-        let Self { function, at, location, next_flags, next_boolean, is_inspected, .. } = self;
+        let Self { function, at, location, next_flags, next_boolean, is_inspected, variables, .. } = self;
         MachineIRBuilder {
             function,
             at,
@@ -160,10 +164,11 @@ impl<'f> MachineIRBuilder<'f> {
             next_boolean,
             simplifier: Some(simplifier),
             is_inspected,
+            variables,
         }
     }
 
-    /// A builder at the same place and source location, with no simplifier.
+    /// A builder at the same place and source location, with no simplifier and no variables.
     #[inline]
     pub fn reborrow(&mut self) -> MachineIRBuilder<'_> {
         self.is_inspected.set(true);
@@ -380,6 +385,9 @@ impl<'f> MachineIRBuilder<'f> {
         }
         if self.function.has(inst, Properties::TERMINATOR) && self.function.owns(attr) {
             self.add_edges(attr);
+            if self.variables.is_some() {
+                self.follow_branch(inst);
+            }
         }
         if is_well_typed
             && !matches!(attr, Attr::Incoming)

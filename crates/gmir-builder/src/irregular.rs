@@ -1,6 +1,7 @@
 //! The methods that the opcode table cannot describe, and shorthands for common pairs of instructions.
 
 use crate::{IntoSymbol, MachineIRBuilder, Operand, Regs, Request};
+use alloc::collections::BTreeMap;
 use alloc::format;
 use core::cmp::Ordering;
 use core::mem::replace;
@@ -114,6 +115,7 @@ impl MachineIRBuilder<'_> {
         };
         let end = self.function.before_terminators(from);
         let value = self.elsewhere(end, |builder| builder.materialize("G_PHI", ty, &value.into()));
+        let value = self.variables.as_mut().map_or(value, |variables| variables.placer.replacement(value));
         match self.ty(value) {
             found if found == ty => self.function.add_incoming(inst, value, from),
             found => self.function.report_misuse(format!("cannot give a G_PHI of {ty} a value of {found}")),
@@ -124,6 +126,45 @@ impl MachineIRBuilder<'_> {
     pub fn branch(&mut self, condition: Reg, if_true: Block, if_false: Block) {
         self.brcond(condition, if_true);
         self.br(if_false);
+    }
+
+    /// As [`branch`](Self::branch), with how often each way is taken in proportion to the other.
+    pub fn weighted_branch(&mut self, condition: Reg, if_true: (Block, u32), if_false: (Block, u32)) {
+        self.branch(condition, if_true.0, if_false.0);
+        self.set_weights(self.block(), &[if_true, if_false]);
+    }
+
+    /// Says how often `block`, whose branches are built, goes to each successor. One that is not listed weighs nothing.
+    pub fn set_weights(&mut self, block: Block, weights: &[(Block, u32)]) {
+        let is_way =
+            |&(to, _): &(Block, u32)| self.function.has_block(to) && self.function.has_edge(block, to);
+        if !self.function.has_block(block) || !weights.iter().all(is_way) {
+            return self.function.report_misuse(format!("cannot weigh an edge that {block} does not have"));
+        }
+        let (mut by_block, mut total) = (BTreeMap::<Block, u128>::new(), 0);
+        for &(to, weight) in weights {
+            *by_block.entry(to).or_default() += u128::from(weight);
+            total += u128::from(weight);
+        }
+        let share = |to| Some((by_block.get(to).unwrap_or(&0) << 31u32).checked_div(total)? as u32);
+        let shares: SmallVec<[u32; 2]> = self.function.successors(block).iter().filter_map(share).collect();
+        self.function.set_probabilities(block, &shares);
+    }
+
+    /// Says that `block` seldom runs, so that its code is kept out of the way.
+    pub fn set_cold(&mut self, block: Block) {
+        if !self.function.has_block(block) {
+            return self.function.report_misuse(format!("{block} is not in this function"));
+        }
+        let mut label = *self.function.label(block);
+        label.is_cold = true;
+        self.function.set_label(block, label);
+    }
+
+    /// Ends the block with a trap that has a code.
+    pub fn trap_with(&mut self, code: u32) {
+        self.trap_if(true, code);
+        self.unreachable();
     }
 
     /// Ends the block with a branch to `targets[index]`. An index out of range is undefined.
@@ -172,6 +213,35 @@ impl MachineIRBuilder<'_> {
         let mut inputs = self.arguments("G_CALL", signature.params(), arguments);
         inputs.insert(0, address);
         self.build_call(None, signature, &inputs)
+    }
+
+    /// Ends the block with a call that takes the place of this function, and whose results it must have.
+    pub fn tail_call(
+        &mut self,
+        callee: impl IntoSymbol,
+        signature: &Signature,
+        arguments: impl IntoIterator<Item = impl Into<Operand>>,
+    ) -> Inst {
+        let callee = callee.into_symbol(self.function);
+        let inputs = self.arguments("G_TAIL_CALL", signature.params(), arguments);
+        self.build_tail_call(Some(callee), signature, &inputs)
+    }
+
+    /// As [`tail_call`](Self::tail_call), to the function at `address`.
+    pub fn tail_call_indirect(
+        &mut self,
+        address: Reg,
+        signature: &Signature,
+        arguments: impl IntoIterator<Item = impl Into<Operand>>,
+    ) -> Inst {
+        let mut inputs = self.arguments("G_TAIL_CALL", signature.params(), arguments);
+        inputs.insert(0, address);
+        self.build_tail_call(None, signature, &inputs)
+    }
+
+    fn build_tail_call(&mut self, callee: Option<Symbol>, signature: &Signature, inputs: &[Reg]) -> Inst {
+        let call = self.function.intern_call(&CallData::new(callee, signature.clone()));
+        self.build_inst(Request::new(G_TAIL_CALL, &[], inputs).attr(Attr::Call(call)))
     }
 
     fn build_call(&mut self, callee: Option<Symbol>, signature: &Signature, inputs: &[Reg]) -> Regs {

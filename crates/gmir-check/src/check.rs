@@ -64,6 +64,8 @@ pub struct Testing {
     /// The inputs on which they differed only where the original has too many choices to go through, or is
     /// free to round.
     pub left_open: u32,
+    /// Those of them on which they round differently.
+    pub rounded: u32,
     /// The inputs on which the original is undefined, ran too long or could not be interpreted.
     pub skipped: u32,
     /// Those of them on which it is undefined.
@@ -222,7 +224,12 @@ impl Checker {
             before: &Code::new(before)?,
             after: &Code::new(after)?,
             interface: Interface::of(&[before, after]),
-            surroundings: Surroundings { program: &Program::default(), mapped: &[], is_open: true },
+            surroundings: Surroundings {
+                program: &Program::default(),
+                mapped: &[],
+                is_open: true,
+                has_all_memory: self.generated.is_some(),
+            },
         };
         let engines = Tester::engines(&pair);
         let mut tester = Tester::new(&pair, &engines);

@@ -26,6 +26,8 @@ pub(crate) struct Code<'f> {
     pub(crate) escapes: SecondaryMap<StackSlot, bool>,
     /// Whether a marker starts a stack object's life, which otherwise starts with the frame.
     pub(crate) is_started: SecondaryMap<StackSlot, bool>,
+    /// Whether an access may trap. Only then does an open world lack some memory.
+    pub(crate) has_trapping_accesses: bool,
     /// Whether the physical registers still hold the arguments, after the steps so far.
     is_at_arguments: bool,
 }
@@ -103,6 +105,7 @@ impl<'f> Code<'f> {
             lanes: 0,
             escapes: SecondaryMap::new(),
             is_started: SecondaryMap::new(),
+            has_trapping_accesses: false,
             is_at_arguments: true,
         };
         for &block in Dominators::new(function).reverse_post_order() {
@@ -124,6 +127,8 @@ impl<'f> Code<'f> {
         if let (LIFETIME_START, Attr::StackSlot(slot)) = (opcode, attr) {
             self.is_started[slot] = true;
         }
+        self.has_trapping_accesses |=
+            function.memory_operands(inst).iter().any(|access| access.trap.is_some());
         let predates_frame = match (opcode, function.inputs(inst)) {
             (G_PTR_ADD, &[base, offset]) => {
                 self.regs[base].predates_frame && function.constant(offset).is_some()

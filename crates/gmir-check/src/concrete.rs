@@ -277,6 +277,10 @@ impl Engine for Concrete {
         self.add(bytes)
     }
 
+    fn initial(&self, address: Term) -> Term {
+        self.constant(Int::from_u128(8, self.memory.borrow().unwritten(self.address(address)).into()))
+    }
+
     fn write(&self, address: Term, bytes: Term) -> Result<(), Reason> {
         self.memory.borrow_mut().write(self.address(address), &self.get(bytes))
     }

@@ -49,6 +49,9 @@ pub(crate) trait Engine: Domain {
     /// `size` bytes, with the first lowest. Those on the stack that were never written are open.
     fn read(&self, address: Term, size: u32, may_be_on_stack: bool) -> Term;
 
+    /// The byte that `address` has if nothing of the run's own has written it.
+    fn initial(&self, address: Term) -> Term;
+
     /// Writes whole bytes, the lowest first.
     fn write(&self, address: Term, bytes: Term) -> Result<(), Reason>;
 

@@ -20,9 +20,9 @@ use gmir_ir::{DataModel, Function};
 
 /// Makes functions that have no undefined behaviour, and that lean toward what some rules match.
 ///
-/// They have branches, loops, memory, lifetime markers, calls, vectors, floats, odd widths, flags, poison and undef,
-/// but no flag that lets a float round differently. Their pointer parameters must point to buffers of
-/// [`BUFFER_SIZE`](Self::BUFFER_SIZE) bytes, aligned to 16, of which the first overlaps no other.
+/// They have branches, loops, memory, lifetime markers, calls, guards, accesses that may trap, vectors, floats in both
+/// modes, odd widths, flags, poison and undef, but no flag that lets a float round differently. Their pointer
+/// parameters must point to buffers of [`BUFFER_SIZE`](Self::BUFFER_SIZE) bytes, aligned to 16, of which the first overlaps no other.
 /// [`Checker::for_generated`](crate::Checker::for_generated) passes such arguments. They call
 /// `mix(s64, s32) -> s64`, and whatever the rules' instances do.
 ///
@@ -63,6 +63,7 @@ impl Generator {
         let mut function = Function::default();
         function.set_name(&format!("generated_{seed}"));
         function.set_data_model(data_model);
+        function.settings_mut().quiets_nans = seed % 4 == 3;
         self.fragments.prepare_for(seed);
         Composer::new(&mut function, seed).compose(&mut self.fragments);
         function

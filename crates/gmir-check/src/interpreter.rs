@@ -138,8 +138,12 @@ impl<'p> Interpreter<'p> {
         }
         self.engine.restart();
         self.engine.memory.get_mut().forget(self.program.map().private());
-        let surroundings =
-            Surroundings { program: self.program, mapped: &self.mapped, is_open: self.is_open };
+        let surroundings = Surroundings {
+            program: self.program,
+            mapped: &self.mapped,
+            is_open: self.is_open,
+            has_all_memory: false,
+        };
         let mut machine = Machine::new(&self.engine, surroundings, code);
         let exit = machine.run(&interface, import(&self.engine, &interface, arguments), self.step_limit)?;
         let lane =

@@ -13,9 +13,11 @@ mod masked_atomic;
 mod memory;
 mod objects;
 mod registers;
+mod traps;
 
 pub(crate) use lock_free::LockFree;
 pub(crate) use objects::Object;
+pub(crate) use traps::{ALWAYS_MISSING, Traps};
 
 use crate::code::{Action, Code, Step};
 use crate::convention::Register;
@@ -64,13 +66,15 @@ pub(crate) struct Surroundings<'a> {
     pub(crate) mapped: &'a [Object],
     /// Whether every address outside the stack is valid, and every unknown function can be called.
     pub(crate) is_open: bool,
+    /// Whether, if so, an access that may trap does so only near null.
+    pub(crate) has_all_memory: bool,
 }
 
 /// How a run ended.
 pub(crate) struct Exit {
     pub(crate) results: Returned,
-    /// The condition under which it trapped instead.
-    pub(crate) trapped: Term,
+    /// When it trapped instead.
+    pub(crate) traps: Traps,
 }
 
 struct Frame<'a> {
@@ -95,7 +99,11 @@ pub(crate) struct Machine<'a> {
     map: AddressMap,
     evaluator: Evaluator,
     guard: Term,
-    trapped: Term,
+    traps: Traps,
+    /// The code of the trap that has ended the run on every path.
+    trap_code: Option<u32>,
+    /// The function that a run starts in.
+    root: &'a Code<'a>,
     frame: Frame<'a>,
     callers: Vec<Frame<'a>>,
     lanes: Vec<Lane>,
@@ -127,7 +135,9 @@ impl<'a> Machine<'a> {
             map: AddressMap { pointer_bits: model.pointer_bits },
             evaluator: Evaluator::default(),
             guard: Term::TRUE,
-            trapped: Term::FALSE,
+            traps: Traps::NONE,
+            trap_code: None,
+            root: code,
             frame: Frame::new(code),
             callers: Vec::new(),
             lanes: Vec::new(),
@@ -151,14 +161,14 @@ impl<'a> Machine<'a> {
         arguments: impl Iterator<Item = Lanes>,
         step_limit: u64,
     ) -> std::result::Result<Exit, Stop> {
-        self.frame = Frame::new(self.callers.first().unwrap_or(&self.frame).code);
+        self.frame = Frame::new(self.root);
         self.callers.clear();
         self.lanes.clear();
         self.objects.clear();
         self.physical.clear();
         self.arguments.clear();
         self.arguments.extend(arguments);
-        (self.step_limit, self.steps, self.trapped) = (step_limit, 0, Term::FALSE);
+        (self.step_limit, self.steps, self.traps, self.trap_code) = (step_limit, 0, Traps::NONE, None);
         (self.was_relaxed, self.rounds_to_nearest) = (false, true);
         self.set_guard(Term::TRUE);
         (self.stack_top, self.outgoing) = (self.map.stack().end, 0);
@@ -167,9 +177,9 @@ impl<'a> Machine<'a> {
             let Frame { code, position, .. } = self.frame;
             let inst = code.steps.get(position).and_then(|step| step.inst);
             let instruction = inst.map(|inst| code.function.inst_to_string(inst));
-            Stop { function: code.function.name().into(), instruction, reason }
+            Stop { function: code.function.name().into(), instruction, reason, trap_code: self.trap_code }
         })?;
-        Ok(Exit { results, trapped: self.trapped })
+        Ok(Exit { results, traps: self.traps })
     }
 
     /// Runs until the outermost frame has no block left.
@@ -253,12 +263,22 @@ impl<'a> Machine<'a> {
             }
         }
         let (flags, attribute) = (step.flags, step.attribute);
-        let instruction = Instruction { results: &step.result_types, flags, attribute, model: self.model };
+        let instruction = Instruction { flags, attribute, ..self.instruction(&step.result_types) };
         // An instruction's results lie side by side.
         let start = step.results.first().map_or(0, |&first| self.place_of(first).start);
         let lanes = evaluate(self.engine, &mut self.evaluator, step.info, &instruction)?;
         self.lanes[start..][..lanes.len()].copy_from_slice(lanes);
+        for (cause, condition) in (0..).zip(self.evaluator.traps()) {
+            if let Some(condition) = condition {
+                self.trap_if(self.bits(condition), Some(step.attr.imm().wrapping_add(cause)))?;
+            }
+        }
         Ok(())
+    }
+
+    fn instruction<'r>(&self, results: &'r [Llt]) -> Instruction<'r> {
+        let quiets_nans = self.frame.code.function.settings().quiets_nans;
+        Instruction { model: self.model, quiets_nans, ..Instruction::new(results) }
     }
 
     /// Applies an opcode's meaning to scalars or vectors that are in no register.
@@ -274,7 +294,7 @@ impl<'a> Machine<'a> {
             let ty = Llt::vector(lanes.len() as u32, Llt::scalar(lanes[0].bits.width()));
             self.evaluator.push_input(ty, lanes.iter().copied());
         }
-        let instruction = Instruction { attribute, model: self.model, ..Instruction::new(results) };
+        let instruction = Instruction { attribute, ..self.instruction(results) };
         evaluate(self.engine, &mut self.evaluator, info, &instruction).map(Lanes::from_slice)
     }
 
@@ -295,13 +315,7 @@ impl<'a> Machine<'a> {
                 Ok(())
             }
             (G_BR, Attr::Block(target)) => self.branch(step, self.bits(Term::TRUE), target),
-            (G_BRCOND, Attr::Block(target)) => {
-                let value = self.defined(self.get(step.inputs[0])[0], "branches on poison")?;
-                let is_true =
-                    value.is(if self.model.scalar_booleans == BooleanContent::ZeroOrOne { 1 } else { -1 });
-                self.forbid(!is_true & !value.is(0), "branches on a boolean that is neither false nor true")?;
-                self.branch(step, is_true, target)
-            }
+            (G_BRCOND, Attr::Block(target)) => self.branch(step, self.condition(step)?, target),
             (G_BRJT, Attr::JumpTable(table)) => {
                 let index = self.defined(self.get(step.inputs[1])[0], "branches on poison")?;
                 let index = index.zext_or_trunc(index.width().max(u64::BITS));
@@ -321,8 +335,10 @@ impl<'a> Machine<'a> {
             (G_RETURN, _) => {
                 self.return_values(step.inputs.iter().map(|&reg| (None, self.get(reg))).collect())
             }
-            (G_CALL, Attr::Call(call)) => self.call_with_values(step, &function[call]),
-            (G_TRAP | G_UBSANTRAP, _) => self.trap(),
+            (G_CALL | G_TAIL_CALL, Attr::Call(call)) => self.call_with_values(step, &function[call]),
+            (G_TRAP, _) => self.trap_if(self.bits(Term::TRUE), None),
+            (G_UBSANTRAP, Attr::Imm(code)) => self.trap_if(self.bits(Term::TRUE), Some(code)),
+            (G_TRAP_IF, Attr::Imm(code)) => self.trap_if(self.condition(step)?, Some(code)),
             (G_READCYCLECOUNTER | G_READSTEADYCOUNTER, _) => {
                 self.define(step.results[0], self.bits(Term::TRUE).choose(step.result_types[0].bits()))
             }
@@ -337,6 +353,14 @@ impl<'a> Machine<'a> {
             | (G_GET_ROUNDING | G_SET_ROUNDING, _) => self.use_environment(step),
             _ => self.use_memory(step),
         }
+    }
+
+    /// Whether the boolean that a branch or a guard tests is true.
+    fn condition(&self, step: &Step) -> Result<Bits<'a>> {
+        let value = self.defined(self.get(step.inputs[0])[0], "branches on poison")?;
+        let is_true = value.is(if self.model.scalar_booleans == BooleanContent::ZeroOrOne { 1 } else { -1 });
+        self.forbid(!is_true & !value.is(0), "branches on a boolean that is neither false nor true")?;
+        Ok(is_true)
     }
 
     /// Sends control to `target` where `condition` holds, and lets it go on elsewhere.
@@ -389,15 +413,6 @@ impl<'a> Machine<'a> {
 
     fn dead_end(&mut self, why: &str) -> Result {
         self.forbid(self.bits(Term::TRUE), why)?;
-        self.set_guard(Term::FALSE);
-        Ok(())
-    }
-
-    fn trap(&mut self) -> Result {
-        if self.guard == Term::TRUE {
-            return Err(Reason::Trap);
-        }
-        self.trapped = (self.bits(self.trapped) | self.bits(self.guard)).term();
         self.set_guard(Term::FALSE);
         Ok(())
     }
@@ -511,6 +526,7 @@ fn evaluate<'e>(
         return Ok(lanes);
     }
     let why = match info.opcode {
+        _ if info.has(Properties::OWN) => "checks poison",
         G_SDIV | G_SREM | G_SDIVREM => "divides by zero or by poison, or the quotient overflows",
         opcode if opcode.info().is_some() => "divides by zero or by poison",
         _ => "the operation is undefined for these inputs",

@@ -26,7 +26,8 @@ use crate::machine::RELAXING;
 use crate::{Checker, Solver, Verdict, snapshot};
 use drawing::Setting;
 use gmir_combine::{RuleSet, Rules, Sampler};
-use gmir_ir::{Flags, Function, Llt, TypeClass};
+use gmir_ir::opcodes::{G_VECREDUCE_FADD, G_VECREDUCE_FMUL};
+use gmir_ir::{EntityRef, Flags, Function, Inst, Llt, TypeClass};
 use report::describe;
 use search::Search;
 use subject::{Instance, RuleSubject, Subject, Transformation};
@@ -191,11 +192,32 @@ fn judge(checker: &mut Checker, before: &Instance, after: &Function) -> Result<V
             };
             Err(Box::new(Finding { fault, instance: Some(before.clone()) }))
         }
+        Ok(Verdict::Tested(testing))
+            if testing.rounded > 0
+                && let Some(strict) = lost_rounding(&before.function, after) =>
+        {
+            let strict = before.function.inst_to_string(strict);
+            let reason =
+                format!("it rounds differently, and removes `{strict}`, which has no flag to allow that");
+            Err(Fault::Broken { instance: describe(&before.function), reason }.into())
+        }
         Ok(verdict) => Ok(verdict),
         Err(stop) => {
             Err(Fault::Broken { instance: describe(&before.function), reason: stop.to_string() }.into())
         }
     }
+}
+
+/// Arithmetic that a rewrite has removed although it must round as it does. Legalizing replaces any.
+fn lost_rounding(before: &Function, after: &Function) -> Option<Inst> {
+    let is_strict = |inst: Inst| {
+        before.info(inst).is_float_arithmetic()
+            && !before[inst].flags().intersects(RELAXING)
+            && !matches!(before.opcode(inst), G_VECREDUCE_FADD | G_VECREDUCE_FMUL)
+    };
+    let is_lost =
+        |inst: Inst| !before.is_dead(inst) && inst.index() < after.inst_capacity() && !after.is_live(inst);
+    before.all_insts().find(|&inst| !after.is_legalized() && is_strict(inst) && is_lost(inst))
 }
 
 /// The permissions to round differently that `after` has, and `before` has nowhere.

@@ -39,17 +39,25 @@ pub struct Stop {
     pub instruction: Option<String>,
     /// What happened.
     pub reason: Reason,
+    /// The code of the trap, if it was one that has a code.
+    pub trap_code: Option<u32>,
 }
 
 impl Stop {
     pub(crate) fn bad_call(function: &str, message: impl Into<String>) -> Self {
-        Self { function: function.into(), instruction: None, reason: Reason::BadCall(message.into()) }
+        Self {
+            function: function.into(),
+            instruction: None,
+            reason: Reason::BadCall(message.into()),
+            trap_code: None,
+        }
     }
 }
 
 impl fmt::Display for Stop {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "in function `{}`: {}", self.function, self.reason)?;
+        self.trap_code.iter().try_for_each(|code| write!(f, " with code {code}"))?;
         self.instruction.iter().try_for_each(|instruction| write!(f, "\n    {instruction}"))
     }
 }

@@ -217,6 +217,10 @@ impl Engine for Symbolic<'_> {
         bytes.reduce(Bits::concat).map_or(Term::FALSE, Bits::term)
     }
 
+    fn initial(&self, address: Term) -> Term {
+        self.graph.initial(address)
+    }
+
     fn write(&self, address: Term, bytes: Term) -> Result<(), Reason> {
         let mut changes = self.changes.borrow_mut();
         changes.extend((0..bytes.width() / 8).map(|offset| Change::Write {

@@ -37,7 +37,7 @@ use cache::{Cache, Context, Fact};
 use conditions::Conditions;
 use core::cell::{RefCell, RefMut};
 use escape::Escapes;
-use gmir_ir::opcodes::{G_BRCOND, G_CONSTANT, G_ICMP, G_IMPLICIT_DEF};
+use gmir_ir::opcodes::{G_ADD, G_BRCOND, G_CONSTANT, G_ICMP, G_IMPLICIT_DEF, G_TRAP_IF};
 use gmir_ir::{Block, Dominators, Function, Inst, Int, Loops, Reg};
 use memory::Memory;
 use poison::NotPoison;
@@ -107,6 +107,7 @@ impl Analyses {
     }
 
     pub(crate) fn start_sweep(&mut self, function: &Function) {
+        self.conditions.get_mut().forget_guards();
         self.memory.get_mut().restart(function, self.escapes.get_mut());
     }
 
@@ -131,6 +132,12 @@ impl Analyses {
         self.memory.get_mut().pass(function, self.escapes.get_mut(), inst);
     }
 
+    /// The sweep passes `guard`.
+    pub(crate) fn pass_guard(&mut self, function: &Function, guard: Inst) {
+        self.memory.get_mut().pass_trap();
+        self.conditions.get_mut().note_guard(function, guard);
+    }
+
     /// The sweep stands at the access `inst`. Says what rules may find there.
     #[inline]
     pub(crate) fn examine(&mut self, function: &Function, inst: Inst) -> Hints {
@@ -148,7 +155,7 @@ impl Analyses {
         self.memory.get_mut().recall(function, self.escapes.get_mut(), inst)
     }
 
-    /// Notes that a branch tests `condition`, and says whether one has tested the same value before.
+    /// Notes that a branch tests `condition`, and says whether earlier tests may have settled that.
     #[inline]
     pub(crate) fn note_test(&mut self, function: &Function, condition: Reg) -> bool {
         self.conditions.get_mut().note_test(function, condition)
@@ -184,6 +191,9 @@ impl Analyses {
     pub(crate) fn notice_out_of_turn(&mut self, function: &Function, inst: Inst) {
         if Effects::are_possible(function, inst) {
             self.memory.get_mut().notice_out_of_turn(function, inst);
+            if function.opcode(inst) == G_TRAP_IF {
+                self.conditions.get_mut().forget_path();
+            }
         }
     }
 
@@ -205,8 +215,10 @@ impl Analyses {
     #[inline]
     pub(crate) fn notice_change(&mut self, function: &Function, changed: Inst) -> bool {
         self.notice(function, changed);
-        if matches!(function.opcode(changed), G_ICMP | G_BRCOND) {
-            self.conditions.get_mut().forget_beyond(function.block_of(changed));
+        match function.opcode(changed) {
+            G_ICMP | G_BRCOND | G_TRAP_IF => self.conditions.get_mut().forget_from(function, changed),
+            G_ADD => self.conditions.get_mut().notice_sum(function, changed),
+            _ => {}
         }
         match *function.results(changed) {
             [] => false,

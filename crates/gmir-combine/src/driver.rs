@@ -3,6 +3,7 @@
 mod branches;
 mod commit;
 mod loop_edge;
+mod nans;
 mod sharing;
 mod undef;
 mod unreachable;

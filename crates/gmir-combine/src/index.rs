@@ -9,7 +9,7 @@ use gmir_ir::opcodes::*;
 use gmir_ir::{Attr, DefKind, Function, Inst, IntPredicate, Opcode, OpcodeInfo, Properties, Reg};
 
 /// Where each field of the hints starts, and where the last ends. The first two are about the operands.
-const FIELDS: [u32; 6] = [0, 4, 8, 12, 16, 21];
+const FIELDS: [u32; 6] = [0, 4, 7, 12, 16, 21];
 const FIELD_VALUES: usize = 32;
 const OPERAND_FIELDS: usize = 2;
 
@@ -28,6 +28,8 @@ pub(crate) enum Role {
     Access,
     /// It tells the table of memory.
     Effect,
+    /// It tells both tables.
+    Guard,
     /// It looks at the blocks round a branch.
     Branch,
     /// Nothing.
@@ -41,6 +43,7 @@ impl Role {
         match info.opcode {
             G_CONSTANT | G_FCONSTANT => Self::Constant,
             COPY => Self::Copy,
+            G_TRAP_IF => Self::Guard,
             _ if info.is_pure() => Self::Pure,
             opcode if Access::is_opcode(opcode) => Self::Access,
             _ if info.has(Properties::LOADS | Properties::STORES | Properties::EFFECTS) => Self::Effect,

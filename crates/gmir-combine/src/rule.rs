@@ -116,6 +116,8 @@ bitflags::bitflags! {
         /// It compares integers as signed.
         const SIGNED = 1 << 6;
 
+        /// It is the last branch of a block that leads into a loop, in a function of gmir's own form.
+        const ENTERS_LOOP = 1 << 7;
         /// It is a branch, and its block has one successor.
         const ONE_SUCCESSOR = 1 << 8;
         /// Besides, that successor has no other predecessor.
@@ -129,7 +131,7 @@ bitflags::bitflags! {
         const BARE_JOIN = 1 << 12;
         /// It is a `G_BRCOND`, and a successor is empty or unreachable.
         const DEAD_END = 1 << 13;
-        /// It is a `G_BRCOND`, and an earlier one may have tested the same value.
+        /// It is a `G_BRCOND`, and earlier branches or guards may have settled it.
         const TESTED_BEFORE = 1 << 14;
         /// It is a phi, and a loop holds it.
         const IN_LOOP = 1 << 15;

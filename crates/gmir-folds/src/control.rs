@@ -4,6 +4,7 @@ mod blocks;
 mod conditions;
 mod diamonds;
 mod instances;
+mod loops;
 mod phis;
 mod threading;
 
@@ -18,6 +19,7 @@ pub(crate) fn rules() -> RuleSet {
         .with(conditions::rules())
         .with(threading::rules())
         .with(diamonds::rules())
+        .with(loops::HOIST_INVARIANTS)
         .with(blocks::rules())
 }
 

@@ -9,6 +9,7 @@ extern crate alloc;
 mod add;
 mod byte_swap;
 mod carry;
+mod checks;
 mod compare;
 mod compare_logic;
 mod constants;
@@ -74,6 +75,7 @@ pub fn standard_rules() -> RuleSet {
         .with(fast_math::Contract)
         .with(pointers::rules())
         .with(memory::rules())
+        .with(checks::rules())
         .with(control::rules())
         .with(promote::PROMOTE)
 }

@@ -1,4 +1,6 @@
 //! Loads, stores and copies. No rule here touches a volatile or atomic access.
+//!
+//! One that may trap stays where it is, unless an earlier access has shown that it will not.
 
 mod copies;
 mod dead_stores;
@@ -42,8 +44,14 @@ struct Transfer {
 }
 
 impl Transfer {
+    /// It cannot trap.
     #[inline]
     fn of(function: &Function, inst: Inst) -> Option<Self> {
+        Self::even_if_trapping(function, inst).filter(|transfer| transfer.operand.trap.is_none())
+    }
+
+    #[inline]
+    fn even_if_trapping(function: &Function, inst: Inst) -> Option<Self> {
         let (value, pointer, extension) = match (function.opcode(inst), function.inputs(inst)) {
             (G_STORE, &[value, pointer]) => (value, pointer, G_ANYEXT),
             (G_LOAD, &[pointer]) => (function.results(inst)[0], pointer, G_ANYEXT),
@@ -51,7 +59,7 @@ impl Transfer {
             (G_SEXTLOAD, &[pointer]) => (function.results(inst)[0], pointer, G_SEXT),
             _ => return None,
         };
-        let operand = *function.memory_operands(inst).first().filter(|operand| operand.is_simple())?;
+        let operand = *function.memory_operands(inst).first().filter(|operand| operand.is_unshared())?;
         Some(Self { inst, value, pointer, operand, extension })
     }
 

@@ -149,7 +149,7 @@ impl SymbolData {
     }
 }
 
-/// What a `G_CALL` calls.
+/// What a `G_CALL` or a `G_TAIL_CALL` calls.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct CallData {

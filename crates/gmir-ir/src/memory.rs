@@ -85,6 +85,8 @@ pub struct MemOperand {
     pub failure_ordering: Option<AtomicOrdering>,
     /// A region of the embedder's choosing. Accesses in different regions never overlap.
     pub region: Option<u16>,
+    /// The code with which a load or a store traps if its memory is not there. Without one, that is undefined.
+    pub trap: Option<u32>,
     /// The address space.
     pub address_space: u32,
     /// What is accessed, as `.mir` spells it: `%ir.p`, `%stack.0`, `constant-pool`.
@@ -110,6 +112,7 @@ impl MemOperand {
             ordering: None,
             failure_ordering: None,
             region: None,
+            trap: None,
             address_space: 0,
             base: None,
             target_flags: None,
@@ -149,6 +152,11 @@ impl MemOperand {
         Self { region: Some(region), ..self }
     }
 
+    /// The same load or store, made to [`trap`](Self::trap) with `code`.
+    pub const fn trapping(self, code: u32) -> Self {
+        Self { trap: Some(code), ..self }
+    }
+
     /// The access to a `ty` that lies `offset` bytes into this one.
     pub const fn part(self, offset: i64, ty: Llt) -> Self {
         Self { ty, offset: self.offset.wrapping_add(offset), range: None, ..self }
@@ -160,8 +168,13 @@ impl MemOperand {
         bits & bits.wrapping_neg()
     }
 
-    /// Whether the access is neither volatile nor atomic, and so may be split, merged or removed.
+    /// Whether the access is not volatile or atomic and cannot trap, and so may be split, merged or removed.
     pub const fn is_simple(&self) -> bool {
+        self.is_unshared() && self.trap.is_none()
+    }
+
+    /// Whether the access is neither volatile nor atomic, so that nothing but the program changes its bytes.
+    pub const fn is_unshared(&self) -> bool {
         !self.flags.contains(MemFlags::VOLATILE) && self.ordering.is_none()
     }
 }

@@ -7,7 +7,8 @@ mod float;
 mod memory;
 
 use crate::opcodes::{
-    COPY, COPY_FROM_PHYSICAL, COPY_TO_PHYSICAL, DEBUG, G_BR, G_BRJT, G_CALL, G_FCMP, G_ICMP, G_WRITE_REGISTER,
+    COPY, COPY_FROM_PHYSICAL, COPY_TO_PHYSICAL, DEBUG, G_BR, G_BRJT, G_CALL, G_FCMP, G_ICMP, G_TAIL_CALL,
+    G_WRITE_REGISTER,
 };
 use crate::{
     Arity, Attr, Block, EntityRef, Flags, Function, Inst, Llt, Location, Reg, VERBATIM_INPUT,
@@ -105,7 +106,9 @@ impl Printer<'_> {
         let function = self.function;
         let label = function.label(block);
         self.push(indent).push("bb.").number(label.number);
-        self.push(label.suffix.map_or("", |suffix| &function[suffix])).push(":\n");
+        self.push(label.suffix.map_or("", |suffix| &function[suffix]));
+        // llc knows no such attribute.
+        self.push(if label.is_cold && function.signature().is_some() { " (cold):\n" } else { ":\n" });
 
         let successors = function.successors(block);
         // With no list, LLVM takes a block that just ends to fall through.
@@ -196,7 +199,7 @@ impl Printer<'_> {
         let (info, inputs) = (function.info(inst), function.inputs(inst));
         let attr_position = match info.opcode {
             _ if matches!(attr, Attr::None | Attr::Incoming) => usize::MAX,
-            G_ICMP | G_FCMP | G_WRITE_REGISTER | G_CALL => 0,
+            G_ICMP | G_FCMP | G_WRITE_REGISTER | G_CALL | G_TAIL_CALL => 0,
             G_BRJT => 1,
             _ => inputs.len(),
         };

@@ -16,6 +16,8 @@ pub struct Settings {
     pub other_subnormals: Subnormals,
     /// Whether the rounding mode may change, and exception flags may be read.
     pub has_strict_floats: bool,
+    /// Whether arithmetic always makes a NaN quiet, as WebAssembly demands, so that `x * 1.0` is not `x`.
+    pub quiets_nans: bool,
     /// Whether float and vector registers are kept for the function's own floats and vectors.
     pub avoids_float_registers: bool,
     /// Whether the C library may be absent, or may be what is being compiled.

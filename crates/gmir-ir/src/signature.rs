@@ -68,6 +68,7 @@ impl fmt::Display for AbiParam {
 pub struct Signature {
     params: SmallVec<[AbiParam; 6]>,
     results: SmallVec<[AbiParam; 2]>,
+    is_for_tail_calls: bool,
 }
 
 impl Signature {
@@ -79,7 +80,18 @@ impl Signature {
         Self {
             params: params.into_iter().map(Into::into).collect(),
             results: results.into_iter().map(Into::into).collect(),
+            is_for_tail_calls: false,
         }
+    }
+
+    /// The same, in C's convention or in one in which any call can be a tail call. Only compiled code knows the latter.
+    pub fn for_tail_calls(self, is_for_tail_calls: bool) -> Self {
+        Self { is_for_tail_calls, ..self }
+    }
+
+    /// Whether it has the convention [for tail calls](Self::for_tail_calls).
+    pub fn is_for_tail_calls(&self) -> bool {
+        self.is_for_tail_calls
     }
 
     /// The signature of a function that returns nothing.
@@ -100,6 +112,7 @@ impl Signature {
 
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.is_for_tail_calls { "tailcc " } else { "" })?;
         for (opening, list) in [("(", self.params()), (" -> (", self.results())] {
             f.write_str(opening)?;
             for (index, param) in list.iter().enumerate() {

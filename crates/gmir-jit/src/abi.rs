@@ -7,7 +7,9 @@ use cranelift_codegen::ir::{Type, types};
 use gmir_builder::{MachineIRBuilder, Regs, Request};
 use gmir_ir::llt::*;
 use gmir_ir::opcodes::*;
-use gmir_ir::{AbiClass, AbiParam, Attr, CallData, Flags, Function, InsertPoint, Inst, Llt, Reg, Signature};
+use gmir_ir::{
+    AbiClass, AbiParam, Attr, CallData, Flags, Function, InsertPoint, Inst, Llt, Opcode, Reg, Signature,
+};
 use std::iter::repeat_n;
 
 /// Cranelift's integer type for a register of type `ty`, if there is such a register.
@@ -36,7 +38,9 @@ pub(crate) fn is_float(param: AbiParam) -> bool {
 pub(crate) fn agree(first: &Signature, second: &Signature) -> bool {
     let place = |&param: &AbiParam| (param.ty, is_float(param));
     let same = |first: &[AbiParam], second: &[AbiParam]| first.iter().map(place).eq(second.iter().map(place));
-    same(first.params(), second.params()) && same(first.results(), second.results())
+    first.is_for_tail_calls() == second.is_for_tail_calls()
+        && same(first.params(), second.params())
+        && same(first.results(), second.results())
 }
 
 /// How many pieces a value is passed in, and the type of each. A vector that no register holds goes lane by lane.
@@ -63,6 +67,11 @@ pub(crate) fn flat_signature(signature: &Signature) -> Signature {
         params.iter().map(|&param| parts(param)).flat_map(|(count, part)| repeat_n(part, count))
     }
     Signature::new(flat(signature.params()), flat(signature.results()))
+        .for_tail_calls(signature.is_for_tail_calls())
+}
+
+pub(crate) fn is_flat_signature(signature: &Signature) -> bool {
+    signature.params().iter().chain(signature.results()).all(|param| register_type(param.ty).is_some())
 }
 
 fn needs_flattening(function: &Function, inst: Inst) -> bool {
@@ -70,6 +79,8 @@ fn needs_flattening(function: &Function, inst: Inst) -> bool {
         function.opcode(inst),
         G_PARAMS | G_CALL | G_RETURN | COPY | G_ASSERT_ZEXT | G_ASSERT_SEXT | G_ASSERT_ALIGN
     ) && function.operands(inst).iter().any(|&reg| register_type(function.ty(reg)).is_none())
+        || function.opcode(inst) == G_TAIL_CALL
+            && matches!(function[inst].attr(), Attr::Call(call) if !is_flat_signature(&function[call].signature))
 }
 
 /// Whether [`flatten`] would change nothing.
@@ -92,9 +103,9 @@ pub(crate) fn flatten(function: &mut Function, signature: &Signature) {
                 b.ret(values);
                 Vec::new()
             }
-            (G_CALL, Attr::Call(data)) => {
+            (opcode @ (G_CALL | G_TAIL_CALL), Attr::Call(data)) => {
                 let data = b.function()[data].clone();
-                call(b, &data, &inputs)
+                call(b, opcode, &data, &inputs)
             }
             _ => inputs,
         };
@@ -112,13 +123,16 @@ fn receive(b: &mut MachineIRBuilder<'_>, params: &[AbiParam]) -> Vec<Reg> {
     join_all(b, &parts, params)
 }
 
-fn call(b: &mut MachineIRBuilder<'_>, call: &CallData, inputs: &[Reg]) -> Vec<Reg> {
+fn call(b: &mut MachineIRBuilder<'_>, opcode: Opcode, call: &CallData, inputs: &[Reg]) -> Vec<Reg> {
     let (address, arguments) = inputs.split_at(usize::from(call.callee.is_none()));
     let inputs = [address, &split_all(b, arguments, call.signature.params())].concat();
     let flat = flat_signature(&call.signature);
     let types: Vec<Llt> = flat.results().iter().map(|part| part.ty).collect();
     let attr = Attr::Call(b.function_mut().intern_call(&CallData::new(call.callee, flat)));
-    let parts = b.build(Request::new(G_CALL, &types, &inputs).attr(attr));
+    if opcode == G_TAIL_CALL {
+        return b.build(Request::new(opcode, &[], &inputs).attr(attr)).into_vec();
+    }
+    let parts = b.build(Request::new(opcode, &types, &inputs).attr(attr));
     join_all(b, &parts, call.signature.results())
 }
 

@@ -1,11 +1,12 @@
 //! Machine code that is ready to call.
 
-use crate::link::Memory;
-use crate::{Error, FunctionPointer, abi};
+use crate::segment::Segment;
+use crate::traps::Site;
+use crate::{Error, FunctionPointer, Module, Trap, abi, catch_traps};
 use core::fmt;
 use core::ops::{Deref, Range};
 use gmir_ir::{Location, Signature};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 /// One function of some [`Code`].
 #[derive(Debug)]
@@ -15,6 +16,9 @@ pub struct CompiledFunction {
     pub(crate) addresses: Range<usize>,
     /// The offsets that each source location covers, in order.
     pub(crate) locations: Vec<(Range<u32>, u32)>,
+    /// The offsets of the instructions that may trap, in order.
+    pub(crate) sites: Box<[(u32, Site)]>,
+    pub(crate) frame_bytes: u32,
     pub(crate) disassembly: Option<String>,
 }
 
@@ -43,32 +47,38 @@ impl CompiledFunction {
         found.map_or(Location::Unknown, |&(_, number)| Location::Number(number))
     }
 
+    pub(crate) fn site_at(&self, address: usize) -> Option<Site> {
+        let index =
+            self.sites.binary_search_by_key(&(address - self.addresses.start), |site| site.0 as usize);
+        index.ok().map(|index| self.sites[index].1)
+    }
+
     /// Its machine code as text, if that was asked for.
     pub fn disassembly(&self) -> Option<&str> {
         self.disassembly.as_deref()
     }
 }
 
-/// The machine code and data of a module. They are freed when the last clone and the last [`Callable`] have gone.
+/// The machine code that one link has made. It keeps its whole [`Module`] alive, and so does each clone and [`Callable`].
 #[derive(Clone)]
-pub struct Code(Arc<Loaded>);
-
-struct Loaded {
-    /// In order of name.
-    functions: Vec<CompiledFunction>,
-    /// It is only ever dropped. The lock is what lets threads share it.
-    _memory: Mutex<Memory>,
+pub struct Code {
+    segment: Arc<Segment>,
+    module: Module,
 }
 
 impl Code {
-    pub(crate) fn new(mut functions: Vec<CompiledFunction>, memory: Memory) -> Self {
-        functions.sort_unstable_by(|first, second| first.name.cmp(&second.name));
-        Self(Arc::new(Loaded { functions, _memory: Mutex::new(memory) }))
+    pub(crate) fn new(segment: Arc<Segment>, module: Module) -> Self {
+        Self { segment, module }
     }
 
-    /// The functions, in order of name.
+    /// The module that it is part of.
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    /// The functions that it has given code, in order of name.
     pub fn functions(&self) -> &[CompiledFunction] {
-        &self.0.functions
+        &self.segment.contents.functions
     }
 
     /// The function called `name`.
@@ -77,19 +87,19 @@ impl Code {
         index.map(|index| &self.functions()[index]).map_err(|_| Error::NoSuchFunction(name.into()))
     }
 
-    /// A pointer to the function called `name`, if `F` fits its signature.
+    /// A pointer to the module's function called `name`, if `F` fits its signature. It follows any replacement.
     ///
     /// A type that Rust lacks is given as it is passed, such as an `s24` as a `u32`. The spare bits of such a result
     /// are arbitrary, unless the signature extends it.
     #[expect(unsafe_code)]
     pub fn callable<F: FunctionPointer>(&self, name: &str) -> Result<Callable<F>, Error> {
-        let function = self.function(name)?;
+        let (address, signature) = self.module.function(name)?;
         let fits = |signature| abi::agree(signature, &F::signature());
-        if !fits(&function.signature) && !fits(&abi::flat_signature(&function.signature)) {
-            return Err(Error::signature(name, &function.signature, &F::signature()));
+        if !fits(&signature) && !fits(&abi::flat_signature(&signature)) {
+            return Err(Error::signature(name, &signature, &F::signature()));
         }
         // SAFETY: `F` is sealed to be a function pointer that is unsafe to call, and the address is not null.
-        let pointer = unsafe { core::mem::transmute_copy(&function.addresses.start) };
+        let pointer = unsafe { core::mem::transmute_copy(&address) };
         Ok(Callable { pointer, _code: self.clone() })
     }
 
@@ -97,7 +107,7 @@ impl Code {
     ///
     /// It neither allocates nor locks, so a signal handler may call it.
     pub fn location_at(&self, address: usize) -> Option<(&CompiledFunction, Location)> {
-        let function = self.functions().iter().find(|function| function.addresses.contains(&address))?;
+        let function = self.segment.contents.function_at(address)?;
         Some((function, function.location(address - function.addresses.start)))
     }
 }
@@ -108,7 +118,8 @@ impl fmt::Debug for Code {
     }
 }
 
-/// A function pointer that keeps its [`Code`] alive. Call it as the pointer itself.
+/// A function pointer that keeps its [`Code`] alive. Call it as the pointer itself, or with
+/// [`try_call`](Self::try_call) if it may trap.
 ///
 /// A call is sound if the function's behaviour on those arguments is defined, and what it does to memory is
 /// allowed in Rust. A copy of the bare pointer must not be called once the code has been freed.
@@ -116,6 +127,19 @@ impl fmt::Debug for Code {
 pub struct Callable<F> {
     pointer: F,
     _code: Code,
+}
+
+impl<F: FunctionPointer> Callable<F> {
+    /// Calls the function with a tuple of arguments, and gives its result or its trap.
+    ///
+    /// # Safety
+    ///
+    /// As for a plain call, and for [`catch_traps`].
+    #[expect(unsafe_code)]
+    pub unsafe fn try_call(&self, arguments: F::Arguments) -> Result<F::Result, Trap> {
+        // SAFETY: the caller has promised it.
+        unsafe { catch_traps(|| self.pointer.call(arguments)) }
+    }
 }
 
 impl<F> Deref for Callable<F> {

@@ -48,10 +48,9 @@ fn trampoline(address: usize, signature: &Signature) -> Function {
 impl Backend {
     /// Makes the function `name` of `code` callable, whatever its signature is.
     pub fn dynamic_callable(&mut self, code: &Code, name: &str) -> Result<DynamicCallable, Error> {
-        let callee = code.function(name)?;
-        let mut function = trampoline(callee.addresses.start, &callee.signature);
+        let (address, signature) = code.module().function(name)?;
+        let mut function = trampoline(address, &signature);
         let trampoline = self.compile(std::slice::from_mut(&mut function), &[])?.callable(NAME)?;
-        let signature = callee.signature.clone();
         Ok(DynamicCallable { name: name.into(), signature, trampoline, _callee: code.clone() })
     }
 }
@@ -62,11 +61,11 @@ impl DynamicCallable {
         &self.signature
     }
 
-    /// Calls the function, unless the number or the widths of the arguments are wrong.
+    /// Calls the function, unless the number or the widths of the arguments are wrong. A trap is an error too.
     ///
     /// # Safety
     ///
-    /// As for a call through a [`Callable`].
+    /// As for [`Callable::try_call`].
     #[expect(unsafe_code)]
     pub unsafe fn call(&self, arguments: &[Int]) -> Result<Vec<Int>, Error> {
         let (params, results) = (self.signature.params(), self.signature.results());
@@ -81,7 +80,7 @@ impl DynamicCallable {
         let input: Vec<u8> = arguments.iter().flat_map(little_endian).collect();
         let mut output = vec![0; results.iter().map(|result| result.ty.bytes() as usize).sum()];
         // SAFETY: each buffer is as long as the values that are packed in it. The caller answers for the callee.
-        unsafe { (self.trampoline)(input.as_ptr(), output.as_mut_ptr()) };
+        unsafe { self.trampoline.try_call((input.as_ptr(), output.as_mut_ptr())) }?;
         let read = |(ty, offset): (Llt, usize)| {
             Int::from_le_bytes(ty.bits(), &output[offset..][..ty.bytes() as usize])
         };

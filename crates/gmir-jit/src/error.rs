@@ -58,6 +58,9 @@ pub enum Error {
     /// Cranelift or the system has run out of something, such as memory.
     #[error("cannot make machine code: {0}")]
     Resources(String),
+    /// The code was called, and has trapped.
+    #[error(transparent)]
+    Trap(#[from] crate::Trap),
 }
 
 impl Error {
@@ -76,7 +79,9 @@ impl Error {
     pub(crate) fn unsupported_inst(function: &Function, inst: Inst) -> Self {
         // An opcode that nothing has expanded is the cause, even if its operands' odd types are met first.
         let text = |inst| function.inst_to_string(inst);
-        let what = match function.all_insts().find(|&inst| function.opcode(inst).info().is_none()) {
+        let what = match function.all_insts().find(|&inst| {
+            function.opcode(inst).info().is_none() && !crate::vectors::is_native(function, inst)
+        }) {
             Some(custom) => format!("`{}`; expand it with `Cranelift::with_legality_rules`", text(custom)),
             None => format!("`{}`", text(inst)),
         };
@@ -88,11 +93,7 @@ impl Error {
         Self::Signature { function: function.into(), actual, expected }
     }
 
-    pub(crate) fn resources(error: cranelift_module::ModuleError) -> Self {
-        match error {
-            // Only this form shows the findings of Cranelift's verifier.
-            cranelift_module::ModuleError::Compilation(error) => Self::Resources(format!("{error:?}")),
-            error => Self::Resources(error.to_string()),
-        }
+    pub(crate) fn resources(error: impl std::fmt::Display) -> Self {
+        Self::Resources(error.to_string())
     }
 }

@@ -1,179 +1,232 @@
-//! The names and the memory of one module.
+//! Turning the functions that a module has gained into one segment of executable memory.
 
-use crate::{Error, Symbols, abi};
-use cranelift_codegen::ir::{self, ExternalName, UserExternalName};
-use cranelift_codegen::isa::OwnedTargetIsa;
-use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{DataDescription, DataId, FuncId, Linkage, Module};
-use gmir_ir::{Signature, SymbolKind};
+use crate::module::{Definition, Names, Parts, Pointer};
+use crate::pages::WritablePages;
+use crate::segment::{Contents, Segment};
+use crate::stubs::{self, CALL_RANGE, Stubs};
+use crate::tools::Registration;
+use crate::{Code, CompiledFunction, Error, Module, Symbols, Tools};
+use cranelift_codegen::isa::TargetIsa;
+use cranelift_codegen::isa::unwind::systemv::UnwindInfo;
+use gmir_ir::SymbolKind;
 use hashbrown::HashMap;
-use std::mem::ManuallyDrop;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// Cranelift's modules number functions in one namespace and data in another.
-const FUNCTIONS: u32 = 0;
-const DATA: u32 = 1;
-
-/// The memory of a module is aligned to pages, and no further.
-const MAX_ALIGN: u64 = 4096;
-
-/// A writable global that a module defines. It lives as long as the module's code.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Data {
-    name: String,
-    contents: Vec<u8>,
-    align: u64,
-    pointers: Vec<(u32, String, i64)>,
+/// A function that has been compiled, as if for address zero.
+pub(crate) struct Object {
+    /// Its place among the module's declarations.
+    pub(crate) number: u32,
+    pub(crate) function: CompiledFunction,
+    pub(crate) code: Box<[u8]>,
+    pub(crate) align: usize,
+    pub(crate) references: Box<[Reference]>,
+    pub(crate) unwind_info: Option<UnwindInfo>,
 }
 
-impl Data {
-    /// A global that holds `contents` at first. `align` is rounded up to a power of two.
-    pub fn new(name: &str, contents: Vec<u8>, align: u64) -> Self {
-        Self { name: name.into(), contents, align, pointers: Vec::new() }
-    }
-
-    /// Puts the address of `symbol`, plus `addend`, in the eight bytes at `offset`.
-    pub fn with_pointer(mut self, offset: u32, symbol: &str, addend: i64) -> Self {
-        self.pointers.push((offset, symbol.into(), addend));
-        self
-    }
-}
-
-/// A Cranelift module that frees its memory, which one on its own would leak.
-pub(crate) struct Memory(pub(crate) ManuallyDrop<JITModule>);
-
-impl Drop for Memory {
-    #[expect(unsafe_code)]
-    fn drop(&mut self) {
-        // SAFETY: the module is not used again, and whoever calls into it promises that its `Code` is alive.
-        unsafe { ManuallyDrop::take(&mut self.0).free_memory() }
-    }
-}
-
-/// Where a symbol is.
+/// A field of an object's code that linking fills in.
 #[derive(Clone, Copy)]
-pub(crate) enum Place {
+pub(crate) struct Reference {
+    pub(crate) offset: u32,
+    pub(crate) addend: i32,
+    pub(crate) target: Target,
+    /// Whether it is part of a call, and not a whole address.
+    pub(crate) is_call: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Target {
+    Function(u32),
     Host(usize),
-    Function(FuncId),
-    Data(DataId),
 }
 
-impl Place {
-    /// The name under which `function` can refer to a part of the module, or else the host's address.
-    pub(crate) fn name_in(self, function: &mut ir::Function) -> Result<ExternalName, usize> {
-        Ok(ExternalName::User(function.declare_imported_user_function(self.name()?)))
-    }
-
-    fn name(self) -> Result<UserExternalName, usize> {
-        match self {
-            Self::Host(address) => Err(address),
-            Self::Function(id) => Ok(UserExternalName::new(FUNCTIONS, id.as_u32())),
-            Self::Data(id) => Ok(UserExternalName::new(DATA, id.as_u32())),
-        }
-    }
-}
-
-/// Makes Cranelift's modules, one after another.
+/// Where each part of a segment lies, from its start. The stubs come first.
 #[derive(Default)]
-pub(crate) struct MemorySource {
-    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-    reserve: crate::pages::Reserve,
+struct Layout {
+    stubs: Stubs,
+    /// Those of the objects, in their order.
+    bodies: Vec<Range<usize>>,
+    /// The last body of each function that has one here.
+    body_of: HashMap<u32, usize>,
+    /// The functions that get a stub through a slot: the slot, the stub, and its trap.
+    slots: HashMap<u32, (Box<AtomicUsize>, usize, usize)>,
+    /// The stubs that lead to the host, or to another segment should that be far away.
+    veneers: HashMap<Target, usize>,
+    size: usize,
 }
 
-impl MemorySource {
-    pub(crate) fn new_module(&self, isa: OwnedTargetIsa) -> Memory {
-        let mut builder = JITBuilder::with_isa(isa, cranelift_module::default_libcall_names());
-        #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-        builder.memory_provider(self.reserve.provider());
-        Memory(ManuallyDrop::new(JITModule::new(builder)))
-    }
-}
-
-/// A module that is being compiled.
-pub(crate) struct Linker<'a> {
-    pub(crate) memory: Memory,
-    symbols: &'a Symbols,
-    /// The module's own names. A function has its signature, in the types that are really passed.
-    own: HashMap<String, (Place, Option<Signature>)>,
-}
-
-impl<'a> Linker<'a> {
-    pub(crate) fn new(memory: Memory, symbols: &'a Symbols) -> Self {
-        Self { memory, symbols, own: HashMap::new() }
-    }
-
-    fn check_new(&self, name: &str) -> Result<(), Error> {
-        if self.own.contains_key(name) { Err(Error::Duplicate(name.into())) } else { Ok(()) }
-    }
-
-    pub(crate) fn declare_function(&mut self, name: &str, signature: &Signature) -> Result<FuncId, Error> {
-        self.check_new(name)?;
-        // Each call brings its own signature, so the module need not know this one.
-        let unused = self.memory.0.make_signature();
-        let id = self.memory.0.declare_function(name, Linkage::Local, &unused).map_err(Error::resources)?;
-        self.own.insert(name.into(), (Place::Function(id), Some(abi::flat_signature(signature))));
-        Ok(id)
-    }
-
-    /// Lays out all of the module's data, once its functions are declared.
-    pub(crate) fn add_data(&mut self, all: &[Data]) -> Result<(), Error> {
-        let mut ids = Vec::new();
-        for data in all {
-            self.check_new(&data.name)?;
-            let id = self.memory.0.declare_anonymous_data(true, false).map_err(Error::resources)?;
-            self.own.insert(data.name.clone(), (Place::Data(id), None));
-            ids.push(id);
-        }
-        all.iter().zip(ids).try_for_each(|(data, id)| self.define_data(data, id))
-    }
-
-    /// Adds a constant that has no name.
-    pub(crate) fn add_constant(&mut self, contents: Vec<u8>) -> Result<Place, Error> {
-        let id = self.memory.0.declare_anonymous_data(false, false).map_err(Error::resources)?;
-        let align = MAX_ALIGN.min(contents.len() as u64);
-        self.define_data(&Data::new("a constant", contents, align), id).map(|()| Place::Data(id))
-    }
-
-    fn define_data(&mut self, data: &Data, id: DataId) -> Result<(), Error> {
-        let refusal = |why| Error::Resources(format!("`{}` {why}", data.name));
-        if data.align > MAX_ALIGN {
-            return Err(refusal("is aligned to more than a page"));
-        }
-        let (mut description, mut contents) = (DataDescription::new(), data.contents.clone());
-        for (offset, symbol, addend) in &data.pointers {
-            let field = contents.get_mut(*offset as usize..).and_then(<[u8]>::first_chunk_mut::<8>);
-            let field = field.ok_or_else(|| refusal("is too short for one of its pointers"))?;
-            match self.resolve(&data.name, symbol, SymbolKind::Global)?.0.name() {
-                Err(address) => *field = (address as i64).wrapping_add(*addend).to_le_bytes(),
-                // Cranelift panics if the sum wraps.
-                Ok(_) if i32::try_from(*addend).is_err() => return Err(refusal("points far from a symbol")),
-                Ok(UserExternalName { namespace, index }) => {
-                    let target = cranelift_module::ModuleRelocTarget::user(namespace, index);
-                    let target = description.import_global_value(target);
-                    description.write_data_addr(*offset, target, *addend);
-                }
+impl Layout {
+    fn new(names: &Names, objects: &[Object]) -> Self {
+        let mut layout = Self::default();
+        layout.body_of.extend(objects.iter().enumerate().map(|(index, object)| (object.number, index)));
+        for (number, function) in (0..).zip(&names.functions).skip(names.linked_count) {
+            if function.is_replaceable || !layout.body_of.contains_key(&number) {
+                let (slot, stub) = (Box::<AtomicUsize>::default(), layout.stubs.start());
+                let trap = layout.stubs.jump_through(slot.as_ptr().expose_provenance());
+                layout.slots.insert(number, (slot, stub, trap));
             }
         }
-        description.define(contents.into());
-        description.set_align(data.align.next_power_of_two());
-        self.memory.0.define_data(id, &description).map_err(Error::resources)
+        for reference in
+            objects.iter().flat_map(|object| &object.references).filter(|reference| reference.is_call)
+        {
+            let address = match reference.target {
+                Target::Function(number) => names.functions[number as usize].callee,
+                Target::Host(address) => Some(address),
+            };
+            if let Some(address) = address {
+                layout.veneers.entry(reference.target).or_insert_with(|| {
+                    let start = layout.stubs.start();
+                    if matches!(reference.target, Target::Host(_)) {
+                        layout.stubs.probe_stack();
+                    }
+                    layout.stubs.jump_to(address);
+                    start
+                });
+            }
+        }
+        layout.size = layout.stubs.start();
+        for object in objects {
+            let start = layout.size.next_multiple_of(object.align);
+            layout.size = layout.bodies.push_mut(start..start + object.code.len()).end;
+        }
+        layout
+    }
+}
+
+/// A layout that has been given its addresses.
+struct Placement<'a> {
+    names: &'a Names,
+    layout: &'a Layout,
+    start: usize,
+}
+
+impl Placement<'_> {
+    fn body(&self, number: u32) -> Option<usize> {
+        self.layout.body_of.get(&number).map(|&index| self.start + self.layout.bodies[index].start)
     }
 
-    /// Where `symbol` is, and its signature if that is known.
-    pub(crate) fn resolve(
-        &self,
-        user: &str,
-        symbol: &str,
-        kind: SymbolKind,
-    ) -> Result<(Place, Option<&Signature>), Error> {
-        // A libcall means the library's routine, even if the module has given the name to something else.
-        let own = self.own.get(symbol).filter(|_| kind != SymbolKind::External);
-        own.map(|(place, signature)| (*place, signature.as_ref()))
-            .or_else(|| {
-                self.symbols
-                    .binding(symbol)
-                    .map(|bound| (Place::Host(bound.address), bound.signature.as_ref()))
+    fn address(&self, number: u32) -> usize {
+        let stub = || self.layout.slots.get(&number).map(|&(_, stub, _)| self.start + stub);
+        let known = self.names.functions[number as usize].address;
+        known.or_else(stub).or_else(|| self.body(number)).expect("a function has a body or a stub")
+    }
+
+    fn callee(&self, number: u32) -> usize {
+        let function = &self.names.functions[number as usize];
+        self.body(number)
+            .filter(|_| !function.is_replaceable)
+            .or(function.callee)
+            .unwrap_or_else(|| self.address(number))
+    }
+
+    /// Fills in a reference of the object that starts `offset` into `code`.
+    fn patch(&self, code: &mut [u8], offset: usize, reference: Reference) {
+        let Reference { target, addend, .. } = reference;
+        let (offset, veneer) =
+            (offset + reference.offset as usize, || self.start + self.layout.veneers[&target]);
+        let address = match target {
+            Target::Function(number) if !reference.is_call => {
+                let address = self.address(number).wrapping_add_signed(addend as isize);
+                return code[offset..][..size_of::<usize>()].copy_from_slice(&address.to_le_bytes());
+            }
+            Target::Function(number) => {
+                let is_near = |callee: &usize| callee.abs_diff(self.start + offset) + 8 < CALL_RANGE;
+                Some(self.callee(number)).filter(is_near).unwrap_or_else(veneer)
+            }
+            Target::Host(_) => veneer(),
+        };
+        let distance = address.wrapping_sub(self.start + offset).cast_signed() + addend as isize;
+        code[offset..].first_chunk_mut().into_iter().for_each(|field| stubs::patch_call(field, distance));
+    }
+
+    fn value_of(&self, pointer: &Pointer, symbols: &Symbols) -> Result<usize, Error> {
+        let address = match self.names.find(&pointer.symbol) {
+            Some(Definition::Function(number)) => self.address(number),
+            Some(Definition::Data(address)) => address,
+            None => symbols.resolve(&pointer.owner, &pointer.symbol, SymbolKind::Global)?.0,
+        };
+        Ok(address.wrapping_add(pointer.addend as usize))
+    }
+}
+
+/// What linking keeps from one time to the next.
+#[derive(Default)]
+pub(crate) struct Linker {
+    pub(crate) tools: Tools,
+    spare: WritablePages,
+}
+
+impl Linker {
+    /// If it fails, the module is as it was.
+    pub(crate) fn link(
+        &mut self,
+        module: &Module,
+        symbols: &Symbols,
+        isa: &dyn TargetIsa,
+    ) -> Result<Code, Error> {
+        let names = &mut *module.names_mut();
+        let Parts { objects, pointers, segments, .. } = &mut *module.parts();
+        let layout = Layout::new(names, objects);
+        if layout.size + 8 >= CALL_RANGE {
+            return Err(Error::Resources(format!(
+                "{} bytes of code are too many to link at once",
+                layout.size
+            )));
+        }
+        let mut pages = self.spare.take(layout.size)?;
+        let code = pages.bytes_mut();
+        let placement = Placement { names, layout: &layout, start: code.as_ptr().addr() };
+        let start = placement.start;
+        code[..layout.stubs.0.len()].copy_from_slice(&layout.stubs.0);
+        for (object, body) in objects.iter_mut().zip(&layout.bodies) {
+            code[body.clone()].copy_from_slice(&object.code);
+            object.references.iter().for_each(|&reference| placement.patch(code, body.start, reference));
+            object.function.addresses = start + body.start..start + body.end;
+        }
+        let values = pointers
+            .iter()
+            .map(|pointer| placement.value_of(pointer, symbols))
+            .collect::<Result<Vec<_>, _>>()?;
+        let pages = pages.into_executable()?;
+        let registration = Registration::new(self.tools, isa, pages.addresses(), objects)?;
+
+        // Nothing can fail from here on. The code must be known before another thread can come to it.
+        let changed = objects.iter().map(|object| object.number).chain(layout.slots.keys().copied());
+        let changes: Vec<_> = changed
+            .map(|number| {
+                (number, placement.address(number), placement.callee(number), placement.body(number))
             })
-            .or_else(|| Some((Place::Host(self.symbols.library_address(symbol, kind)?), None)))
-            .ok_or_else(|| Error::UnknownSymbol { user: user.into(), symbol: symbol.into() })
+            .collect();
+        let missing = layout
+            .slots
+            .iter()
+            .map(|(&number, slot)| (start + slot.2, names.functions[number as usize].name.clone()));
+        let contents =
+            Contents::new(objects.drain(..).map(|object| object.function).collect(), missing.collect());
+        let segment = segments.push_mut(Arc::new(Segment::new(pages, contents, registration))).clone();
+        for (pointer, value) in pointers.drain(..).zip(values) {
+            // SAFETY: the field lies within data that the module owns, and that was defined to be given this value now.
+            #[expect(unsafe_code)]
+            unsafe {
+                std::ptr::with_exposed_provenance_mut::<usize>(pointer.field).write_unaligned(value)
+            };
+        }
+        for (number, (slot, _, trap)) in layout.slots {
+            slot.store(start + trap, Ordering::Relaxed);
+            names.functions[number as usize].slot = Some(slot);
+        }
+        // A new body may call a new function, whose slot must be filled by then.
+        for is_new in [true, false] {
+            for &(number, address, callee, body) in
+                changes.iter().filter(|change| (change.0 as usize >= names.linked_count) == is_new)
+            {
+                let function = &mut names.functions[number as usize];
+                (function.address, function.callee) = (Some(address), Some(callee));
+                function.slot.iter().zip(body).for_each(|(slot, body)| slot.store(body, Ordering::Release));
+            }
+        }
+        names.linked_count = names.functions.len();
+        Ok(Code::new(segment, module.clone()))
     }
 }

@@ -63,11 +63,24 @@ impl NativeResult for () {
 
 /// An `unsafe extern "C" fn` that takes up to twelve [`NativeValue`]s.
 pub trait FunctionPointer: sealed::Sealed + Copy {
+    /// Its parameters, as a tuple.
+    type Arguments;
+    /// What it returns.
+    type Result;
+
     /// The signature with which compiled code calls such a function.
     fn signature() -> Signature;
 
     /// Where the function's code starts.
     fn address(self) -> usize;
+
+    /// Calls it.
+    ///
+    /// # Safety
+    ///
+    /// As for any call of it.
+    #[expect(unsafe_code)]
+    unsafe fn call(self, arguments: Self::Arguments) -> Self::Result;
 }
 
 /// Implements [`FunctionPointer`] for each tail of a list of parameters.
@@ -78,6 +91,15 @@ macro_rules! function_pointers {
         impl<R: NativeResult, $($params: NativeValue),*> FunctionPointer
             for unsafe extern "C" fn($($params),*) -> R
         {
+            type Arguments = ($($params,)*);
+            type Result = R;
+
+            #[allow(non_snake_case, unsafe_code)]
+            unsafe fn call(self, ($($params,)*): Self::Arguments) -> R {
+                // SAFETY: the caller has promised it.
+                unsafe { self($($params),*) }
+            }
+
             fn signature() -> Signature {
                 let params: &[AbiParam] = &[$($params::PARAM),*];
                 Signature::new(params.iter().copied(), R::RESULT)

@@ -1,111 +1,107 @@
-//! Pages for machine code, taken from the system many at a time.
-//!
-//! Mapping a page and faulting it in costs as much as compiling a few instructions, and is cheaper in bulk. No page
-//! is ever writable and executable at once, and each goes back to the system with its module.
+//! Memory in whole pages. None is ever writable and executable at once.
 
 #![expect(unsafe_code)]
 
-use cranelift_jit::{BranchProtection, JITMemoryKind, JITMemoryProvider, SystemMemoryProvider};
-use cranelift_module::{ModuleError, ModuleResult};
-use std::io;
+use crate::{Error, host};
 use std::ops::Range;
-use std::ptr::{null_mut, with_exposed_provenance_mut};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::ptr::with_exposed_provenance_mut;
 
-const PAGE_BYTES: usize = 4096;
-const BATCH_BYTES: usize = 32 * PAGE_BYTES;
+/// Mapping a page and faulting it in costs as much as compiling a few instructions, so they are taken many at a time.
+const BATCH_BYTES: usize = 128 << 10;
 
-/// Whole pages that nothing else owns. They are writable at first, and unmapped when this is dropped.
-#[derive(Default)]
-struct Pages(Range<usize>);
+/// What pages allow. What allows anything allows reading.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Protection {
+    Nothing,
+    Write,
+    Execute,
+}
+
+/// Pages that nothing else owns. They are unmapped when this is dropped.
+#[derive(Debug, Default)]
+pub(crate) struct Pages(Range<usize>);
 
 impl Pages {
-    fn map(bytes: usize) -> io::Result<Self> {
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_POPULATE;
-        // SAFETY: the system picks the address, so no other mapping is replaced.
-        match unsafe { libc::mmap(null_mut(), bytes, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) } {
-            libc::MAP_FAILED => Err(io::Error::last_os_error()),
-            start => Ok(Self(start.expose_provenance()..start.addr() + bytes)),
-        }
+    fn map(bytes: usize, protection: Protection) -> Result<Self, Error> {
+        let bytes = bytes.max(1).checked_next_multiple_of(host::page_bytes()).unwrap_or(usize::MAX);
+        let start = host::map(bytes, protection).map_err(Error::resources)?;
+        Ok(Self(start..start + bytes))
     }
 
-    fn make_executable(&self) -> io::Result<()> {
-        let start = with_exposed_provenance_mut(self.0.start);
-        // SAFETY: the pages are ours. An x86 keeps its instruction caches in step without being told.
-        let status = unsafe { libc::mprotect(start, self.0.len(), libc::PROT_READ | libc::PROT_EXEC) };
-        if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+    pub(crate) fn addresses(&self) -> Range<usize> {
+        self.0.clone()
     }
 }
 
 impl Drop for Pages {
     fn drop(&mut self) {
         if !self.0.is_empty() {
-            // SAFETY: the pages are ours, and the module that used them is being freed.
-            unsafe { libc::munmap(with_exposed_provenance_mut(self.0.start), self.0.len()) };
+            // SAFETY: the pages are ours, and what used them is being freed.
+            unsafe { host::unmap(self.addresses()) };
         }
     }
 }
 
-/// The pages that one back end has not yet given to a module.
-#[derive(Clone, Default)]
-pub(crate) struct Reserve(Arc<Mutex<Pages>>);
+/// Pages that can be written, and that no code has yet been given.
+#[derive(Default)]
+pub(crate) struct WritablePages(Pages);
 
-impl Reserve {
-    fn take(&self, bytes: usize) -> io::Result<Pages> {
-        let (mut spare, bytes) =
-            (self.0.lock().unwrap_or_else(PoisonError::into_inner), bytes.next_multiple_of(PAGE_BYTES));
+impl WritablePages {
+    /// Splits off enough for `bytes`, which are all zero.
+    pub(crate) fn take(&mut self, bytes: usize) -> Result<Self, Error> {
+        let (Self(spare), bytes) = (self, bytes.max(1).next_multiple_of(host::page_bytes()));
         if spare.0.len() < bytes {
-            *spare = Pages::map(bytes.max(BATCH_BYTES))?;
+            *spare = Pages::map(bytes.max(BATCH_BYTES), Protection::Write)?;
         }
         spare.0.start += bytes;
-        Ok(Pages(spare.0.start - bytes..spare.0.start))
+        Ok(Self(Pages(spare.0.start - bytes..spare.0.start)))
     }
 
-    /// The memory of a new module.
-    pub(crate) fn provider(&self) -> Box<dyn JITMemoryProvider + Send> {
-        Box::new(Provider {
-            reserve: self.clone(),
-            code: Vec::new(),
-            free: 0..0,
-            data: SystemMemoryProvider::new(),
-        })
+    /// It must have been [taken](Self::take).
+    pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
+        // SAFETY: the pages are ours, and mapped for writing.
+        unsafe { std::slice::from_raw_parts_mut(with_exposed_provenance_mut(self.0.0.start), self.0.0.len()) }
+    }
+
+    pub(crate) fn into_executable(self) -> Result<Pages, Error> {
+        // SAFETY: the pages are ours, and the one way to write them is given up.
+        unsafe { host::protect(self.0.addresses(), Protection::Execute) }.map_err(Error::resources)?;
+        Ok(self.0)
     }
 }
 
-struct Provider {
-    reserve: Reserve,
-    code: Vec<Pages>,
-    /// What is left of the last pages of code.
-    free: Range<usize>,
-    data: SystemMemoryProvider,
+/// Addresses for a guest's memory, which never moves as it grows.
+///
+/// An access that [may trap](gmir_ir::MemOperand::trapping) does so beyond the part that has been opened. So a guest whose
+/// every address lies in the reservation needs no other bounds check.
+#[derive(Debug)]
+pub struct Reservation {
+    pages: Pages,
+    open_bytes: usize,
 }
 
-impl JITMemoryProvider for Provider {
-    fn allocate(&mut self, size: usize, align: u64, kind: JITMemoryKind) -> io::Result<*mut u8> {
-        if !matches!(kind, JITMemoryKind::Executable) {
-            return self.data.allocate(size, align, kind);
-        }
-        let mut start = self.free.start.next_multiple_of(align as usize);
-        if start + size > self.free.end {
-            self.free = self.code.push_mut(self.reserve.take(size)?).0.clone();
-            start = self.free.start;
-        }
-        self.free.start = start + size;
-        Ok(with_exposed_provenance_mut(start))
+impl Reservation {
+    /// Reserves at least `bytes`, of which none is open. That takes addresses, and no memory.
+    pub fn new(bytes: usize) -> Result<Self, Error> {
+        Ok(Self { pages: Pages::map(bytes, Protection::Nothing)?, open_bytes: 0 })
     }
 
-    fn finalize(&mut self, branch_protection: BranchProtection) -> ModuleResult<()> {
-        self.free = 0..0;
-        self.code
-            .iter()
-            .try_for_each(Pages::make_executable)
-            .map_err(|err| ModuleError::Allocation { err })?;
-        self.data.finalize(branch_protection)
+    /// The first byte.
+    pub fn as_ptr(&self) -> *mut u8 {
+        with_exposed_provenance_mut(self.pages.0.start)
     }
 
-    unsafe fn free_memory(&mut self) {
-        self.code.clear();
-        // SAFETY: the caller promises for the data what it does for the code.
-        unsafe { self.data.free_memory() }
+    /// Lets the first `bytes` be read and written, and the rest of their last page. Those that are new hold zeros.
+    pub fn open(&mut self, bytes: usize) -> Result<(), Error> {
+        if bytes > self.pages.0.len() {
+            return Err(Error::Resources(format!("{bytes} bytes are more than were reserved")));
+        }
+        let (start, bytes) =
+            (self.pages.0.start, bytes.next_multiple_of(host::page_bytes()).max(self.open_bytes));
+        // SAFETY: the pages are ours, and have allowed nothing so far.
+        unsafe { host::protect(start + self.open_bytes..start + bytes, Protection::Write) }
+            .map_err(Error::resources)?;
+        self.open_bytes = bytes;
+        Ok(())
     }
 }

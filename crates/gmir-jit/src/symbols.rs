@@ -1,6 +1,6 @@
 //! The names that a module uses and does not define.
 
-use crate::{FunctionPointer, abi};
+use crate::{Error, FunctionPointer, abi};
 use gmir_ir::{Signature, SymbolKind};
 use hashbrown::HashMap;
 use libloading::Library;
@@ -24,10 +24,10 @@ fn library_address(name: &str) -> Option<usize> {
 
 /// What a name stands for.
 #[derive(Clone, Debug)]
-pub(crate) struct Binding {
-    pub(crate) address: usize,
+struct Binding {
+    address: usize,
     /// In the types that are really passed.
-    pub(crate) signature: Option<Signature>,
+    signature: Option<Signature>,
 }
 
 /// Host functions and data, by name.
@@ -66,11 +66,18 @@ impl Symbols {
         self
     }
 
-    pub(crate) fn binding(&self, name: &str) -> Option<&Binding> {
-        self.bindings.get(name)
-    }
-
-    pub(crate) fn library_address(&self, name: &str, kind: SymbolKind) -> Option<usize> {
-        (self.is_open || kind == SymbolKind::External).then(|| library_address(name)).flatten()
+    /// The address of what `user` calls `symbol`, and its signature if that is known.
+    pub(crate) fn resolve(
+        &self,
+        user: &str,
+        symbol: &str,
+        kind: SymbolKind,
+    ) -> Result<(usize, Option<&Signature>), Error> {
+        let in_library =
+            || (self.is_open || kind == SymbolKind::External).then(|| library_address(symbol))?;
+        let bound = self.bindings.get(symbol).map(|bound| (bound.address, bound.signature.as_ref()));
+        bound
+            .or_else(|| Some((in_library()?, None)))
+            .ok_or_else(|| Error::UnknownSymbol { user: user.into(), symbol: symbol.into() })
     }
 }

@@ -12,9 +12,10 @@ use gmir_ir::{DataModel, Function, Inst, Int, Llt, Opcode};
 use gmir_legalize::LegalityTable;
 use gmir_legalize::validate::Validator;
 use gmir_targets::Target;
+use std::env::consts::{ARCH, OS};
 
 bitflags::bitflags! {
-    /// The optional parts of x86-64 that Cranelift can use. The default is all that the host has.
+    /// The optional parts of x86-64 that Cranelift can use. The default is all that the host has, and on AArch64 none.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Features: u64 {
         /// Shuffling bytes.
@@ -68,6 +69,11 @@ const SETTINGS: [(Features, &[&str]); 11] = [
 ];
 
 impl Features {
+    /// Whether the machine can do what these `others` add to an x86. Every AArch64 can.
+    pub(crate) fn allow(self, others: Self) -> bool {
+        cfg!(target_arch = "aarch64") || self.contains(others)
+    }
+
     /// Those that Cranelift will use on `isa`.
     fn of(isa: &OwnedTargetIsa) -> Self {
         let flags = isa.isa_flags();
@@ -98,14 +104,15 @@ fn host_isa(allowed: Features, allocator: RegisterAllocator) -> Result<OwnedTarg
     fn refusal(reason: impl ToString) -> Error {
         Error::Host(reason.to_string())
     }
-    if !cfg!(all(target_arch = "x86_64", unix)) {
-        return Err(refusal("it needs x86-64 and the System V calling convention"));
+    if !crate::host::IS_SUPPORTED {
+        return Err(refusal(format_args!("it needs Linux on x86-64 or AArch64, and this is {OS} on {ARCH}")));
     }
     let mut flags = settings::builder();
     for (name, value) in [
         ("opt_level", "none"),
-        ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
-        ("unwind_info", "false"),
+        ("enable_verifier", "false"),
+        // Profilers follow them, and tail calls need them.
+        ("preserve_frame_pointers", "true"),
         (
             "regalloc_algorithm",
             if allocator == RegisterAllocator::SinglePass { "single_pass" } else { "backtracking" },
@@ -120,7 +127,8 @@ fn host_isa(allowed: Features, allocator: RegisterAllocator) -> Result<OwnedTarg
         flags.set(name, value).map_err(refusal)?;
     }
     let mut isa = cranelift_native::builder().map_err(refusal)?;
-    for name in SETTINGS.iter().filter(|&&(feature, _)| !allowed.contains(feature)).flat_map(|row| row.1) {
+    let is_forbidden = |feature| cfg!(target_arch = "x86_64") && !allowed.contains(feature);
+    for name in SETTINGS.iter().filter(|row| is_forbidden(row.0)).flat_map(|row| row.1) {
         isa.set(name, "false").map_err(refusal)?;
     }
     isa.finish(settings::Flags::new(flags)).map_err(refusal)
@@ -212,7 +220,7 @@ impl Profitability for Cranelift {
             G_ROTL | G_ROTR => table::INTEGERS.contains(&ty),
             G_FSHL | G_FSHR | G_UBFX | G_SBFX => false,
             G_UMULH | G_SMULH => ty.is_scalar() && matches!(ty.bits(), 32 | 64 | 128),
-            G_CTPOP => self.features.contains(Features::POPCNT),
+            G_CTPOP => self.features.allow(Features::POPCNT),
             G_FMA => table::has_fma(self.features) && matches!(ty.element_bits(), 32 | 64),
             _ => true,
         }

@@ -14,7 +14,7 @@ use crate::{CallingConvention, Expander, Expansion, LegalityTable, LegalizeError
 use crate::{bitcast, elements, libcall, lower, narrow, widen};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use gmir_ir::opcodes::{G_PHI, G_VSCALE, TARGET};
+use gmir_ir::opcodes::{G_FCANONICALIZE, G_PHI, G_STORE, G_VSCALE, TARGET};
 use gmir_ir::{Block, EntityRef, Function, InsertPoint, Inst, Llt, Opcode, OpcodeInfo, Reg};
 use gmir_llvm::x87::is_x87;
 
@@ -331,7 +331,17 @@ impl Run<'_> {
         let mut x = Expander::new(self.function, inst, &mut folder, self.convention, self.scratch, step);
         let op = x.operation(inst);
         self.origin.get_or_insert((op.opcode, op.types));
-        let outcome = expand(&mut x, &op, step).and_then(|replacement| x.commit(&op, replacement));
+        let outcome = expand(&mut x, &op, step).and_then(|mut replacement| {
+            // Expansions and libraries are free to hand a signalling NaN on.
+            if x.function().settings().quiets_nans
+                && matches!(step, Step::Lower | Step::Libcall | Step::Custom(_))
+                && op.info.is_float_arithmetic()
+                && op.opcode != G_FCANONICALIZE
+            {
+                x.quiet_results(&op, &mut replacement);
+            }
+            x.commit(&op, replacement)
+        });
         match outcome {
             Ok(outcome) => self.enqueue(Item { depth: depth + 1, ..item }, &op.inputs, first_new, outcome),
             Err(_) => self.discard_step(inst, first_new),
@@ -434,6 +444,11 @@ fn expand(x: &mut Expander<'_>, op: &Operation, step: Step) -> Expansion {
         // No scalar is as wide as the longest vectors.
         Step::Bitcast(0, ty) if !ty.is_valid() && op.ty().is_vector() => lower::lower(x, op),
         _ if !step.fits(&Query::new(op.opcode, op.types)) => x.inapplicable(),
+        Step::Custom(_) | Step::NarrowScalar(..) | Step::FewerElements(..) | Step::Lower
+            if op.opcode == G_STORE && x.access(op).trap.is_some() && x.access(op).ty.bytes() > 1 =>
+        {
+            lower::probe_store(x, op)
+        }
         Step::Custom(custom) => (custom.expand)(x, op),
         _ if op.types.iter().any(|&ty| x.table().is_special_pointer(ty)) && x.convention().is_ok() => {
             Err(Refusal::OutOfScope("pointers into special address spaces"))

@@ -276,6 +276,15 @@ impl<'a> Expander<'a> {
         self.function().misuse().map_or(Ok(()), |misuse| Err(Refusal::IllTyped(misuse.into())))
     }
 
+    #[cold]
+    pub(crate) fn quiet_results(&mut self, op: &Operation, replacement: &mut Replacement) {
+        for (position, result) in replacement.results.iter_mut().enumerate() {
+            if op.info.result_type_index(position) == Some(0) {
+                *result = self.fcanonicalize(*result);
+            }
+        }
+    }
+
     /// Puts `replacement` in the place of `op`.
     #[inline]
     pub(crate) fn commit(&mut self, op: &Operation, replacement: Replacement) -> Result<Outcome, Refusal> {

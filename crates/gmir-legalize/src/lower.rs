@@ -7,6 +7,7 @@ mod arithmetic;
 mod atomic;
 mod bit_counts;
 mod bits;
+mod checks;
 mod comparison;
 mod division;
 mod float;
@@ -20,6 +21,7 @@ mod variadic;
 mod vector;
 
 pub(crate) use atomic::is_atomic;
+pub(crate) use checks::probe_store;
 pub(crate) use vector::{reduce_in_pieces, reduction_step};
 
 use crate::expander::Sign::{Signed, Unsigned};
@@ -87,6 +89,7 @@ pub(crate) fn lower(x: &mut Expander<'_>, op: &Operation) -> Expansion {
         G_INSERT_VECTOR_ELT => vector::insert_lane(x, op),
         G_EXTRACT_SUBVECTOR | G_INSERT_SUBVECTOR => vector::subvector(x, op),
         G_SHUFFLE_VECTOR => vector::shuffle(x, op),
+        G_SWIZZLE => vector::swizzle(x, op),
         G_STEP_VECTOR => vector::steps(x, op),
         G_VECTOR_COMPRESS => vector::compress(x, op),
         opcode if let Some(combine) = reduction_step(opcode) => reduce_in_pieces(x, op, combine, 1),
@@ -102,6 +105,10 @@ pub(crate) fn lower(x: &mut Expander<'_>, op: &Operation) -> Expansion {
         G_INTRINSIC | G_INTRINSIC_W_SIDE_EFFECTS => intrinsic::lower(x, op),
         opcode if is_atomic(opcode) => atomic::lower(x, op),
 
+        G_TRAP_IF => checks::guard(x, op),
+        G_CHECKED_SDIV | G_CHECKED_UDIV | G_CHECKED_SREM | G_CHECKED_UREM => checks::division(x, op),
+        G_CHECKED_FPTOSI => checks::conversion(x, op, Signed),
+        G_CHECKED_FPTOUI => checks::conversion(x, op, Unsigned),
         G_UBSANTRAP => {
             x.trap();
             Ok(Replacement::nothing())

@@ -313,6 +313,19 @@ impl OpcodeInfo {
             && !matches!(self.opcode, G_FCONSTANT | G_FNEG | G_FABS | G_FCOPYSIGN | G_IS_FPCLASS)
     }
 
+    /// Whether it makes a float from floats by arithmetic, which may turn a signalling NaN into a quiet one.
+    pub fn is_float_arithmetic(&self) -> bool {
+        let class = |index: &u8| self.classes[usize::from(*index)];
+        self.inputs.iter().map(class).any(|class| class == TypeClass::Float)
+            && self
+                .results
+                .first()
+                .map(class)
+                .is_some_and(|class| !matches!(class, TypeClass::Int | TypeClass::Bool))
+            && self.memory_operands == 0
+            && self.uses_float_environment()
+    }
+
     /// The type index of result `position`, unless its type is free.
     #[inline]
     pub fn result_type_index(&self, position: usize) -> Option<usize> {

@@ -138,6 +138,8 @@ type_rules! {
         |found, types| types.iter().all(|ty| !ty.is_valid() || ty.lanes() == types[0].lanes());
     no_vectors "the operand must not be a vector"
         |found, [ty, ..]| !ty.is_vector();
+    only_scalars "no operand may be a vector"
+        |found, types| types.iter().all(|ty| !ty.is_vector());
     per_lane_or_whole "the controlling operand must be a scalar, or have as many lanes as the result"
         |found, [result, control, _]| !control.is_vector() || control.lanes() == result.lanes();
     widens "the result must be wider than the input, with as many lanes"

@@ -35,6 +35,7 @@ keys! {
     Name "name",
     Format "gmirFormat",
     Signature "signature",
+    QuietNans "quietNaNs",
     Legalized "legalized",
     RegBankSelected "regBankSelected",
     Selected "selected",

@@ -17,7 +17,7 @@ use crate::span::Span;
 use crate::yaml::{self, Entry};
 use crate::{Document, MirFile, Origin};
 use cursor::Cursor;
-use gmir_ir::opcodes::{G_PARAMS, G_RETURN};
+use gmir_ir::opcodes::{G_PARAMS, G_RETURN, G_TAIL_CALL};
 use gmir_ir::{Attr, Block, DataModel, Flags, Function, MemOperand, OpcodeInfo, Reg, Signature};
 use gmir_llvm::Module;
 use hashbrown::HashMap;
@@ -155,6 +155,7 @@ impl Reader {
         function.set_name(name);
         function.set_data_model(module.data_model(self.data_model));
         function.settings_mut().clone_from(module.settings(name));
+        function.settings_mut().quiets_nans = origin.keys.is_set(Key::QuietNans)?;
         function.set_legalized(origin.keys.is_set(Key::Legalized)?);
         self.custom_opcodes.iter().for_each(|info| function.declare_opcode(info));
         self.scratch.registers.reset(body);
@@ -219,11 +220,19 @@ impl Parser<'_, '_> {
         let Some(entry) = function.entry().filter(|_| function.signature().is_none()) else { return Ok(()) };
         let has_params = function.first_inst(entry).is_some_and(|first| function.opcode(first) == G_PARAMS);
         let mut ends = function.blocks().filter_map(|block| function.last_inst(block));
-        let returned = ends.find(|&last| function.opcode(last) == G_RETURN).map(|last| function.inputs(last));
+        let exit = ends.find(|&last| matches!(function.opcode(last), G_RETURN | G_TAIL_CALL));
         drop(ends);
-        if has_params || returned.is_some() {
+        if has_params || exit.is_some() {
             let types = |regs| <[Reg]>::iter(regs).map(|&reg| function.ty(reg));
-            let signature = Signature::new(types(function.params()), types(returned.unwrap_or_default()));
+            let params = types(function.params());
+            let signature = match exit.map(|exit| function[exit].attr()) {
+                Some(Attr::Call(call)) => {
+                    let callee = &function[call].signature;
+                    Signature::new(params, callee.results().iter().copied())
+                        .for_tail_calls(callee.is_for_tail_calls())
+                }
+                _ => Signature::new(params, types(exit.map_or(&[], |exit| function.inputs(exit)))),
+            };
             function.set_signature(Some(signature));
             if !has_params {
                 function.insert(function.after_phis(entry), G_PARAMS, Flags::empty(), Attr::None, &[], &[]);

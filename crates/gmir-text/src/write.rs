@@ -98,6 +98,9 @@ impl Writer<'_> {
         match key {
             Key::Name => self.value(key, Scalar(function.name())),
             Key::Signature => function.signature().map_or(Ok(()), |signature| self.value(key, signature)),
+            Key::QuietNans if function.settings().quiets_nans != claims(key) => {
+                self.value(key, function.settings().quiets_nans)
+            }
             Key::Legalized if function.is_legalized() != claims(key) => {
                 self.value(key, function.is_legalized())
             }

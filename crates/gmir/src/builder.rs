@@ -1,5 +1,5 @@
 //! [`MachineIRBuilder`], which has a typed method for each opcode, and what its methods take.
 
 pub use gmir_builder::{
-    BuildOptimizer, ConstantFolder, IntoSymbol, MachineIRBuilder, Operand, Regs, Request,
+    BuildOptimizer, ConstantFolder, IntoSymbol, MachineIRBuilder, Operand, Regs, Request, Variable,
 };

@@ -24,7 +24,8 @@ use gmir_jit::Backend;
 
 pub use gmir_jit::{
     Callable, Code, CompiledFunction, Cranelift, Data, DynamicCallable, Error, Features, FunctionPointer,
-    NativeResult, NativeValue, RegisterAllocator, Symbols, adopt_llvm_form, exit_on_fault,
+    Module, NativeResult, NativeValue, RegisterAllocator, Reservation, Symbols, Tools, Trap, TrapCause,
+    adopt_llvm_form, catch_traps, exit_on_fault,
 };
 
 impl From<crate::Error> for Error {
@@ -87,6 +88,12 @@ impl Jit {
         self
     }
 
+    /// Says who is told of the code, in place of the unwinder alone.
+    pub fn with_tools(mut self, tools: Tools) -> Self {
+        self.backend.set_tools(tools);
+        self
+    }
+
     /// What runs before Cranelift does.
     pub fn pipeline_mut(&mut self) -> &mut Pipeline {
         &mut self.pipeline
@@ -110,6 +117,19 @@ impl Jit {
         adopt_llvm_form(functions)?;
         functions.iter_mut().try_for_each(|function| self.run_passes(function))?;
         self.backend.compile(functions, data)
+    }
+
+    /// Compiles one function of `module`, which is declared if it has not been. The function may then be reused.
+    ///
+    /// Each thread may define functions of one module with a JIT of its own.
+    pub fn define(&mut self, module: &Module, function: &mut Function) -> Result<(), Error> {
+        self.run_passes(function)?;
+        self.backend.define(module, function)
+    }
+
+    /// Makes all that has been defined in `module` since its last link ready to call. It takes at least a page.
+    pub fn link(&mut self, module: &Module) -> Result<Code, Error> {
+        self.backend.link(module)
     }
 
     fn run_passes(&mut self, function: &mut Function) -> Result<(), crate::Error> {

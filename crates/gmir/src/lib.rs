@@ -50,7 +50,7 @@ pub mod targets;
 #[cfg(feature = "text")]
 pub mod text;
 
-pub use builder::MachineIRBuilder;
+pub use builder::{MachineIRBuilder, Variable};
 pub use combine::{CombinerHelper, Rule, RuleSet};
 pub use gmir_combine::{Culprit, rules};
 pub use ir::{

@@ -31,7 +31,12 @@ pub(super) fn compare(before: &Run, after: &Run) -> Option<Difference> {
     let mut comparison = Comparison { found: None, can_be_certain: !before.engine.was_steered.get() };
     let ends = match (&before.outcome, &after.outcome) {
         (Ok(old), Ok(new)) => Some((old, new)),
-        (Err(_), Err(Stop { reason: Reason::Trap, .. })) => None,
+        (Err(old), Err(Stop { reason: Reason::Trap, trap_code, .. })) => {
+            if let Some((was, is)) = old.trap_code.zip(*trap_code).filter(|(was, is)| was != is) {
+                comparison.note(true, || format!("it traps with code {is}, and the original with {was}"));
+            }
+            None
+        }
         (Err(_), Ok(_)) => {
             comparison.note(true, || "it returns, and the original traps".into());
             return comparison.found;
@@ -46,8 +51,12 @@ pub(super) fn compare(before: &Run, after: &Run) -> Option<Difference> {
     comparison.calls(&before.engine.events.borrow(), &after.engine.events.borrow());
     if let Some((old, new)) = ends {
         comparison.results((before.engine, old), (after.engine, new));
-        comparison.memory_use(before.engine, after.engine);
     }
+    comparison.memory_use(
+        before.engine,
+        after.engine,
+        if ends.is_some() { "on return" } else { "at the trap" },
+    );
     comparison.found
 }
 
@@ -137,12 +146,12 @@ impl Comparison {
         }
     }
 
-    fn memory_use(&mut self, before: &Concrete, after: &Concrete) {
+    fn memory_use(&mut self, before: &Concrete, after: &Concrete, when: &str) {
         let (was, is) = (before.memory.borrow(), after.memory.borrow());
         if was.footprint.is_empty() && is.footprint.is_empty() {
             return;
         }
-        self.memory(&was.changes(&[]), &is.changes(&[]), "on return");
+        self.memory(&was.changes(&[]), &is.changes(&[]), when);
         let mut risked = is
             .footprint
             .iter()

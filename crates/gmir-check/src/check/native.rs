@@ -6,7 +6,7 @@ use crate::concrete::{Concrete, Memory, Tracked};
 use crate::interface::Interface;
 use crate::interpreter::import;
 use crate::machine::{Exit, Machine, Object, Surroundings};
-use crate::{Generator, Program, Stop, Value};
+use crate::{Generator, Program, Reason, Stop, Value};
 use fastrand::Rng;
 use gmir_ir::Int;
 
@@ -20,18 +20,19 @@ impl Checker {
     /// Checks that `call` does what the [generated](Generator) function `name` allows, to results and memory.
     ///
     /// `call` gets and gives one integer for each value, with the first lane lowest. Its pointers are real
-    /// addresses. It is called only where the function returns, and takes a way that no open bit decides.
+    /// addresses. A trap is an error, with its code if it has one. It is called only where the function returns or traps,
+    /// and takes a way that no open bit decides.
     pub fn check_native(
         &mut self,
         program: &Program,
         name: &str,
-        mut call: impl FnMut(&[Int]) -> Vec<Int>,
+        mut call: impl FnMut(&[Int]) -> Result<Vec<Int>, Option<u32>>,
     ) -> Result<Verdict, Stop> {
         let code =
             program.code(name).unwrap_or_else(|| Err(Stop::bad_call(name, "there is no such function")))?;
         let (seed, mut buffers) = (self.generated.unwrap_or(0), Buffers([0; _]));
         let mapped = [Object::new(buffers.0.as_mut_ptr().expose_provenance() as u64, buffers.0.len() as u64)];
-        let surroundings = Surroundings { program, mapped: &mapped, is_open: false };
+        let surroundings = Surroundings { program, mapped: &mapped, is_open: false, has_all_memory: true };
         let pair =
             Pair { before: code, after: code, interface: Interface::of(&[code.function]), surroundings };
         let mut inputs = Inputs::new(&pair, self.effort, Some(seed)).with_buffers_at(mapped[0].start);
@@ -44,18 +45,22 @@ impl Checker {
             engine.memory.get_mut().initial.extend((mapped[0].start..).zip(buffers.0));
             let imported = import(&engine, &pair.interface, &arguments);
             let exit = Machine::new(&engine, surroundings, code).run(&pair.interface, imported, STEP_LIMIT);
-            let Some(exit) = exit.ok().filter(|_| !engine.was_steered.get()) else {
+            if engine.was_steered.get() || exit.as_ref().is_err_and(|stop| stop.reason != Reason::Trap) {
                 testing.skipped += 1;
                 continue;
-            };
+            }
 
             let typed = arguments.iter().zip(&pair.interface.params);
             let packed: Vec<_> = typed.map(|(value, param)| packed(value, param.ty.element_bits())).collect();
             let start = buffers.0.as_mut_ptr().expose_provenance() as u64;
-            let results = call(&packed);
-            if let Some(difference) =
-                wrong_result(&engine, &exit, &results).or_else(|| wrong_byte(&engine, start, &buffers.0))
-            {
+            let wrong_end = match (&exit, call(&packed)) {
+                (Ok(exit), Ok(results)) => wrong_result(&engine, exit, &results),
+                (Err(stop), Err(code)) if stop.trap_code == code => None,
+                (Ok(_), Err(_)) => Some("it traps, and the original returns".into()),
+                (Err(stop), Ok(_)) => Some(format!("it returns, and {stop}")),
+                (Err(stop), Err(code)) => Some(format!("it traps with {code:?}, and {stop}")),
+            };
+            if let Some(difference) = wrong_end.or_else(|| wrong_byte(&engine, start, &buffers.0)) {
                 return Ok(Verdict::Refuted(Box::new(Counterexample {
                     arguments,
                     world: None,

@@ -8,7 +8,7 @@ use super::{Pair, Verdict, alike};
 use crate::code::Code;
 use crate::concrete::Choices;
 use crate::engine::{AddressMap, Lanes};
-use crate::machine::{Exit, Machine};
+use crate::machine::{Exit, Machine, Traps};
 use crate::solver::Answer;
 use crate::symbolic::choices::Guessed;
 use crate::symbolic::{Graph, Node, Symbolic, smt};
@@ -35,7 +35,12 @@ pub(super) fn prove(pair: &Pair, tester: &mut Tester, solver: &mut Solver) -> Re
     ) {
         Ok(exit) => Ok(exit),
         Err(stop) => match stop.reason {
-            Reason::Trap => Ok(Exit { results: Default::default(), trapped: Term::TRUE }),
+            Reason::Trap => {
+                let code = stop
+                    .trap_code
+                    .map(|code| (Term::TRUE, graph.constant(Int::from_u128(u32::BITS, code.into()))));
+                Ok(Exit { results: Default::default(), traps: Traps { any: Term::TRUE, code } })
+            }
             Reason::Unsupported(why) => Err(why),
             reason => Err(reason.to_string()),
         },
@@ -84,7 +89,7 @@ fn fault<'g>(
 ) -> Bits<'g> {
     let bits = |term| Bits::new(graph, term);
     let same_places = old.results.iter().map(|(at, _)| at).eq(new.results.iter().map(|(at, _)| at));
-    let mut differs = bits(Term::from_bool(!same_places)) | bits(before.memory_differs(after));
+    let mut differs = bits(Term::from_bool(!same_places));
     for ((_, was), (_, is)) in old.results.iter().zip(&new.results) {
         let (was, is) = (alike(graph, was, is), alike(graph, is, was));
         differs = differs | bits(Term::from_bool(was.len() != is.len()));
@@ -97,9 +102,14 @@ fn fault<'g>(
             differs = differs | !bits(was.poison) & is_wrong;
         }
     }
-    let (was_trapped, is_trapped) = (bits(old.trapped), bits(new.trapped));
+    let other_code =
+        old.traps.code.zip(new.traps.code).map_or(bits(Term::FALSE), |((had, was), (has, is))| {
+            bits(had) & bits(has) & bits(was).differs(bits(is))
+        });
+    let (was_trapped, is_trapped) = (bits(old.traps.any), bits(new.traps.any));
+    let ends_otherwise = was_trapped.select(!is_trapped | other_code, is_trapped | differs);
     !bits(before.undefined())
-        & (bits(after.undefined()) | was_trapped.select(!is_trapped, is_trapped | differs))
+        & (bits(after.undefined()) | ends_otherwise | bits(before.memory_differs(after)))
 }
 
 /// The arguments, the memory and the rewritten function's choices in the solver's last answer.

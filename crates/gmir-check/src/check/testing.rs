@@ -105,7 +105,10 @@ impl<'a> Tester<'a> {
                 Finding::Differed(difference) if difference.is_certain => {
                     return Ok(Verdict::Refuted(self.refutation(arguments, world, difference)));
                 }
-                Finding::Differed(_) | Finding::Rounded => testing.left_open += 1,
+                finding @ (Finding::Differed(_) | Finding::Rounded) => {
+                    testing.left_open += 1;
+                    testing.rounded += u32::from(matches!(finding, Finding::Rounded));
+                }
                 Finding::Skipped(stop) => {
                     log::debug!("an input is skipped {stop}");
                     testing.skipped += 1;

@@ -107,7 +107,7 @@ impl Memory {
         Int::from_le_bytes(width, &words.flat_map(u64::to_le_bytes).collect::<Vec<_>>())
     }
 
-    fn unwritten(&self, address: u64) -> u8 {
+    pub(super) fn unwritten(&self, address: u64) -> u8 {
         let is_fixed = self.epoch == 0 || self.history.get(&address).is_some_and(|byte| byte.is_invariant);
         let listed = self.initial.get(&address).copied().filter(|_| is_fixed);
         let epoch = if is_fixed { 0 } else { self.epoch };

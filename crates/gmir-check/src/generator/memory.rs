@@ -2,7 +2,8 @@
 
 use super::Generator;
 use super::composer::Composer;
-use gmir_ir::llt::S8;
+use crate::machine::ALWAYS_MISSING;
+use gmir_ir::llt::{S1, S8};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Llt, MemFlags, MemOperand, Opcode, Reg};
 
@@ -131,6 +132,11 @@ impl Composer<'_> {
             return false;
         }
         let area = self.guard_pointer(&mut inputs[usize::from(opcode == G_STORE)], size, &mut accesses[0]);
+        if accesses[0].trap.is_some() && area != Area::Stack && self.one_in(3) {
+            let (ty, pointer) = (self.pointer_type(), &mut inputs[usize::from(opcode == G_STORE)]);
+            let (misses, nowhere) = (self.frozen_value(S1), self.b.constant(ty, ALWAYS_MISSING));
+            *pointer = self.b.select(ty, misses, nowhere, *pointer);
+        }
         if let [_, load] = accesses
             && self.guard_pointer(&mut inputs[1], size, load) == area
             && opcode != G_MEMMOVE

@@ -13,6 +13,20 @@ pub(super) fn is_shift(opcode: Opcode) -> bool {
     matches!(opcode, G_SHL | G_LSHR | G_ASHR | G_USHLSAT | G_SSHLSAT)
 }
 
+/// Whether `opcode` traps on some inputs, and is undefined on poison.
+pub(super) fn is_check(opcode: Opcode) -> bool {
+    matches!(
+        opcode,
+        G_TRAP_IF
+            | G_CHECKED_SDIV
+            | G_CHECKED_UDIV
+            | G_CHECKED_SREM
+            | G_CHECKED_UREM
+            | G_CHECKED_FPTOSI
+            | G_CHECKED_FPTOUI
+    )
+}
+
 /// The generator must not trust the combiner's own analysis, which is under test.
 fn is_never_poison(function: &Function, reg: Reg, depth: u32) -> bool {
     let Some(def) = function.def(reg).filter(|_| depth > 0) else { return false };

@@ -1,7 +1,7 @@
 //! Copies a fragment into the function that is being generated.
 
 use super::composer::Composer;
-use super::safety::is_shift;
+use super::safety::{is_check, is_shift};
 use crate::hazards::renew;
 use crate::machine::RELAXING;
 use gmir_builder::{Regs, Request};
@@ -205,6 +205,8 @@ impl Composer<'_> {
         }
         if info.has(Properties::PARTIAL) {
             self.guard_division(opcode, &mut inputs);
+        } else if is_check(opcode) {
+            inputs.iter_mut().for_each(|input| *input = self.frozen(*input));
         }
         let mut accesses = SmallVec::<[MemOperand; 2]>::from_slice(fragment.memory_operands(inst));
         accesses.iter_mut().for_each(|access| access.ty = self.own_type(access.ty));

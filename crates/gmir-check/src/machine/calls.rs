@@ -8,6 +8,7 @@ use crate::convention::{Location, Register};
 use crate::engine::{ExternalCall, Lanes};
 use crate::interface::Interface;
 use gmir_ir::domain::{Lane, Term};
+use gmir_ir::opcodes::G_TAIL_CALL;
 use gmir_ir::{AbiClass, CallData, Llt};
 use smallvec::smallvec;
 use std::mem;
@@ -75,14 +76,23 @@ impl<'a> Machine<'a> {
         {
             return Err(Reason::unsupported("the callee is in another form, or has another data model"));
         }
-        self.callers.push(mem::replace(&mut self.frame, Frame::new(code)));
+        // On formulas, other paths may still need the frame.
+        let Frame { position, guard, ref pending, ref returned, .. } = self.frame;
+        let is_last_path = guard == self.guard && pending.is_empty() && returned.is_none();
+        if is_last_path && self.frame.code.steps[position].info.opcode == G_TAIL_CALL {
+            self.free_frame();
+            self.lanes.truncate(self.frame.lanes);
+            self.frame = Frame::new(code);
+        } else {
+            self.callers.push(mem::replace(&mut self.frame, Frame::new(code)));
+        }
         self.enter_frame()
     }
 
     /// Goes back to the caller, or gives the results if there is none.
     pub(super) fn leave_frame(&mut self) -> Result<Option<Returned>> {
         let returned = self.frame.returned.take();
-        let goes_on = self.bits(self.frame.guard) & !self.bits(self.trapped);
+        let goes_on = self.bits(self.frame.guard) & !self.bits(self.traps.any);
         self.set_guard(goes_on.term());
         self.free_frame();
         let Some(caller) = self.callers.pop() else { return Ok(Some(returned.unwrap_or_default())) };
@@ -101,6 +111,7 @@ impl<'a> Machine<'a> {
         match &step.action {
             Action::Call(call) if call.is_tail => self.return_values(returned),
             Action::Call(_) => self.receive(returned),
+            _ if step.info.opcode == G_TAIL_CALL => self.return_values(returned),
             _ => {
                 step.results.iter().zip(returned).for_each(|(&reg, (_, value))| self.set(reg, &value));
                 Ok(())
@@ -183,6 +194,7 @@ impl<'a> Machine<'a> {
         let callee = self.callee(call.callee.map(|symbol| &function[function[symbol].name]), step)?;
         let inputs = &step.inputs[usize::from(call.callee.is_none())..];
         let arguments: Vec<Lanes> = inputs.iter().map(|&reg| self.get(reg)).collect();
+        let types = || call.signature.results().iter().map(|result| result.ty).collect::<Vec<_>>();
         let results = match callee {
             Callee::Function(code) => {
                 let types = |signature: &gmir_ir::Signature| {
@@ -199,10 +211,8 @@ impl<'a> Machine<'a> {
                 self.arguments = arguments;
                 return self.call_function(code);
             }
-            Callee::Library(libcall) => {
-                self.call_library_with_values(&libcall, &arguments, &step.result_types)?
-            }
-            Callee::External(name) => self.call_external(&name, &arguments, &step.result_types)?,
+            Callee::Library(libcall) => self.call_library_with_values(&libcall, &arguments, &types())?,
+            Callee::External(name) => self.call_external(&name, &arguments, &types())?,
         };
         self.resume(results.into_iter().map(|value| (None, value)).collect())
     }

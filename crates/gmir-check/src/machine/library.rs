@@ -110,7 +110,7 @@ impl<'a> Machine<'a> {
             Routine::SetEnvironment(part) => {
                 self.transfer_environment(part, args[0], false).map(|()| ZERO)?
             }
-            Routine::Abort => self.trap().map(|()| ZERO)?,
+            Routine::Abort => self.trap_if(self.bits(Term::TRUE), None).map(|()| ZERO)?,
             Routine::Nothing => ZERO,
         };
         Ok(result.map(|ty| self.resized(&[value], ty, Bits::zext_or_trunc)[0]))

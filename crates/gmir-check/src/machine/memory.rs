@@ -30,6 +30,11 @@ impl<'a> Machine<'a> {
     pub(super) fn use_memory(&mut self, step: &Step) -> Result {
         let function = self.frame.code.function;
         let accesses = step.inst.map_or(&[][..], |inst| function.memory_operands(inst));
+        if let ([access], [.., address]) = (accesses, step.inputs)
+            && access.trap.is_some()
+        {
+            self.trap_if(self.faults(self.pointer(*address), access)?, access.trap)?;
+        }
         let input = |position: usize| self.get(step.inputs[position]);
         let pointer = |position: usize| self.pointer(step.inputs[position]);
         match (step.info.opcode, accesses) {
@@ -73,30 +78,56 @@ impl<'a> Machine<'a> {
         Pointer(self.get(reg)[0], known.origin, known.predates_frame)
     }
 
-    /// Checks an access, records it, and gives its address.
-    fn reach(
+    /// The bytes that an access covers.
+    fn extent(
         &self,
         Pointer(pointer, origin, predates_frame): Pointer,
         size: u64,
         access: &MemOperand,
-    ) -> Result<Bits<'a>> {
+    ) -> Result<Reach<'a>> {
         let address =
             self.defined(pointer, "accesses memory through poison")?.zext_or_trunc(self.map.pointer_bits);
         if !(16..=64).contains(&self.map.pointer_bits) {
             return Err(Reason::unsupported("memory needs pointers of 16 to 64 bits"));
         }
-        let (writes, align) = (access.flags.contains(MemFlags::STORE), access.align().max(1));
-        let may_overhang = size <= align.min(GRANULE) && access.flags.contains(MemFlags::LOAD);
-        let reach = Reach { address, size, writes, may_overhang, origin, predates_frame };
-        let in_bounds = self.is_in_bounds(reach);
+        let may_overhang = size <= access.align().clamp(1, GRANULE) && access.flags.contains(MemFlags::LOAD);
+        Ok(Reach {
+            address,
+            size,
+            writes: access.flags.contains(MemFlags::STORE),
+            may_overhang,
+            origin,
+            predates_frame,
+        })
+    }
+
+    /// Whether an access that may trap does. To leave a stack object is undefined even so.
+    fn faults(&self, pointer: Pointer, access: &MemOperand) -> Result<Bits<'a>> {
+        let reach = self.extent(pointer, access.ty.bytes().into(), access)?;
+        Ok(match reach.origin {
+            Some(_) => reach.address.truth(false),
+            None if self.surroundings.is_open => self.is_missing(reach.address, reach.size, reach.writes),
+            None => !self.is_in_bounds(reach),
+        })
+    }
+
+    /// Checks an access, records it, and gives its address.
+    fn reach(&self, pointer: Pointer, size: u64, access: &MemOperand) -> Result<Bits<'a>> {
+        let reach @ Reach { address, writes, origin, .. } = self.extent(pointer, size, access)?;
+        let (align, is_open) = (access.align().max(1), self.surroundings.is_open && origin.is_none());
+        let cannot_fault = !writes && access.flags.contains(MemFlags::DEREFERENCEABLE);
+        let in_bounds = if is_open && cannot_fault { address.truth(true) } else { self.is_in_bounds(reach) };
         let is_too_large = address.truth(size.unbounded_shr(address.width()) != 0);
         self.forbid(!in_bounds | is_too_large, "accesses memory out of bounds, or writes a constant")?;
         // LLVM moves a load that cannot fault to where its object may be dead.
-        if writes || !access.flags.contains(MemFlags::DEREFERENCEABLE) {
+        if !cannot_fault {
             self.forbid(self.is_to_dead_object(reach), "accesses a stack object outside its lifetime")?;
         }
         self.forbid(!(address & i128::from(align - 1)).is(0), "the address is not aligned as promised")?;
-        if self.surroundings.is_open && origin.is_none() {
+        if is_open {
+            if self.frame.code.has_trapping_accesses && !cannot_fault {
+                self.forbid(self.is_missing(address, size, writes), "accesses memory that is not there")?;
+            }
             // A loop or a call may stand in for an atomic instruction, so its accesses are not counted.
             let flags =
                 if access.ordering.is_some() { access.flags - MemFlags::VOLATILE } else { access.flags };

@@ -129,6 +129,7 @@ impl<'f> Drawing<'f> {
             model.byte_order = if rng.u8(..4) == 0 { ByteOrder::Little } else { ByteOrder::Big };
         }
         drawing.function_mut().set_data_model(model);
+        drawing.function_mut().settings_mut().quiets_nans = rng.bool();
         drawing
     }
 
@@ -191,7 +192,10 @@ impl<'f> Drawing<'f> {
                 4
             }
         };
-        (meaningful | favoured).iter().filter(|&flag| self.has_flags && rng.u8(..8) < odds(flag)).collect()
+        (meaningful | favoured)
+            .iter()
+            .filter(|&flag| (self.has_flags || favoured.contains(flag)) && rng.u8(..8) < odds(flag))
+            .collect()
     }
 
     /// A value of which an analysis can learn something, or that the driver treats apart.

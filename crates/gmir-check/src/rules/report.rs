@@ -97,6 +97,7 @@ pub(super) fn describe(instance: &Function) -> String {
         (model.byte_order != usual.byte_order, "big-endian"),
         (model.scalar_booleans != usual.scalar_booleans, "a wide true is all ones"),
         (model.vector_booleans != usual.vector_booleans, "a wide true in a vector is one"),
+        (instance.settings().quiets_nans && super::has_floats(instance), "arithmetic makes NaNs quiet"),
     ];
     differences.iter().filter(|(differs, _)| *differs).for_each(|(_, note)| _ = writeln!(text, "; {note}"));
     text + &snapshot::write(instance)

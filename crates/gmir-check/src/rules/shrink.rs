@@ -59,7 +59,13 @@ fn simpler(instance: &Instance) -> impl Iterator<Item = Instance> {
         plainer.function.set_data_model(DataModel::default());
         plainer
     });
+    let usual_nans = function.settings().quiets_nans.then(|| {
+        let mut plainer = instance.clone();
+        plainer.function.settings_mut().quiets_nans = false;
+        plainer
+    });
     (usual_model.into_iter())
+        .chain(usual_nans)
         .chain(without_flags)
         .chain(moves.into_iter().map(|(inst, _, new)| instance.with_constant(inst, &new)))
         .chain(together)

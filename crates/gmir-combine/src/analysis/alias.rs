@@ -108,7 +108,7 @@ impl Address {
     }
 }
 
-/// Some bytes that an instruction reads or writes, neither as volatile nor atomically.
+/// Some bytes that an instruction reads or writes, neither as volatile nor atomically, and with no trap.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Access {
@@ -125,16 +125,27 @@ impl Access {
     pub const UNKNOWN_SIZE: u32 = u32::MAX;
 
     #[inline(always)]
-    pub(super) fn new(function: &Function, pointer: Reg, size: u32, operand: &MemOperand) -> Option<Self> {
-        if !operand.is_simple() {
+    fn new(function: &Function, pointer: Reg, size: u32, operand: &MemOperand) -> Option<Self> {
+        if operand.is_simple() { Some(Self::at(function, pointer, size, operand)) } else { None }
+    }
+
+    /// The bytes of `inst`, if it is a load or a store that would be plain but that it may trap.
+    pub(super) fn trapping(function: &Function, inst: Inst) -> Option<Self> {
+        let (&[.., pointer], [operand]) = (function.inputs(inst), function.memory_operands(inst)) else {
             return None;
-        }
-        Some(Self {
+        };
+        (operand.trap.is_some() && operand.is_unshared())
+            .then(|| Self::at(function, pointer, operand.ty.bytes(), operand))
+    }
+
+    #[inline(always)]
+    pub(super) fn at(function: &Function, pointer: Reg, size: u32, operand: &MemOperand) -> Self {
+        Self {
             address: Address::of(function, pointer),
             size,
             partitions: function.partitions(operand),
             is_invariant: operand.flags.contains(MemFlags::INVARIANT),
-        })
+        }
     }
 
     /// Whether instructions of this opcode are plain accesses, unless they are volatile or atomic.

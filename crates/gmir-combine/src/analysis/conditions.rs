@@ -1,16 +1,23 @@
-//! What the branches on the way to a block say of the values that they have tested.
+//! What the branches and guards on the way to a place say of the values that they have tested.
 //!
 //! The table holds the facts of one path down the dominator tree. A question about another block undoes the facts
 //! below the fork and adds those beyond it, so a sweep in dominator order adds each fact once.
 
-use super::range::{Bounds, Range};
+mod guards;
+mod implied;
+mod orderings;
+mod point;
+
+pub use point::Point;
+
+use super::range::Bounds;
 use super::stack_map::{Key, StackMap};
-use crate::CombinerHelper;
-use crate::oracle::Question;
 use alloc::vec::Vec;
 use core::cmp::Ordering::{Equal, Greater, Less};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Attr, Block, Constant, Dominators, EntityRef, Function, Inst, IntPredicate, Properties, Reg};
+use guards::Guards;
+use orderings::Orderings;
 
 /// The right side of a comparison. Equal constants need not be one register.
 #[derive(Clone, Copy)]
@@ -112,12 +119,29 @@ const NO_FACT: u32 = u32::MAX;
 const STEPS_PER_BLOCK: usize = 32;
 const STEPS_PER_FUNCTION: usize = 1 << 16;
 
+/// A block of the path.
+#[derive(Clone, Copy)]
+struct Stage {
+    block: Block,
+    /// How many facts come before its own.
+    first_fact: u32,
+    /// How many of its guards the path has passed.
+    passed_guards: u32,
+}
+
+/// Where a question is asked: before an instruction of a block or at its end, and perhaps on an edge from there.
+#[derive(Clone, Copy, Debug)]
+struct Place {
+    block: Block,
+    before: Option<Inst>,
+    leaving_for: Option<Block>,
+}
+
 #[derive(Default)]
 pub(super) struct Conditions {
-    /// The left sides of what the branches that have been visited test. Of other values nothing can be known.
+    /// The left sides of what the branches and guards that have been visited test. Of other values nothing can be known.
     tested: Vec<bool>,
-    /// The blocks of the path, each with the number of facts before its own.
-    path: Vec<(Block, u32)>,
+    path: Vec<Stage>,
     is_on_path: Vec<bool>,
     facts: StackMap<Fact>,
     /// For each register, the latest fact that compares it with a constant.
@@ -127,12 +151,15 @@ pub(super) struct Conditions {
     /// Room for the blocks that the path is about to gain.
     descent: Vec<Block>,
     steps_left: usize,
+    guards: Guards,
+    orderings: Orderings,
 }
 
 impl Conditions {
     pub(super) fn reset(&mut self, function: &Function) {
         self.forget_path();
         self.steps_left = STEPS_PER_FUNCTION + STEPS_PER_BLOCK * function.block_capacity();
+        self.orderings.reset();
         self.tested.clear();
         self.tested.resize(function.reg_capacity(), false);
     }
@@ -146,16 +173,29 @@ impl Conditions {
         while self.pop_block().is_some() {}
     }
 
-    /// Notes that a branch tests `condition`, and says whether one has tested the same value before.
+    /// Whether facts about other values may settle `comparison`. What comes in LLVM's form has been through its optimiser.
+    #[inline]
+    fn may_imply(function: &Function, comparison: Comparison) -> bool {
+        function.signature().is_some() && implied::Prover::can_decide(function, comparison)
+    }
+
+    /// Notes that a branch tests `condition`, and says whether earlier tests may have settled that.
     #[inline]
     pub(super) fn note_test(&mut self, function: &Function, condition: Reg) -> bool {
-        let Some(Comparison { lhs, .. }) = Comparison::of_condition(function, condition) else {
+        let Some(comparison @ Comparison { lhs, .. }) = Comparison::of_condition(function, condition) else {
             return false;
         };
         if self.tested.len() <= lhs.index() {
             self.tested.resize(function.reg_capacity(), false);
         }
-        core::mem::replace(&mut self.tested[lhs.index()], true)
+        core::mem::replace(&mut self.tested[lhs.index()], true) || Self::may_imply(function, comparison)
+    }
+
+    /// Takes account of a change to the addition `sum`.
+    #[inline]
+    pub(super) fn notice_sum(&mut self, function: &Function, sum: Inst) {
+        self.steps_left =
+            self.steps_left.saturating_sub(self.orderings.notice_change(function, sum) as usize);
     }
 
     /// Drops what rests on the way into `block`, or on its code.
@@ -168,14 +208,14 @@ impl Conditions {
 
     /// Drops what rests on the branches of `block`.
     #[inline]
-    pub(super) fn forget_beyond(&mut self, block: Block) {
-        while self.is_on_path(block) && self.path.last().is_some_and(|last| last.0 != block) {
+    fn forget_beyond(&mut self, block: Block) {
+        while self.is_on_path(block) && self.path.last().is_some_and(|last| last.block != block) {
             self.pop_block();
         }
     }
 
     fn pop_block(&mut self) -> Option<()> {
-        let (block, first_fact) = self.path.pop()?;
+        let Stage { block, first_fact, .. } = self.path.pop()?;
         self.is_on_path[block.index()] = false;
         self.undo_to(first_fact);
         Some(())
@@ -190,11 +230,24 @@ impl Conditions {
                 self.bounds[comparison.lhs.index()] = previous_bound;
                 self.ranges.pop_if(|_| previous_bound != NO_FACT);
             }
+            self.guards.undo(self.facts.len());
+            self.orderings.undo(self.facts.len());
         }
     }
 
+    /// Makes the table hold the facts at `place`, and says how many of them are not about its edge.
+    fn go_to(&mut self, function: &Function, dominators: &Dominators, place: Place) -> u32 {
+        if self.path.last().is_none_or(|last| last.block != place.block) {
+            self.descend_to(function, dominators, place.block);
+        }
+        self.pass_guards(function, place.before);
+        let count = self.facts.len();
+        place.leaving_for.and_then(|to| self.add_edge(function, place.block, to));
+        count
+    }
+
     /// Makes the path end in `block`.
-    fn go_to(&mut self, function: &Function, dominators: &Dominators, block: Block) {
+    fn descend_to(&mut self, function: &Function, dominators: &Dominators, block: Block) {
         if self.is_on_path.len() < function.block_capacity() {
             self.is_on_path.resize(function.block_capacity(), false);
         }
@@ -208,12 +261,17 @@ impl Conditions {
             None => self.forget_path(),
         }
         // Control may have been given a way round a block since the dominators were computed.
-        if let Some(&(_, first_fact)) = self.path.last().filter(|last| !dominators.dominates(last.0, block)) {
+        if let Some(last) = self.path.last_mut().filter(|last| !dominators.dominates(last.block, block)) {
+            let first_fact = last.first_fact;
+            last.passed_guards = 0;
             self.undo_to(first_fact);
         }
         self.steps_left = self.steps_left.saturating_sub(self.descent.len());
         while let Some(next) = self.descent.pop() {
-            self.path.push((next, self.facts.len()));
+            if self.path.last().is_some_and(|last| dominators.dominates(last.block, block)) {
+                self.pass_guards(function, None);
+            }
+            self.path.push(Stage { block: next, first_fact: self.facts.len(), passed_guards: 0 });
             self.is_on_path[next.index()] = true;
             if let Some(from) = self.only_way_into(function, dominators, next)
                 && function.entry() != Some(next)
@@ -248,9 +306,13 @@ impl Conditions {
         let (if_true, if_false) = (leads_there(test), leads_there(jump));
         // Something other than the branch may lead to a pinned block.
         (is_fork && if_true != if_false && !function.label(to).is_pinned).then_some(())?;
+        self.add_outcome(function, function.inputs(test)[0], if_true)
+    }
 
-        let mut comparison = Comparison::of_condition(function, function.inputs(test)[0])?;
-        if if_false {
+    /// Adds the fact that `condition` has had this `outcome`.
+    fn add_outcome(&mut self, function: &Function, condition: Reg, outcome: bool) -> Option<()> {
+        let mut comparison = Comparison::of_condition(function, condition)?;
+        if !outcome {
             comparison.predicate = comparison.predicate.inverse();
         }
         let Comparison { predicate, lhs, rhs } = comparison;
@@ -293,95 +355,5 @@ impl Conditions {
             self.range(function, comparison.lhs)?.compare(comparison.predicate, &function[bound])
         };
         self.relations(comparison).outcome_of(comparison.predicate).or_else(by_range)
-    }
-}
-
-/// A place in the function, of which one can ask what the branches on every way there have settled.
-///
-/// An answer holds wherever the values are not poison. If there is none, the root is tried again should an edge go.
-#[derive(Clone, Copy, Debug)]
-pub struct Point<'a, 'h> {
-    helper: &'a CombinerHelper<'h>,
-    block: Block,
-    leaving_for: Option<Block>,
-}
-
-impl Point<'_, '_> {
-    fn ask<T>(self, about: Reg, question: impl FnOnce(&Conditions) -> Option<T>) -> Option<T> {
-        let (function, mut conditions) =
-            (self.helper.function(), self.helper.analyses.conditions.borrow_mut());
-        self.helper.retry_if_edges_change();
-        if conditions.tested.get(about.index()) != Some(&true) || conditions.steps_left == 0 {
-            return None;
-        }
-        conditions.go_to(function, self.helper.dominators, self.block);
-        let count = conditions.facts.len();
-        self.leaving_for.and_then(|to| conditions.add_edge(function, self.block, to));
-        let answer = question(&conditions);
-        conditions.undo_to(count);
-        answer
-    }
-
-    fn decide(self, comparison: Option<Comparison>) -> Option<bool> {
-        let comparison = comparison?;
-        self.ask(comparison.lhs, |conditions| conditions.outcome_of(self.helper.function(), comparison))
-    }
-
-    /// The value that the scalar boolean `condition` has here, if that is settled.
-    pub fn outcome_of(self, condition: Reg) -> Option<bool> {
-        if let Some(oracle) = self.helper.oracle() {
-            return oracle.outcome(|value| Question::Is(condition, value));
-        }
-        let function = self.helper.function();
-        let by_branches = || self.decide(Comparison::of_condition(function, condition));
-        function.constant(condition).map(|value| !value.is_zero()).or_else(by_branches)
-    }
-
-    /// The outcome that comparing `lhs` with `rhs` has here, if that is settled.
-    pub fn compare(self, predicate: IntPredicate, lhs: Reg, rhs: Reg) -> Option<bool> {
-        if let Some(oracle) = self.helper.oracle() {
-            return oracle.compare(predicate, lhs, rhs);
-        }
-        let function = self.helper.function();
-        match (function.constant(lhs), function.constant(rhs)) {
-            (Some(lhs), Some(rhs)) => Some(predicate.holds(lhs, rhs)),
-            _ if lhs == rhs => {
-                Comparison::new(function, predicate, lhs, rhs).map(|_| predicate.holds_for(Equal))
-            }
-            _ => self.decide(Comparison::new(function, predicate, lhs, rhs)),
-        }
-    }
-
-    /// The values that each lane of `reg` may have here, by its known bits too.
-    pub fn range(self, reg: Reg) -> Range {
-        if let Some(oracle) = self.helper.oracle() {
-            let width = self.helper.ty(reg).element_bits();
-            return Range::new(|relation| oracle.answer(Question::Bound(reg, relation), width));
-        }
-        let by_bits = Bounds::of_bits(&self.helper.known_bits(reg));
-        self.ask(reg, |conditions| conditions.range(self.helper.function(), reg))
-            .map_or(by_bits, |tested| by_bits.meet(&tested))
-            .to_range()
-    }
-}
-
-/// Questions about the way to a place.
-impl<'h> CombinerHelper<'h> {
-    /// The place where the helper builds, which at first is just before the root.
-    #[inline]
-    pub fn here(&self) -> Point<'_, 'h> {
-        Point { helper: self, block: self.builder.block(), leaving_for: None }
-    }
-
-    /// The edge from `from` to its successor `to`.
-    #[inline]
-    pub fn on_edge(&self, from: Block, to: Block) -> Point<'_, 'h> {
-        Point { helper: self, block: from, leaving_for: Some(to) }
-    }
-
-    /// How many loops hold the place where the helper builds.
-    #[inline]
-    pub fn loop_depth(&self) -> u32 {
-        self.loops.depth(self.block())
     }
 }

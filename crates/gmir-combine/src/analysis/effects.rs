@@ -36,6 +36,8 @@ pub struct Effects {
 impl Effects {
     const NONE: Self = Self { reads: Reach::Nothing, writes: Reach::Nothing, ends: Reach::Nothing };
     const OF_CALL: Self = Self { reads: Reach::Exposed, writes: Reach::Exposed, ends: Reach::Exposed };
+    /// A handler sees memory as it stands. And what follows a check may be safe only there, so nothing moves past one.
+    const OF_CHECK: Self = Self { reads: Reach::Exposed, writes: Reach::Nothing, ends: Reach::Everything };
 
     /// Whether `inst` can have any. It is the quickest way to pass over most instructions.
     #[inline]
@@ -58,6 +60,8 @@ impl Effects {
             (COPY_TO_PHYSICAL, _) => Self { ends: Reach::Exposed, ..Self::NONE },
             // The landing pad sees memory as the call leaves it, and not as the block does.
             (G_INVOKE_REGION_START, _) => Self { reads: Reach::Everything, ..Self::NONE },
+            (G_TRAP_IF | G_CHECKED_SDIV | G_CHECKED_UDIV | G_CHECKED_SREM | G_CHECKED_UREM, _)
+            | (G_CHECKED_FPTOSI | G_CHECKED_FPTOUI, _) => Self::OF_CHECK,
             (opcode, _) if Access::is_opcode(opcode) => Self::of_access(function, inst),
             _ => Self::OF_CALL,
         }
@@ -69,6 +73,9 @@ impl Effects {
         let written =
             function.has(inst, Properties::STORES).then(|| Access::written_by(function, inst)).flatten();
         match (read, written) {
+            (None, None) if let Some(access) = Access::trapping(function, inst) => {
+                Self { writes: reach((function.opcode(inst) == G_STORE).then_some(access)), ..Self::OF_CHECK }
+            }
             // A volatile or atomic access may let another thread's through, so it is like a call.
             (None, None) => Self::OF_CALL,
             _ => Self { reads: reach(read), writes: reach(written), ends: Reach::Nothing },

@@ -58,6 +58,7 @@ struct Event {
     hints: Hints,
     /// Whether it was a store of the value of the event before.
     has_repeated: bool,
+    may_trap: bool,
 }
 
 /// The latest of some events, and the latest whose base differs from that one's.
@@ -160,6 +161,7 @@ impl Memory {
             reader: 0,
             hints: Hints::empty(),
             has_repeated: false,
+            may_trap: false,
         });
         time
     }
@@ -181,6 +183,12 @@ impl Memory {
         }
     }
 
+    /// Takes account of something that may trap, and so shows all that is exposed.
+    #[inline]
+    pub(super) fn pass_trap(&mut self) {
+        self.reads.exposed = self.now();
+    }
+
     fn renew(&mut self, function: &Function, escapes: &mut Escapes, inst: Inst, slot: StackSlot) {
         if function[slot].kind != StackSlotKind::Local {
             return self.scopes.hide_exposed(self.now());
@@ -200,7 +208,10 @@ impl Memory {
             self.pass_copy_source(time);
             time += 1;
         }
-        let Event { kind, place, .. } = *self.event(time);
+        let Event { kind, place, may_trap, .. } = *self.event(time);
+        if may_trap {
+            self.pass_trap();
+        }
         if kind == Kind::Load {
             self.note_read(time, &place);
         } else {

@@ -16,7 +16,7 @@ impl Fact for NotPoison {
     fn compute(query: &mut Query<'_, Self>, def: Inst, _: Reg) -> Self {
         let function = query.context.function;
         let only_propagates = match function.opcode(def) {
-            G_FREEZE => return Self(true),
+            G_FREEZE | G_CHECKED_FPTOSI | G_CHECKED_FPTOUI => return Self(true),
             // Memory holds no poison, but a promised range can be broken, and so can the padding of a partial byte.
             G_LOAD | G_ZEXTLOAD | G_SEXTLOAD => {
                 return Self(
@@ -45,6 +45,7 @@ fn only_propagates(function: &Function, inst: Inst) -> bool {
         G_CONSTANT | G_FCONSTANT | G_FRAME_INDEX | G_GLOBAL_VALUE | COPY => true,
         G_ANYEXT | G_SEXT | G_ZEXT | G_TRUNC | G_SEXT_INREG | G_BITCAST | G_INTTOPTR | G_PTRTOINT => true,
         G_ADD | G_SUB | G_MUL | G_UMULH | G_SMULH | G_UDIV | G_SDIV | G_UREM | G_SREM | G_PTR_ADD => true,
+        G_CHECKED_UDIV | G_CHECKED_SDIV | G_CHECKED_UREM | G_CHECKED_SREM | G_SWIZZLE => true,
         G_ABS | G_SMIN | G_SMAX | G_UMIN | G_UMAX | G_UADDSAT | G_SADDSAT | G_USUBSAT | G_SSUBSAT => true,
         G_UADDO | G_SADDO | G_USUBO | G_SSUBO | G_UMULO | G_SMULO => true,
         G_AND | G_OR | G_XOR | G_ROTL | G_ROTR | G_FSHL | G_FSHR | G_BSWAP | G_BITREVERSE => true,

@@ -3,10 +3,10 @@
 use crate::Hints;
 use crate::analysis::Analyses;
 use gmir_ir::opcodes::{DEBUG, G_BRCOND, G_ICMP, G_PHI, G_UNREACHABLE};
-use gmir_ir::{Function, Inst, Properties};
+use gmir_ir::{Function, Inst, Loops, Properties};
 
 #[inline]
-pub(super) fn hints(function: &Function, analyses: &mut Analyses, branch: Inst) -> Hints {
+pub(super) fn hints(function: &Function, analyses: &mut Analyses, loops: &Loops, branch: Inst) -> Hints {
     let block = function.block_of(branch);
     let (successors, mut hints) = (function.successors(block), Hints::empty());
     if let &[successor] = successors {
@@ -32,6 +32,9 @@ pub(super) fn hints(function: &Function, analyses: &mut Analyses, branch: Inst) 
             }
         }
         hints.set(Hints::TESTED_BEFORE, analyses.note_test(function, function.inputs(branch)[0]));
+    } else if function.signature().is_some() && successors.len() <= 2 {
+        let is_entered = |&to: &_| loops.header(to) == Some(to) && !loops.contains(to, block);
+        hints.set(Hints::ENTERS_LOOP, successors.iter().any(is_entered));
     }
     hints
 }

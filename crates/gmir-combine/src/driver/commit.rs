@@ -1,6 +1,6 @@
 //! Accepts a rule's rewrite whole, or undoes it.
 
-use super::{loop_edge, undef};
+use super::{loop_edge, nans, undef};
 use crate::CombineTarget;
 use crate::edit::{self, Edit};
 use crate::helper::built_since;
@@ -110,6 +110,9 @@ impl Transaction {
         }
         self.erase_leftovers(function, edits);
         if !function.settings().has_default_floats() && self.assumes_default_floats(function, edits) {
+            return Err(Refusal::Declined);
+        }
+        if function.settings().quiets_nans && nans::may_stay_signalling(function, self, edits) {
             return Err(Refusal::Declined);
         }
         if loop_edge::moves_into_loop(function, loops, target.profitability(), self, edits) {

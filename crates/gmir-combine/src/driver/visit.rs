@@ -37,7 +37,8 @@ impl Driver {
             let role = root.role_of(function, inst);
             let state = self.worklist.pass(inst);
             if state != State::NEW
-                && !(state.is_ahead() && (state.is_due() || matches!(role, Role::Access | Role::Effect)))
+                && !(state.is_ahead()
+                    && (state.is_due() || matches!(role, Role::Access | Role::Effect | Role::Guard)))
             {
                 continue;
             }
@@ -69,8 +70,15 @@ impl Driver {
                     }
                     has_changed
                 }
+                Role::Guard => {
+                    let has_changed = state.is_due() && self.visit(function, run, inst, Occasion::Sweep);
+                    if !has_changed {
+                        self.analyses.pass_guard(function, inst);
+                    }
+                    has_changed
+                }
                 Role::Branch => {
-                    let facts = branches::hints(function, &mut self.analyses, inst);
+                    let facts = branches::hints(function, &mut self.analyses, &self.loops, inst);
                     self.try_rules(function, run, root, inst, facts, Occasion::Sweep)
                 }
                 Role::Other => {
@@ -131,7 +139,7 @@ impl Driver {
             }
             Role::Access => self.analyses.recall(function, inst),
             Role::Branch | Role::Effect if function.has(inst, Properties::TERMINATOR) => {
-                branches::hints(function, &mut self.analyses, inst)
+                branches::hints(function, &mut self.analyses, &self.loops, inst)
             }
             _ => self.phi_hints(function, inst),
         };

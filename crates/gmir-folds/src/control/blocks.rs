@@ -41,6 +41,11 @@ fn skip_empty_block(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let block = function.block_of(root);
     require(code(function, block).next() == Some(root) && is_ordinary(function, block))?;
     let target = sole_successor(function, block).filter(|&target| target != block)?;
+    require(!function.label(block).is_cold || function.label(target).is_cold)?;
+    // It is the place for what can leave the loop.
+    let leads_into_loop =
+        helper.loops().header(target) == Some(target) && !helper.loops().contains(target, block);
+    wait_for(helper, !leads_into_loop || function.signature().is_none() || helper.is_sweep_over())?;
     let predecessors = function.predecessors(block);
     let can_skip = |&from| can_bypass(function, from, block, target);
     wait_for(helper, predecessors.len() <= MAX_EDGES && predecessors.iter().all(can_skip))?;

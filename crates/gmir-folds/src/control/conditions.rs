@@ -1,6 +1,7 @@
 //! Branches whose way is known, and conditions that can be tested more directly.
 
 use super::{Fork, code, instances};
+use crate::checks::bounds_checks;
 use crate::routine::{Routine, require};
 use gmir_combine::{CombinerHelper, Filter, Hints, RuleSet, Shape};
 use gmir_ir::opcodes::*;
@@ -150,10 +151,10 @@ const BRANCH_ALREADY_DECIDED: Routine = Routine {
     name: "branch_already_decided",
     shapes: &[Shape::new(G_BRCOND).when(Hints::TESTED_BEFORE)],
     combine: branch_already_decided,
-    instance: instances::related_branches,
+    instance: |s| if s.below(2) == 0 { bounds_checks(s) } else { instances::related_branches(s) },
 };
 
-/// The way here has passed a branch that settles this one.
+/// The way here has passed branches or guards that settle this one.
 fn branch_already_decided(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
     let outcome = helper.here().outcome_of(function.inputs(root)[0])?;

@@ -102,6 +102,8 @@ fn speculate(
         require(position < MAX_SIDE)?;
         hoisted.extend([inst]);
     }
-    let is_side = is_only_entered_from(function, side, head) && is_ordinary(function, side);
+    let is_side = is_only_entered_from(function, side, head)
+        && is_ordinary(function, side)
+        && !function.label(side).is_cold;
     (is_side && sole_successor(function, side) == Some(join)).then_some(cost)
 }

@@ -3,9 +3,9 @@
 use alloc::vec::Vec;
 use gmir_builder::Request;
 use gmir_combine::Sampler;
-use gmir_ir::llt::{S1, S8, S64};
+use gmir_ir::llt::{P0, S1, S8, S64};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Block, InsertPoint, IntPredicate, Llt, Reg, TypeClass};
+use gmir_ir::{Block, InsertPoint, IntPredicate, Llt, MemFlags, MemOperand, Reg, TypeClass};
 
 fn any_comparison(s: &mut dyn Sampler<'_>, lhs: Reg, other: Reg) -> Reg {
     let (predicate, ty) = (s.pick(IntPredicate::ALL), s.ty(lhs));
@@ -89,6 +89,9 @@ pub(super) fn graph(s: &mut dyn Sampler<'_>) {
             }
         }
         s.switch_to(next);
+        let mut label = *s.function().label(next);
+        label.is_pinned = s.below(12) == 0;
+        s.function_mut().set_label(next, label);
         if position + 1 == blocks.len() && !s.function().predecessors(next).is_empty() {
             let phi = merge(s, next, &values);
             s.observe(phi);
@@ -129,7 +132,12 @@ pub(super) fn related_branches(s: &mut dyn Sampler<'_>) {
     fork(s, first, ways);
     s.switch_to(side);
     let after_side = s.pick(&[second, second, join]);
-    s.br(after_side);
+    if after_side == join && s.below(2) == 0 {
+        let skips = s.any_param(S1);
+        s.branch(skips, join, second);
+    } else {
+        s.br(after_side);
+    }
 
     let carried = merge(s, second, &[values[1], values[2], undef]);
     let tested = if s.below(2) == 0 { merge(s, second, &values) } else { values[0] };
@@ -195,4 +203,60 @@ pub(super) fn looping_phis(s: &mut dyn Sampler<'_>) {
     for _ in 0..=s.below(2) {
         phis[s.below(3) as usize..].iter().for_each(|&phi| s.observe(phi));
     }
+}
+
+/// A loop that computes and loads from what was there before it, and that may store, trap or leave early.
+pub(super) fn invariants(s: &mut dyn Sampler<'_>) {
+    const COUNTER: Llt = Llt::scalar(2);
+    let (mut values, rounds) = (Vec::from([s.any_value(S8), s.any_value(S8)]), s.any_param(COUNTER));
+    let pointers = [s.any_param(P0), if s.below(3) == 0 { s.alloca(2, 1) } else { s.any_param(P0) }];
+    let (entry, [header, exit]) = (s.block(), [(); 2].map(|()| s.append_block()));
+    if s.below(3) == 0 {
+        let enters = s.any_param(S1);
+        s.branch(enters, header, exit);
+    } else {
+        s.br(header);
+    }
+    s.switch_to(header);
+    let left = s.phi(COUNTER);
+    for _ in 0..2 + s.below(4) {
+        let ([x, y], base, offset) = ([(); 2].map(|()| s.pick(&values)), s.pick(&pointers), s.below(2));
+        let address = if offset == 0 { base } else { s.ptr_add(base, offset) };
+        match s.below(12) {
+            0 => _ = s.store(x, address, MemOperand::store(S8)),
+            1 | 2 => {
+                let fails = s.icmp(IntPredicate::Eq, y, 0);
+                if s.below(2) == 0 {
+                    let rest = s.append_block();
+                    s.branch(fails, exit, rest);
+                    s.switch_to(rest);
+                } else {
+                    s.trap_if(fails, 1);
+                }
+            }
+            3..=6 => {
+                let flags = s.pick(&[
+                    MemFlags::empty(),
+                    MemFlags::DEREFERENCEABLE,
+                    MemFlags::INVARIANT,
+                    MemFlags::VOLATILE,
+                ]);
+                values.push(s.load(S8, address, MemOperand::load(S8).with(flags)));
+            }
+            _ => {
+                let opcode = s.pick(&[G_MUL, G_ADD, G_UDIV, G_SREM, G_SHL]);
+                values.push(s.build(Request::new(opcode, &[S8], &[x, y]))[0]);
+            }
+        }
+    }
+    let (step, result) = (s.zext(S8, left), s.any_param(P0));
+    let total = values.iter().fold(step, |total, &value| s.xor(total, value));
+    s.store(total, result, MemOperand::store(S8));
+    let (next, latch) = (s.sub(left, 1), s.block());
+    s.add_incoming(left, rounds, entry);
+    s.add_incoming(left, next, latch);
+    let again = s.icmp(IntPredicate::Ne, left, 0);
+    s.branch(again, header, exit);
+    s.switch_to(exit);
+    s.observe(rounds);
 }

@@ -25,12 +25,13 @@ const KNOWN_LOAD: Routine = Routine {
 
 /// A load takes its value from the earlier loads, stores or fills that cover it.
 fn known_load(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
-    let load = Transfer::of(helper.function(), root)?;
+    let load = Transfer::even_if_trapping(helper.function(), root)?;
     let value = match helper.source_of(root) {
         Some(source) => value_from(helper, source, &load),
         None => phi_of(helper, &helper.sources_by_edge(root)?.collect::<SmallVec<[Source; 4]>>(), &load),
     }?;
-    require(helper.replace(load.value, value))
+    helper.replace(load.value, value);
+    require(load.operand.trap.is_none() || helper.erase(root))
 }
 
 /// What `load` gives, computed from what `source` has read or written.
@@ -41,7 +42,7 @@ fn value_from(
 ) -> Option<Reg> {
     let function = helper.function();
     let ty = function.ty(load.value);
-    let Some(source) = Transfer::of(function, inst) else {
+    let Some(source) = Transfer::even_if_trapping(function, inst) else {
         require(is_reinterpretable(function, load) && !ty.is_vector())?;
         let filled = fill_pattern(function, inst, load.bits())?;
         let bits = helper.constant(Llt::scalar(load.bits()), filled);
@@ -72,8 +73,8 @@ fn phi_of(helper: &mut CombinerHelper<'_>, sources: &[Source], load: &Transfer) 
     let mut values = Regs::new();
     for (edge, source) in sources.iter().enumerate() {
         let function = helper.function();
-        let transfer =
-            Transfer::of(function, source.inst).filter(|source| is_same_form(function, source, load))?;
+        let transfer = Transfer::even_if_trapping(function, source.inst)
+            .filter(|source| is_same_form(function, source, load))?;
         require(function.def_opcode(transfer.value) != G_IMPLICIT_DEF)?;
         let earlier = sources[..edge].iter().position(|earlier| earlier == source);
         values.push(earlier.map_or_else(|| settled_value(helper, &transfer), |earlier| values[earlier]));
@@ -161,8 +162,11 @@ fn redundant_store(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
         }
         _ => function.def(value) == Some(source),
     })?;
-    let (source, store) = (Transfer::of(function, source)?, Transfer::of(function, root)?);
+    let (source, store) =
+        (Transfer::even_if_trapping(function, source)?, Transfer::even_if_trapping(function, root)?);
     require(source.operand.ty == store.operand.ty && store.bits().is_multiple_of(8))?;
+    // Memory that can be read need not be writable.
+    require(store.operand.trap.is_none() || function.opcode(source.inst) == G_STORE)?;
     // In C, a store of another type gives the bytes that type, even if it does not change them.
     require(!function.partitions(&store.operand).excludes(function.partitions(&source.operand)))?;
     require(helper.erase(root))

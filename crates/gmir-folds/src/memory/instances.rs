@@ -48,7 +48,11 @@ impl Scene {
     fn any_access(&mut self, s: &mut dyn Sampler<'_>) {
         let ((pointer, _), size) = (s.pick(&self.places), s.below(12));
         let [store, load] = [MemOperand::store(S8), MemOperand::load(S8)];
-        match s.below(16) {
+        match s.below(17) {
+            16 => {
+                let fails = s.any_param(S1);
+                s.trap_if(fails, 1);
+            }
             0 => _ = s.call("callee", &Signature::new([P0], [] as [Llt; 0]), [self.bases[1]]),
             1 => {
                 let byte = any_byte(s);
@@ -108,6 +112,7 @@ fn operand(s: &mut dyn Sampler<'_>, flags: MemFlags, ty: Llt) -> MemOperand {
         0 => plain.with(MemFlags::VOLATILE),
         1 if ty == S8 => plain.atomic(AtomicOrdering::SequentiallyConsistent),
         region @ (2 | 3) => plain.in_region(region as u16),
+        code @ 4..=7 => plain.trapping(code),
         _ => plain,
     }
 }
@@ -301,7 +306,11 @@ pub(super) fn selected_loads(s: &mut dyn Sampler<'_>) {
     });
     scene.interfere(s);
     let boolean = s.pick(&[S1, S1, S8, S1.with_lanes(ty.lanes())]);
-    let condition = s.any_value(boolean);
+    let mut condition = s.any_value(boolean);
+    if s.below(4) == 0 {
+        let frozen = s.freeze(condition);
+        condition = s.icmp(gmir_ir::IntPredicate::Eq, frozen, 0);
+    }
     let selected = s.select(ty, condition, if_true, if_false);
     s.observe(selected);
 }

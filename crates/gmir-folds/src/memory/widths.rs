@@ -25,7 +25,8 @@ const EXTENDING_LOAD: Routine = Routine {
 /// A load does its user's extension. Its other users take a truncation, if that is free.
 fn extending_load(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let function = helper.function();
-    let load = Transfer::scalar_load(function, function.inputs(root)[0])?;
+    let load = Transfer::even_if_trapping(function, function.def(function.inputs(root)[0])?)?;
+    require(load.is_scalar(function))?;
     let (narrow, wide) = (function.ty(load.value), function.ty(function.results(root)[0]));
     let extension = match (load.extension, function.opcode(root)) {
         (G_SEXT, G_ZEXT) => return None,
@@ -50,6 +51,7 @@ fn extending_load(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
         }
         return require(helper.extend_load(load.inst, extending_opcode(extension), result));
     }
+    require(load.operand.trap.is_none())?;
     build_at(helper, load.inst);
     let extended = build_load(helper, extension, wide, load.pointer, load.operand.part(0, load.operand.ty));
     helper.replace_result(root, extended);

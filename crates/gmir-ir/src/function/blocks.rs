@@ -19,6 +19,8 @@ pub struct BlockLabel {
     pub live_ins: Option<Text>,
     /// Whether something that gmir cannot rewrite refers to the block, so that it must stay.
     pub is_pinned: bool,
+    /// Whether the block seldom runs, so that its code is best kept out of the way.
+    pub is_cold: bool,
 }
 
 #[derive(Clone, Default)]
@@ -164,6 +166,7 @@ impl Function {
     pub fn split_block(&mut self, first: Inst) -> Block {
         let head = self.block_of(first);
         let tail = self.insert_block_after(head);
+        self.blocks.data[tail].label.is_cold = self.label(head).is_cold;
         self.move_tail(head, Some(first), tail);
         tail
     }
@@ -172,6 +175,7 @@ impl Function {
     ///
     /// `tail` must have no phis, and be the only successor of `head`.
     pub fn join_blocks(&mut self, head: Block, tail: Block) {
+        self.blocks.data[head].label.is_cold |= self.label(tail).is_cold;
         self.remove_edge(head, tail);
         self.move_tail(tail, self.first_inst(tail), head);
         self.unplace_block(tail);

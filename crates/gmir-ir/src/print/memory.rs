@@ -6,9 +6,13 @@ use crate::{MemFlags, MemOperand, Text};
 impl Printer<'_> {
     pub(super) fn memory_operand(&mut self, access: &MemOperand) {
         let (loads, stores) = (access.flags.contains(MemFlags::LOAD), access.flags.contains(MemFlags::STORE));
+        // What keeps llc from dropping or moving an access that may trap is that it is volatile.
+        let is_for_llc =
+            access.trap.is_some() && self.function.is_legalized() && self.function.signature().is_none();
+        let flags = if is_for_llc { access.flags | MemFlags::VOLATILE } else { access.flags };
         self.push("(");
         for (flag, keyword) in MemFlags::KEYWORDS {
-            if access.flags.contains(flag) {
+            if flags.contains(flag) {
                 self.push(keyword).push(" ");
             }
         }
@@ -46,6 +50,9 @@ impl Printer<'_> {
         }
         if let Some(region) = access.region {
             self.push(", region ").number(region);
+        }
+        if let Some(code) = access.trap.filter(|_| !is_for_llc) {
+            self.push(", trap ").number(code);
         }
         self.push(")");
     }

@@ -4,7 +4,7 @@ use super::Verifier;
 use crate::opcodes::*;
 use crate::{
     AbiParam, Attr, AttrKind, EntityRef, Function, Inst, Llt, MemFlags, MemOperand, Opcode, Properties, Reg,
-    TypingKey, VERBATIM_INPUT, VERBATIM_RESULT,
+    Signature, TypingKey, VERBATIM_INPUT, VERBATIM_RESULT,
 };
 use alloc::format;
 use alloc::string::{String, ToString};
@@ -78,7 +78,7 @@ impl Function {
             (G_STORE, _, &[value, _]) => (value, MemFlags::STORE),
             _ => return false,
         };
-        matches!(self.memory_operands(inst), [access] if access.ty == self.ty(value) && access.flags.contains(direction) && access.base_align.is_power_of_two())
+        matches!(self.memory_operands(inst), [access] if access.ty == self.ty(value) && access.flags.contains(direction) && access.base_align.is_power_of_two() && (access.trap.is_none() || access.ordering.is_none()))
     }
 
     fn examine_attachments(&self, inst: Inst) -> Result<(), String> {
@@ -138,9 +138,17 @@ impl Function {
                     _ => return Err("an indirect call's first input must be a pointer".into()),
                 };
                 let signature = &self[call].signature;
-                let fits = self.have_types(arguments, signature.params())
-                    && self.have_types(results, signature.results());
-                require(fits, "the arguments and results must have the types in the callee's signature")
+                let given = if opcode == G_TAIL_CALL { &[] } else { signature.results() };
+                let fits = self.have_types(arguments, signature.params()) && self.have_types(results, given);
+                require(fits, "the arguments and results must have the types in the callee's signature")?;
+                let returns_alike = |own: &Signature| {
+                    own.results() == signature.results()
+                        && own.is_for_tail_calls() == signature.is_for_tail_calls()
+                };
+                require(
+                    opcode != G_TAIL_CALL || self.signature().is_some_and(returns_alike),
+                    "the callee must have the results and the convention of the function",
+                )
             }
             _ if opcode == G_PARAMS || opcode == G_RETURN => {
                 let signature = self.signature().ok_or("the function has no signature")?;
@@ -172,6 +180,11 @@ impl Function {
         }
         let is_aligned = |access: &MemOperand| access.base_align.is_power_of_two();
         require(accesses.iter().all(is_aligned), "an alignment must be a power of two")?;
+        let is_transfer = matches!(info.opcode, G_LOAD | G_ZEXTLOAD | G_SEXTLOAD | G_STORE);
+        require(
+            accesses.iter().all(|access| access.trap.is_none() || is_transfer && access.ordering.is_none()),
+            "only a load or a store that is not atomic may trap",
+        )?;
         if let [access] = accesses {
             let (loads, stores) = (info.has(Properties::LOADS), info.has(Properties::STORES));
             require(!loads || access.flags.contains(MemFlags::LOAD), "the memory operand must be a load")?;

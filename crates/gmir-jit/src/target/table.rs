@@ -1,4 +1,4 @@
-//! What Cranelift can select on x86-64.
+//! What Cranelift can select on x86-64 and AArch64.
 //!
 //! Its verifier accepts much that its selector then refuses, so only what the tests have run is listed.
 
@@ -18,8 +18,15 @@ const BOOLEANS: [Llt; 2] = [S1, S8];
 const VECTORS: [Llt; 4] = [V16S8, V8S16, V4S32, V2S64];
 const FLOAT_VECTORS: [Llt; 2] = [V4S32, V2S64];
 
-/// The rounding modes are those of the x87 control word, in place.
-const RUNTIME: Runtime = Runtime::new(128, [3 << 10, 0, 2 << 10, 1 << 10]);
+/// The rounding modes are those of the control register, in place.
+const RUNTIME: Runtime = Runtime::new(
+    128,
+    if cfg!(target_arch = "aarch64") {
+        [3 << 22, 0, 1 << 22, 2 << 22]
+    } else {
+        [3 << 10, 0, 2 << 10, 1 << 10]
+    },
+);
 /// The most bytes that are copied or filled in line rather than by a call.
 const INLINE_BYTES: u64 = 32;
 /// The widest access that one instruction makes atomic.
@@ -38,7 +45,7 @@ pub(super) fn build(features: Features) -> TableBuilder {
 }
 
 pub(super) fn has_fma(features: Features) -> bool {
-    features.contains(Features::FMA | Features::AVX)
+    features.allow(Features::FMA | Features::AVX)
 }
 
 /// Accepts `vectors`, and splits longer ones of their elements.
@@ -78,10 +85,10 @@ fn add_values(table: &mut TableBuilder) {
     let is_register = type_in(0, WIDE_INTEGERS.into_iter().chain(VECTORS).chain([S1, P0]));
     let is_word_or_bit = |index| type_in(index, INTEGERS.into_iter().chain([S1]));
     table.rules([G_SELECT]).legal_if(is_register & is_word_or_bit(1)).then(with_masks(VECTORS, 0, 1));
-    table.rules([G_BRCOND]).legal_if(is_word_or_bit(0));
+    table.rules([G_BRCOND, G_TRAP_IF]).legal_if(is_word_or_bit(0));
     table.rules([G_BRINDIRECT]).legal_for([P0]);
     table.rules([G_BRJT]).legal_for([(P0, S32), (P0, S64)]);
-    table.rules([G_TRAP, G_DEBUGTRAP]).legal();
+    table.rules([G_TRAP, G_DEBUGTRAP, G_UBSANTRAP]).legal();
 
     table.rules(EXTENSIONS).legal_if(type_in(0, WIDE_INTEGERS) & is_word_or_bit(1));
     table.rules([G_TRUNC]).legal_if(is_word_or_bit(0) & type_in(1, WIDE_INTEGERS));
@@ -99,8 +106,9 @@ fn add_lanes(table: &mut TableBuilder, features: Features) {
         table.rules([G_INSERT_VECTOR_ELT]).legal_if(type_in(0, [vector]) & is_known_lane());
         table.rules([G_EXTRACT_VECTOR_ELT]).legal_if(type_in(1, [vector]) & is_known_lane());
     }
-    if features.contains(Features::SSSE3) {
+    if features.allow(Features::SSSE3) {
         table.rules([G_SHUFFLE_VECTOR]).legal_for(VECTORS.map(|vector| (vector, vector)));
+        table.rules([G_SWIZZLE]).legal_for([V16S8]);
     }
 }
 
@@ -109,9 +117,10 @@ fn add_arithmetic(table: &mut TableBuilder) {
     table.rules([G_ADD, G_SUB, G_AND, G_OR, G_XOR]).legal_for(WIDE_INTEGERS).then(in_vectors(VECTORS));
     table.rules([G_MUL]).legal_for(WIDE_INTEGERS).then(in_vectors([V8S16, V4S32, V2S64]));
     table.rules([G_SDIV, G_UDIV, G_SREM, G_UREM]).legal_for([S32, S64]).min_scalar(0, S32);
+    table.rules(CHECKED_DIVISIONS).legal_for([S32, S64]);
     table.rules([G_UMULH, G_SMULH]).legal_for([S32, S64]);
     table.rules(MIN_MAX.into_iter().chain([G_ABS])).legal_for(INTEGERS).then(in_vectors(VECTORS));
-    table.rules(SATURATING_SUMS).then(in_vectors([V16S8, V8S16]));
+    table.rules(SATURATING_SUMS.into_iter().chain([G_UAVGCEIL])).then(in_vectors([V16S8, V8S16]));
 
     table
         .rules([G_UADDO, G_SADDO, G_USUBO, G_SSUBO])
@@ -137,6 +146,7 @@ fn add_bits(table: &mut TableBuilder) {
     table.rules([G_BSWAP]).legal_for([S16, S32, S64]);
     table.rules([G_BITREVERSE]).legal_for(INTEGERS);
     table.rules(COUNTS).legal_for(INTEGERS.map(|ty| (ty, ty)));
+    table.rules([G_CTPOP]).legal_for([(V16S8, V16S8)]);
 }
 
 fn add_floats(table: &mut TableBuilder, features: Features) {
@@ -147,7 +157,7 @@ fn add_floats(table: &mut TableBuilder, features: Features) {
     if has_fma(features) {
         table.rules(FUSED).then(is_native);
     }
-    if features.contains(Features::SSE4_1) {
+    if features.allow(Features::SSE4_1) {
         table.rules([G_FCEIL, G_FFLOOR, G_INTRINSIC_TRUNC, G_INTRINSIC_ROUNDEVEN]).then(is_native);
     }
     table.rules([G_FCONSTANT]).legal_for([S32, S64]);
@@ -164,7 +174,12 @@ fn add_floats(table: &mut TableBuilder, features: Features) {
 
     let to_and_from_integers = [G_FPTOSI, G_FPTOUI, G_FPTOSI_SAT, G_FPTOUI_SAT, G_SITOFP, G_UITOFP];
     table
-        .rules(to_and_from_integers.into_iter().chain([G_FPEXT, G_FPTRUNC]))
+        .rules(to_and_from_integers.into_iter().chain([
+            G_FPEXT,
+            G_FPTRUNC,
+            G_CHECKED_FPTOSI,
+            G_CHECKED_FPTOUI,
+        ]))
         .legal_if(type_in(0, [S32, S64]) & type_in(1, [S32, S64]));
     table.rules(to_and_from_integers).legal_for([(V4S32, V4S32)]);
     table.expand_floats(RUNTIME);

@@ -3,14 +3,44 @@
 use super::Translator;
 use super::control::MAX_VALUES;
 use super::values::as_float;
+use crate::link::Target;
 use crate::{Error, abi};
 use cranelift_codegen::ir::{self, ArgumentExtension, ExtFuncData, InstBuilder, Value, types};
 use cranelift_codegen::isa::CallConv;
 use gmir_builder::Regs;
-use gmir_ir::{AbiClass, AbiParam, Attr, Function, Inst, Reg, Signature};
+use gmir_ir::opcodes::G_TAIL_CALL;
+use gmir_ir::{AbiClass, AbiParam, Attr, Call, Function, Inst, Reg, SecondaryMap, Signature};
 use smallvec::SmallVec;
 
 type Values = SmallVec<[Value; 8]>;
+
+/// How many integer registers pass arguments, and how many float ones.
+const REGISTERS: [u32; 2] = [if cfg!(target_arch = "aarch64") { 8 } else { 6 }, 8];
+
+/// What Cranelift knows a callee by.
+#[derive(Clone, Copy)]
+pub(super) enum Callee {
+    Named(ir::FuncRef),
+    ByAddress(ir::SigRef),
+}
+
+pub(super) type Callees = SecondaryMap<Call, Option<Callee>>;
+
+fn is_in_float_register(param: AbiParam) -> bool {
+    abi::is_float(param) || param.ty.is_vector()
+}
+
+/// Whether C's convention is sure to pass nothing of `signature` on the stack.
+fn fits_in_registers(signature: &Signature) -> bool {
+    // Many results are returned through a pointer, which may take a register.
+    let mut used = [u32::from(signature.results().len() > 1), 0];
+    for &param in signature.params() {
+        let bank = usize::from(is_in_float_register(param));
+        used[bank] =
+            if bank == 0 && param.ty.bits() > 64 { used[0].next_multiple_of(2) + 2 } else { used[bank] + 1 };
+    }
+    used[0] <= REGISTERS[0] && used[1] <= REGISTERS[1]
+}
 
 /// Appends a `signature` that `function` uses to the empty `output`.
 fn write_signature(
@@ -18,7 +48,7 @@ fn write_signature(
     signature: &Signature,
     output: &mut ir::Signature,
 ) -> Result<(), Error> {
-    output.call_conv = CallConv::SystemV;
+    output.call_conv = if signature.is_for_tail_calls() { CallConv::Tail } else { CallConv::SystemV };
     for (params, output) in
         [(signature.params(), &mut output.params), (signature.results(), &mut output.returns)]
     {
@@ -36,18 +66,19 @@ fn write_signature(
 
 /// Puts `values`, one for each of `params`, in the order in which Cranelift passes them as C would.
 ///
-/// When 128 bits go on the stack because only one register is left, C gives that register to a later integer.
+/// When 128 bits go on the stack because only one register is left, C on x86-64 gives that register to a later integer.
 /// Cranelift leaves it empty, so that integer is moved ahead.
 fn reorder<T>(params: &[AbiParam], values: &mut [T]) {
-    const REGISTERS: u32 = 6;
-    let mut integers =
-        params.iter().enumerate().filter(|&(_, &param)| !abi::is_float(param) && !param.ty.is_vector());
+    if !cfg!(target_arch = "x86_64") {
+        return;
+    }
+    let mut integers = params.iter().enumerate().filter(|&(_, &param)| !is_in_float_register(param));
     let mut used = 0;
     let spilled = integers.find(|(_, param)| {
         used += param.ty.bits().div_ceil(64);
-        used >= REGISTERS
+        used >= REGISTERS[0]
     });
-    if let Some((wide, _)) = spilled.filter(|_| used > REGISTERS)
+    if let Some((wide, _)) = spilled.filter(|_| used > REGISTERS[0])
         && let Some((narrow, _)) = integers.find(|(_, param)| param.ty.bits() <= 64)
     {
         values[wide..=narrow].rotate_right(1);
@@ -67,7 +98,7 @@ fn native_param(param: AbiParam) -> Option<ir::AbiParam> {
     })
 }
 
-impl Translator<'_, '_> {
+impl Translator<'_> {
     pub(super) fn enter(&mut self, inst: Inst) -> Result<(), Error> {
         let Some(signature) = self.function.signature() else { return self.refuse(inst) };
         write_signature(self.function, signature, &mut self.cursor.func.signature)?;
@@ -100,44 +131,90 @@ impl Translator<'_, '_> {
         self.define(reg, value);
     }
 
-    pub(super) fn call(&mut self, inst: Inst) -> Result<(), Error> {
-        let function = self.function;
-        let Attr::Call(call) = function[inst].attr() else { return self.refuse(inst) };
-        let (call, mut signature) = (&function[call], ir::Signature::new(CallConv::SystemV));
-        let (mut passed, mut name) = (&call.signature, None);
-        if let Some(symbol) = call.callee.map(|callee| &function[callee]) {
-            let (place, own) = self.linker.resolve(function.name(), &function[symbol.name], symbol.kind)?;
+    fn import(&mut self, call: Call) -> Result<Callee, Error> {
+        let (function, mut signature) = (self.function, ir::Signature::new(CallConv::SystemV));
+        let (mut passed, mut named) = (&function[call].signature, None);
+        if let Some(symbol) = function[call].callee.filter(|&symbol| function[symbol].offset == 0) {
+            let (target, own) = self.resolve(symbol)?;
             // Only the callee knows whether it needs its small integers extended.
-            passed = own.filter(|_| symbol.offset == 0).unwrap_or(passed);
-            if !abi::agree(passed, &call.signature) {
-                return Err(Error::signature(&function[symbol.name], passed, &call.signature));
+            (passed, named) = (own.unwrap_or(passed), Some(target));
+            if !abi::agree(passed, &function[call].signature) {
+                return Err(Error::signature(
+                    &function[function[symbol].name],
+                    passed,
+                    &function[call].signature,
+                ));
             }
-            name = place.name_in(self.cursor.func).ok().filter(|_| symbol.offset == 0);
         }
         write_signature(function, passed, &mut signature)?;
-
-        let mut regs = Regs::from_slice(&function.inputs(inst)[usize::from(call.callee.is_none())..]);
-        reorder(passed.params(), &mut regs);
-        let arguments: Values = regs
-            .iter()
-            .zip(&signature.params)
-            .map(|(&reg, param)| self.value(reg, param.value_type))
-            .collect();
         let signature = self.cursor.func.import_signature(signature);
-        let built = if let Some(name) = name {
-            let callee = ExtFuncData { name, signature, colocated: false, patchable: false };
-            let callee = self.cursor.func.import_function(callee);
-            self.ins().call(callee, &arguments)
-        } else {
-            let address = match call.callee {
-                Some(symbol) => self.symbol_address(symbol)?,
-                None => self.integer(inst, 0)?,
-            };
-            self.ins().call_indirect(signature, address, &arguments)
+        Ok(named.map_or(Callee::ByAddress(signature), |target| {
+            Callee::Named(self.import_named(target, signature))
+        }))
+    }
+
+    /// The linker gives whatever is far away a stub nearby.
+    fn import_named(&mut self, target: Target, signature: ir::SigRef) -> ir::FuncRef {
+        let callee = ExtFuncData { name: self.name_of(target), signature, colocated: true, patchable: false };
+        self.cursor.func.import_function(callee)
+    }
+
+    pub(super) fn call(&mut self, inst: Inst) -> Result<(), Error> {
+        let function = self.function;
+        let Attr::Call(handle) = function[inst].attr() else { return self.refuse(inst) };
+        let (call, callee) =
+            (&function[handle], self.callees[handle].map_or_else(|| self.import(handle), Ok)?);
+        self.callees[handle] = Some(callee);
+        let signature = match callee {
+            Callee::Named(named) => self.cursor.func.dfg.ext_funcs[named].signature,
+            Callee::ByAddress(signature) => signature,
+        };
+        let mut regs = Regs::from_slice(&function.inputs(inst)[usize::from(call.callee.is_none())..]);
+        reorder(call.signature.params(), &mut regs);
+        let argument = |(position, &reg): (usize, &Reg)| {
+            self.value(reg, self.cursor.func.dfg.signatures[signature].params[position].value_type)
+        };
+        let (arguments, is_tail): (Values, _) =
+            (regs.iter().enumerate().map(argument).collect(), function.opcode(inst) == G_TAIL_CALL);
+        if is_tail {
+            self.leave_for(inst, &call.signature)?;
+        }
+        let built = match callee {
+            Callee::Named(named) if is_tail => self.ins().return_call(named, &arguments),
+            Callee::Named(named) => self.ins().call(named, &arguments),
+            Callee::ByAddress(_) => {
+                let address = match call.callee {
+                    Some(symbol) => match self.symbol_address(symbol)? {
+                        Some(address) => address,
+                        None => self.constant(types::I64, self.addresses[symbol].unwrap_or(0).into()),
+                    },
+                    None => self.integer(inst, 0)?,
+                };
+                match is_tail {
+                    true => self.ins().return_call_indirect(signature, address, &arguments),
+                    false => self.ins().call_indirect(signature, address, &arguments),
+                }
+            }
         };
         for (position, &result) in function.results(inst).iter().enumerate() {
             self.receive(result, self.cursor.func.dfg.inst_results(built)[position]);
         }
+        Ok(())
+    }
+
+    /// Gets ready for the tail call `inst`. In C's convention the caller frees the arguments, so there must be none to free.
+    fn leave_for(&mut self, inst: Inst, callee: &Signature) -> Result<(), Error> {
+        if !callee.is_for_tail_calls() {
+            if !self.function.signature().into_iter().chain([callee]).all(fits_in_registers) {
+                let text = self.function.inst_to_string(inst);
+                let what = format!(
+                    "`{text}` with arguments on the stack; give both functions `Signature::for_tail_calls`"
+                );
+                return Err(Error::unsupported(self.function, what));
+            }
+            *self.has_tail_call_in_c = true;
+        }
+        self.close_chain();
         Ok(())
     }
 
@@ -151,9 +228,9 @@ impl Translator<'_, '_> {
         let (mut signature, word) = (ir::Signature::new(CallConv::SystemV), ir::AbiParam::new(types::I64));
         signature.params.resize(arguments.len(), word);
         signature.returns.resize(results, word);
-        let (signature, address) =
-            (self.cursor.func.import_signature(signature), self.constant(types::I64, address as u128));
-        let built = self.ins().call_indirect(signature, address, arguments);
+        let signature = self.cursor.func.import_signature(signature);
+        let callee = self.import_named(Target::Host(address), signature);
+        let built = self.ins().call(callee, arguments);
         self.cursor.func.dfg.inst_results(built).first().copied()
     }
 }

@@ -7,9 +7,9 @@ use super::Translator;
 use super::values::as_float;
 use crate::Error;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::{InstBuilder, Opcode as Native, Type, Value, types};
+use cranelift_codegen::ir::{InstBuilder, Opcode as Native, Type, Value};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, FloatPredicate, Inst, IntPredicate, Opcode, llt::S1};
+use gmir_ir::{Attr, FloatPredicate, Inst, IntPredicate, Opcode, Reg, llt::S1};
 
 /// The kind of register that an instruction reads.
 #[derive(Clone, Copy)]
@@ -27,10 +27,10 @@ fn counterpart(opcode: Opcode) -> Option<(Native, Reads)> {
         G_MUL => (Native::Imul, Integers),
         G_UMULH => (Native::Umulhi, Integers),
         G_SMULH => (Native::Smulhi, Integers),
-        G_UDIV => (Native::Udiv, Integers),
-        G_SDIV => (Native::Sdiv, Integers),
-        G_UREM => (Native::Urem, Integers),
-        G_SREM => (Native::Srem, Integers),
+        G_UDIV | G_CHECKED_UDIV => (Native::Udiv, Integers),
+        G_SDIV | G_CHECKED_SDIV => (Native::Sdiv, Integers),
+        G_UREM | G_CHECKED_UREM => (Native::Urem, Integers),
+        G_SREM | G_CHECKED_SREM => (Native::Srem, Integers),
         G_ABS => (Native::Iabs, Integers),
         G_SMIN => (Native::Smin, Integers),
         G_SMAX => (Native::Smax, Integers),
@@ -46,6 +46,7 @@ fn counterpart(opcode: Opcode) -> Option<(Native, Reads)> {
         G_SADDSAT => (Native::SaddSat, Integers),
         G_USUBSAT => (Native::UsubSat, Integers),
         G_SSUBSAT => (Native::SsubSat, Integers),
+        G_UAVGCEIL => (Native::AvgRound, Integers),
         G_AND => (Native::Band, Integers),
         G_OR => (Native::Bor, Integers),
         G_XOR => (Native::Bxor, Integers),
@@ -84,7 +85,7 @@ fn counterpart(opcode: Opcode) -> Option<(Native, Reads)> {
     })
 }
 
-fn integer_condition(predicate: IntPredicate) -> IntCC {
+pub(super) fn integer_condition(predicate: IntPredicate) -> IntCC {
     match predicate {
         IntPredicate::Eq => IntCC::Equal,
         IntPredicate::Ne => IntCC::NotEqual,
@@ -119,13 +120,15 @@ fn float_condition(predicate: FloatPredicate) -> Option<FloatCC> {
     })
 }
 
-impl Translator<'_, '_> {
+impl Translator<'_> {
     pub(super) fn compute(&mut self, inst: Inst) -> Result<(), Error> {
         let (opcode, results) = (self.function.opcode(inst), self.function.results(inst));
         let Some(&result) = results.first() else { return self.refuse(inst) };
         let ty = self.integer_type(inst, result)?;
         match counterpart(opcode) {
-            _ if ty.is_vector() && matches!(opcode, G_SHL | G_LSHR | G_ASHR) => self.shift_lanes(inst, ty),
+            Some((native @ (Native::Ishl | Native::Ushr | Native::Sshr), _)) if ty.is_vector() => {
+                self.shift_lanes(inst, native, ty)
+            }
             _ if matches!(opcode, G_ZEXT | G_ANYEXT | G_SEXT | G_TRUNC)
                 && self.function.types(inst).contains(&S1) =>
             {
@@ -141,7 +144,7 @@ impl Translator<'_, '_> {
     fn apply(&mut self, inst: Inst, native: Native, reads: Reads, ty: Type) -> Result<(), Error> {
         let ty = if matches!(reads, Reads::Floats) { as_float(ty) } else { ty };
         let input = |this: &mut Self, position| match reads {
-            Reads::Integers => this.integer(inst, position),
+            Reads::Integers => this.bare_input(inst, position),
             Reads::Floats => this.float(inst, position),
         };
         let first = input(self, 0)?;
@@ -194,6 +197,14 @@ impl Translator<'_, '_> {
                     self.ins().fcvt_to_uint_sat(ty, value)
                 }
             }
+            (opcode @ (G_CHECKED_FPTOSI | G_CHECKED_FPTOUI), _) => {
+                let value = self.float(inst, 0)?;
+                if opcode == G_CHECKED_FPTOSI {
+                    self.ins().fcvt_to_sint(ty, value)
+                } else {
+                    self.ins().fcvt_to_uint(ty, value)
+                }
+            }
             (opcode @ (G_SITOFP | G_UITOFP), _) => {
                 let (value, ty) = (self.integer(inst, 0)?, as_float(ty));
                 if opcode == G_SITOFP {
@@ -231,96 +242,51 @@ impl Translator<'_, '_> {
         })
     }
 
-    /// The constant that the table demands as input `position` of `inst`.
-    fn small_constant(&self, inst: Inst, position: usize) -> Result<u8, Error> {
-        let constant = self.function.constant(self.function.inputs(inst)[position]);
-        constant.map_or_else(|| self.refuse(inst), |constant| Ok(constant.byte(0)))
-    }
-
-    fn shift_lanes(&mut self, inst: Inst, ty: Type) -> Result<(), Error> {
-        let Some((native, _)) = counterpart(self.function.opcode(inst)) else { return self.refuse(inst) };
-        let (lanes, amount) = (self.integer(inst, 0)?, self.small_constant(inst, 1)?);
-        let amount = self.constant(types::I32, amount.into());
-        let (built, graph) = self.ins().Binary(native, ty, lanes, amount);
-        let shifted = graph.first_result(built);
-        self.define(self.function.results(inst)[0], shifted);
-        Ok(())
-    }
-
-    fn unmerge(&mut self, inst: Inst) -> Result<(), Error> {
-        let (results, whole) = (self.function.results(inst), self.integer(inst, 0)?);
-        if self.type_of(whole) == types::I128 {
-            let (low, high) = self.ins().isplit(whole);
-            self.define(results[0], low);
-            self.define(results[1], high);
-            return Ok(());
-        }
-        for (index, &result) in (0..).zip(results) {
-            let lane = self.extract_lane(whole, index, self.preferred_type(inst, result)?);
-            self.define(result, lane);
-        }
-        Ok(())
-    }
-
-    fn extract_lane(&mut self, vector: Value, index: u8, ty: Type) -> Value {
-        let vector =
-            if ty.is_float() { self.reinterpret(vector, as_float(self.type_of(vector))) } else { vector };
-        self.ins().extractlane(vector, index)
-    }
-
-    fn insert_lane(&mut self, vector: Value, index: u8, lane: Value) -> Value {
-        let ty = self.type_of(vector).as_int();
-        let vector = self.reinterpret(vector, if self.type_of(lane).is_float() { as_float(ty) } else { ty });
-        self.ins().insertlane(vector, lane, index)
-    }
-
-    fn move_lanes(&mut self, inst: Inst, ty: Type) -> Result<Value, Error> {
-        Ok(match (self.function.opcode(inst), self.function[inst].attr()) {
-            (G_BUILD_VECTOR, _) => self.build_vector(inst, ty)?,
-            (G_EXTRACT_VECTOR_ELT, _) => {
-                let (vector, index) = (self.integer(inst, 0)?, self.small_constant(inst, 1)?);
-                self.extract_lane(vector, index, self.preferred_type(inst, self.function.results(inst)[0])?)
+    /// Input `position` of `inst`, without what Cranelift's instruction does to it anyway.
+    fn bare_input(&mut self, inst: Inst, position: usize) -> Result<Value, Error> {
+        let (function, reg) = (self.function, self.function.inputs(inst)[position]);
+        let bare = match (function.opcode(inst), position) {
+            (G_SHL | G_LSHR | G_ASHR | G_ROTL | G_ROTR, 1) => {
+                self.unmasked(reg, function.ty(function.inputs(inst)[0]).bits())
             }
-            (G_INSERT_VECTOR_ELT, _) => {
-                let (vector, lane) = (self.integer(inst, 0)?, self.either(inst, 1)?);
-                self.insert_lane(vector, self.small_constant(inst, 2)?, lane)
-            }
-            (G_SHUFFLE_VECTOR, Attr::Mask(mask)) => {
-                let size = ty.lane_type().bytes() as u8;
-                let bytes_of = |&lane: &i32| (0..size).map(move |byte| lane.max(0) as u8 * size + byte);
-                let mask = self
-                    .cursor
-                    .func
-                    .dfg
-                    .immediates
-                    .push(self.function[mask].iter().flat_map(bytes_of).collect());
-                let [first, second] =
-                    [0, 1].map(|at| self.value(self.function.inputs(inst)[at], types::I8X16));
-                let bytes = self.ins().shuffle(first, second, mask);
-                self.reinterpret(bytes, ty)
-            }
-            _ => return self.refuse(inst),
-        })
+            (G_SREM, 1) => self.even_if_minus_one(reg).unwrap_or(reg),
+            _ => reg,
+        };
+        Ok(self.value(bare, self.integer_type(inst, bare)?))
     }
 
-    /// Starts from the constant lanes, and inserts the others.
-    fn build_vector(&mut self, inst: Inst, ty: Type) -> Result<Value, Error> {
-        let lanes = self.function.inputs(inst);
-        if self.constant_bits(lanes[0]).is_none() && lanes.iter().all(|&lane| lane == lanes[0]) {
-            let lane = self.either(inst, 0)?;
-            let ty = if self.type_of(lane).is_float() { as_float(ty) } else { ty };
-            return Ok(self.ins().splat(ty, lane));
+    /// A value that is the same as `amount`, modulo `width`.
+    pub(super) fn unmasked(&self, mut amount: Reg, width: u32) -> Reg {
+        let function = self.function;
+        while let Some(def) = function.def(amount) {
+            amount = match (function.opcode(def), function.inputs(def)) {
+                (G_AND, &[value, mask])
+                    if function.constant(mask).is_some_and(|mask| mask.trailing_ones() >= width.ilog2()) =>
+                {
+                    value
+                }
+                (G_ZEXT | G_TRUNC, &[value])
+                    if [value, amount].iter().all(|&reg| (8..=64).contains(&function.ty(reg).bits())) =>
+                {
+                    value
+                }
+                _ => break,
+            };
         }
-        let bits = lanes
-            .iter()
-            .rfold(0, |bits, &lane| bits << ty.lane_bits() | self.constant_bits(lane).unwrap_or(0));
-        let mut vector = self.constant(ty, bits);
-        for (index, &lane) in lanes.iter().enumerate() {
-            if self.constant_bits(lane).is_none() {
-                let lane = self.either(inst, index)?;
-                vector = self.insert_lane(vector, index as u8, lane);
-            }
-        }
-        Ok(vector)
+        amount
+    }
+
+    /// The `y` of a divisor that is `y == -1 ? 1 : y`. Either leaves no remainder.
+    fn even_if_minus_one(&self, divisor: Reg) -> Option<Reg> {
+        let function = self.function;
+        let &[negates, one, value] = function.inputs(function.def_if(divisor, G_SELECT)?) else {
+            return None;
+        };
+        let test = function
+            .def_if(negates, G_ICMP)
+            .filter(|&test| function[test].attr() == Attr::IntPredicate(IntPredicate::Eq))?;
+        let &[tested, minus_one] = function.inputs(test) else { return None };
+        (tested == value && function.constant(one)?.is_one() && function.constant(minus_one)?.is_all_ones())
+            .then_some(value)
     }
 }

@@ -1,30 +1,27 @@
 //! Blocks, branches and traps.
 
 use super::Translator;
-use crate::Error;
+use super::compute::integer_condition;
+use crate::{Error, TrapCause};
 use cranelift_codegen::cursor::Cursor;
-use cranelift_codegen::ir::{self, BlockArg, BlockCall, InstBuilder, JumpTableData, TrapCode, Value, types};
+use cranelift_codegen::ir::{self, BlockArg, BlockCall, InstBuilder, JumpTableData, Value, types};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, Block, Inst};
+use gmir_ir::{Attr, Block, Inst, Reg, llt::S32};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 /// Cranelift numbers the parameters of a block, and the results of a call, in 16 bits.
 pub(super) const MAX_VALUES: usize = u16::MAX as usize;
 
-const TRAP: TrapCode = TrapCode::unwrap_user(1);
-
 type Arguments = SmallVec<[BlockArg; 8]>;
 
-impl Translator<'_, '_> {
+impl Translator<'_> {
     /// Makes Cranelift's block, with a parameter for each phi.
     pub(super) fn declare_block(&mut self, block: Block) -> Result<(), Error> {
         let (function, native) = (self.function, self.cursor.func.dfg.make_block());
         self.cursor.func.layout.append_block(native);
         self.blocks[block] = Some(native);
-        let is_dead_end =
-            function.last_inst(block).is_some_and(|last| function.opcode(last) == G_UNREACHABLE);
-        if is_dead_end && function.entry() != Some(block) {
+        if self.survey.is_cold(block) {
             self.cursor.func.layout.set_cold(native);
         }
         for (count, phi) in function.phis(block).enumerate() {
@@ -53,18 +50,66 @@ impl Translator<'_, '_> {
         (target, incoming.enumerate().map(argument).collect())
     }
 
+    /// Whether the comparison `inst` is left to the one branch or guard that uses it.
+    pub(super) fn is_only_tested(&self, inst: Inst) -> bool {
+        let (function, result) = (self.function, self.function.results(inst)[0]);
+        function.has_one_use(result)
+            && function.users(result).all(|user| matches!(function.opcode(user), G_BRCOND | G_TRAP_IF))
+    }
+
+    /// A value that is not zero just if the condition of the branch or guard `inst` has this `outcome`.
+    fn test(&mut self, inst: Inst, outcome: bool) -> Result<Value, Error> {
+        let function = self.function;
+        if let Some(def) = function
+            .def_if(function.inputs(inst)[0], G_ICMP)
+            .filter(|&def| !outcome || self.is_only_tested(def))
+            && let Attr::IntPredicate(predicate) = function[def].attr()
+        {
+            let (lhs, rhs) = (self.integer(def, 0)?, self.integer(def, 1)?);
+            return Ok(self.ins().icmp(
+                integer_condition(if outcome { predicate } else { predicate.inverse() }),
+                lhs,
+                rhs,
+            ));
+        }
+        let condition = self.integer(inst, 0)?;
+        Ok(if outcome { condition } else { self.ins().bxor_imm_u(condition, 1) })
+    }
+
+    /// Whether the branch `inst` had better fall through to the second of `ways`. Cranelift lays out the first next.
+    fn prefers_second(&self, inst: Inst, ways: [Block; 2]) -> bool {
+        let function = self.function;
+        let share = |way| {
+            function
+                .successors(self.block)
+                .iter()
+                .zip(function.probabilities(self.block))
+                .find(|edge| *edge.0 == way)
+        };
+        match ways.map(share) {
+            [Some((_, first)), Some((_, second))] if first != second => second > first,
+            _ => {
+                function.def_opcode(function.inputs(inst)[0]) == G_ICMP
+                    && function.next_block(self.block) != Some(ways[0])
+            }
+        }
+    }
+
     /// Translates a `G_BRCOND`, together with any `G_BR` that follows it. Gives the instruction after them.
     pub(super) fn branch_if(&mut self, inst: Inst) -> Result<Option<Inst>, Error> {
         let (function, next) = (self.function, self.function.next_inst(inst));
         let Attr::Block(if_true) = function[inst].attr() else { return self.refuse(inst) };
-        let (condition, (taken, arguments)) = (self.integer(inst, 0)?, self.edge(if_true));
         if let Some((G_BR, Attr::Block(if_false))) =
             next.map(|next| (function.opcode(next), function[next].attr()))
         {
-            let (other, other_arguments) = self.edge(if_false);
-            self.ins().brif(condition, taken, &arguments, other, &other_arguments);
+            let is_swapped = self.prefers_second(inst, [if_true, if_false]);
+            let ways = if is_swapped { [if_false, if_true] } else { [if_true, if_false] };
+            let (condition, [first, second]) =
+                (self.test(inst, !is_swapped)?, ways.map(|way| self.edge(way)));
+            self.ins().brif(condition, first.0, &first.1, second.0, &second.1);
             return Ok(None);
         }
+        let (condition, (taken, arguments)) = (self.test(inst, true)?, self.edge(if_true));
         let rest = self.cursor.func.dfg.make_block();
         self.ins().brif(condition, taken, &arguments, rest, &[]);
         self.cursor.func.layout.append_block(rest);
@@ -80,8 +125,12 @@ impl Translator<'_, '_> {
                 self.ins().jump(target, &arguments);
             }
             (G_BRJT, Attr::JumpTable(table)) => {
-                let index = self.integer(inst, 1)?;
-                self.branch_among(index, function.jump_targets(table));
+                let targets = function.jump_targets(table);
+                let index = match self.unclamped(function.inputs(inst)[1], targets.len()) {
+                    Some(index) => self.value(index, types::I32),
+                    None => self.integer(inst, 1)?,
+                };
+                self.branch_among(index, targets);
             }
             // Cranelift cannot jump to an address, so a block's is a small number.
             (G_BLOCK_ADDR, Attr::Operand(text))
@@ -101,16 +150,38 @@ impl Translator<'_, '_> {
                 let address = self.integer(inst, 0)?;
                 self.branch_among(address, &targets);
             }
-            (G_UNREACHABLE, _) => _ = self.ins().trap(TRAP),
-            (G_DEBUGTRAP, _) => _ = self.ins().debugtrap(),
-            // gmir's trap does not end its block, and Cranelift's plain one does.
-            (G_TRAP, _) => {
-                let zero = self.constant(types::I8, 0);
-                self.ins().trapz(zero, TRAP);
-            }
             _ => return self.refuse(inst),
         }
         Ok(())
+    }
+
+    pub(super) fn trap(&mut self, inst: Inst) -> Result<(), Error> {
+        let (opcode, code) = (self.function.opcode(inst), self.function[inst].attr().imm());
+        match opcode {
+            G_UNREACHABLE => self.stop(),
+            G_DEBUGTRAP => _ = self.ins().debugtrap(),
+            // gmir's trap does not end its block, and Cranelift's plain one does.
+            _ => {
+                let condition =
+                    if opcode == G_TRAP_IF { self.test(inst, true)? } else { self.constant(types::I8, 1) };
+                let code =
+                    self.sites.add(if opcode == G_TRAP { TrapCause::Plain } else { TrapCause::Code(code) });
+                self.ins().trapnz(condition, code);
+            }
+        }
+        Ok(())
+    }
+
+    fn stop(&mut self) {
+        let code = self.sites.add(TrapCause::UndefinedBehaviour);
+        self.ins().trap(code);
+    }
+
+    /// What `index` clamps to the last of `count` entries, as Cranelift's table does anyway.
+    fn unclamped(&self, index: Reg, count: usize) -> Option<Reg> {
+        let function = self.function;
+        let &[wide, last] = function.inputs(function.def_if(index, G_UMIN)?) else { return None };
+        (function.ty(wide) == S32 && function.constant(last)?.to_u64()? + 1 == count as u64).then_some(wide)
     }
 
     fn branch_among(&mut self, index: Value, targets: &[Block]) {
@@ -121,10 +192,7 @@ impl Translator<'_, '_> {
         };
         // An index out of range is undefined, so the last entry can serve as the default.
         let entries: Vec<BlockCall> = targets.iter().map(call).collect();
-        let Some((&default, entries)) = entries.split_last() else {
-            self.ins().trap(TRAP);
-            return;
-        };
+        let Some((&default, entries)) = entries.split_last() else { return self.stop() };
         let table = self.cursor.func.create_jump_table(JumpTableData::new(default, entries));
         let index =
             if self.type_of(index) == types::I32 { index } else { self.ins().ireduce(types::I32, index) };

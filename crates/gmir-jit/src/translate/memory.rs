@@ -1,33 +1,36 @@
 //! Addresses, accesses and the stack.
 
 use super::Translator;
+use crate::data::Allocation;
 use crate::dynamic::little_endian;
-use crate::link::Place;
-use crate::{Error, stack};
+use crate::{Error, TrapCause, stack};
 use cranelift_codegen::ir::{
-    self, AtomicRmwOp, GlobalValueData, InstBuilder, MemFlagsData, StackSlotData, Value, types::I64,
+    self, AtomicRmwOp, InstBuilder, MemFlagsData, StackSlotData, Value,
+    types::{I64, I64X2, I128},
 };
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, Inst, MemFlags, MemOperand, Reg, StackSlot, StackSlotKind, Symbol, Use};
+use gmir_ir::{Attr, Inst, MemFlags, MemOperand, Reg, StackSlot, StackSlotKind, Use};
 
 /// Cranelift aligns a frame to this many bytes, whatever its objects ask for.
 const FRAME_ALIGN: u64 = 16;
 /// Offsets within a frame must fit in 31 bits, with room for what Cranelift adds.
 const MAX_FRAME_BYTES: u64 = 1 << 30;
 
-fn flags(access: &MemOperand) -> MemFlagsData {
-    let mut flags = MemFlagsData::new();
-    // Cranelift drops an unused load unless it may trap.
-    if !access.flags.contains(MemFlags::VOLATILE) {
-        flags.set_notrap();
+impl Translator<'_> {
+    fn flags(&mut self, access: &MemOperand) -> MemFlagsData {
+        let mut flags = MemFlagsData::new();
+        match access.trap {
+            Some(code) => flags = flags.with_trap_code(Some(self.sites.add(TrapCause::Code(code)))),
+            // Cranelift drops an unused load unless it may trap.
+            None if access.flags.contains(MemFlags::VOLATILE) => {}
+            None => flags.set_notrap(),
+        }
+        if access.align() >= access.ty.bytes().into() {
+            flags.set_aligned();
+        }
+        flags
     }
-    if access.align() >= access.ty.bytes().into() {
-        flags.set_aligned();
-    }
-    flags
-}
 
-impl Translator<'_, '_> {
     /// The base and the offset of a `G_PTR_ADD` whose offset an access can add.
     fn base_and_offset(&self, sum: Inst) -> Option<(Reg, i32)> {
         let &[base, offset] = self.function.inputs(sum) else { return None };
@@ -54,7 +57,8 @@ impl Translator<'_, '_> {
 
     pub(super) fn load(&mut self, inst: Inst) -> Result<(), Error> {
         let (function, access) = (self.function, &self.function.memory_operands(inst)[0]);
-        let (result, pointer, flags) = (function.results(inst)[0], function.inputs(inst)[0], flags(access));
+        let (result, pointer, flags) =
+            (function.results(inst)[0], function.inputs(inst)[0], self.flags(access));
         let ty = self.integer_type(inst, result)?;
         let value = if access.ordering.is_some() {
             let address = self.value(pointer, I64);
@@ -77,7 +81,7 @@ impl Translator<'_, '_> {
 
     pub(super) fn store(&mut self, inst: Inst) -> Result<(), Error> {
         let (function, access) = (self.function, &self.function.memory_operands(inst)[0]);
-        let (inputs, flags) = (function.inputs(inst), flags(access));
+        let (inputs, flags) = (function.inputs(inst), self.flags(access));
         if access.ordering.is_some() {
             let (value, address) = (self.integer(inst, 0)?, self.integer(inst, 1)?);
             self.ins().atomic_store(flags, value, address);
@@ -85,6 +89,9 @@ impl Translator<'_, '_> {
         }
         let is_whole = access.ty.bits() == function.ty(inputs[0]).bits();
         let value = if is_whole { self.either(inst, 0)? } else { self.integer(inst, 0)? };
+        // As two halves, it might write one and trap on the other.
+        let is_split = access.trap.is_some() && self.type_of(value) == I128;
+        let value = if is_split { self.reinterpret(value, I64X2) } else { value };
         let (base, offset) = self.address(inputs[1]);
         match access.ty.bits() {
             _ if is_whole => self.ins().store(flags, value, base, offset),
@@ -103,7 +110,7 @@ impl Translator<'_, '_> {
             return Ok(());
         }
         let (address, value) = (self.integer(inst, 0)?, self.integer(inst, 1)?);
-        let (ty, flags) = (self.type_of(value), flags(&self.function.memory_operands(inst)[0]));
+        let (ty, flags) = (self.type_of(value), self.flags(&self.function.memory_operands(inst)[0]));
         let old = match opcode {
             G_ATOMICRMW_XCHG => self.ins().atomic_rmw(ty, flags, AtomicRmwOp::Xchg, address, value),
             G_ATOMICRMW_ADD => self.ins().atomic_rmw(ty, flags, AtomicRmwOp::Add, address, value),
@@ -123,35 +130,25 @@ impl Translator<'_, '_> {
             Attr::StackSlot(slot) if function[slot].kind == StackSlotKind::Local => {
                 self.slot_address(slot)?
             }
-            Attr::Symbol(symbol) => self.symbol_address(symbol)?,
+            Attr::Symbol(symbol) => match self.symbol_address(symbol)? {
+                Some(address) => address,
+                None => return Ok(()),
+            },
             Attr::Operand(entry) => {
                 let number = function[entry].strip_prefix("%const.").and_then(|number| number.parse().ok());
                 let found = function.constant_pool().iter().find(|entry| Some(entry.0) == number);
                 let Some(&(_, Some(value))) = found else { return self.refuse(inst) };
-                let place = self.linker.add_constant(little_endian(&function[value]).collect())?;
-                self.place_address(place, 0)
+                let contents: Vec<u8> = little_endian(&function[value]).collect();
+                let address = self
+                    .constants
+                    .push_mut(Allocation::new("a constant", &contents, contents.len() as u64)?)
+                    .address;
+                self.constant(I64, address as u128)
             }
             _ => return self.refuse(inst),
         };
         self.define(function.results(inst)[0], address);
         Ok(())
-    }
-
-    pub(super) fn symbol_address(&mut self, symbol: Symbol) -> Result<Value, Error> {
-        let (function, symbol) = (self.function, &self.function[symbol]);
-        let (place, _) = self.linker.resolve(function.name(), &function[symbol.name], symbol.kind)?;
-        Ok(self.place_address(place, symbol.offset))
-    }
-
-    fn place_address(&mut self, place: Place, offset: i64) -> Value {
-        let name = match place.name_in(self.cursor.func) {
-            Ok(name) => name,
-            Err(address) => return self.ins().iconst(I64, offset.wrapping_add(address as i64)),
-        };
-        let symbol = GlobalValueData::Symbol { name, offset: 0.into(), colocated: false, tls: false };
-        let symbol = self.cursor.func.create_global_value(symbol);
-        let start = self.ins().symbol_value(I64, symbol);
-        if offset == 0 { start } else { self.ins().iadd_imm_s(start, offset) }
     }
 
     fn new_slot(&mut self, size: u64) -> Result<ir::StackSlot, Error> {
@@ -211,7 +208,9 @@ impl Translator<'_, '_> {
                 let (head, size) = (self.ins().stack_addr(I64, chain, 0), self.integer(inst, 0)?);
                 let align =
                     self.constant(I64, u128::from(self.function[inst].attr().imm()).next_power_of_two());
-                self.call_runtime(stack::allocate as *const () as usize, &[head, size, align], 1)
+                let block = self.call_runtime(stack::allocate as *const () as usize, &[head, size, align], 1);
+                let code = self.sites.add(TrapCause::StackOverflow);
+                block.inspect(|&block| _ = self.ins().trapz(block, code))
             }
         };
         result.into_iter().for_each(|address| self.define(self.function.results(inst)[0], address));

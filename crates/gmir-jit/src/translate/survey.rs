@@ -5,11 +5,16 @@ use gmir_ir::opcodes::*;
 use gmir_ir::{AbiParam, Attr, Block, EntitySet, Function, Inst, Reg, TypeClass};
 use hashbrown::HashMap;
 
+/// An edge is unlikely if it has less than this share of 2³¹, split among all the edges of its block.
+const UNLIKELY: u32 = (1 << 31) / 16;
+
 #[derive(Default)]
 pub(super) struct Survey {
     order: Vec<Block>,
     reached: EntitySet<Block>,
     pending_blocks: Vec<Block>,
+    /// The blocks that control comes to with no cold block or unlikely edge on the way.
+    warm: EntitySet<Block>,
     /// What each edge gives to the phis at its end, sorted by edge and then by the position of the phi.
     incoming: Vec<Incoming>,
     floats: EntitySet<Reg>,
@@ -48,6 +53,38 @@ impl Survey {
         self.incoming.sort_unstable_by_key(|incoming| (incoming.edge, incoming.position));
         self.incoming.dedup_by_key(|incoming| (incoming.edge, incoming.position));
         self.spread_floats(function);
+        self.find_warm_blocks(function);
+    }
+
+    fn find_warm_blocks(&mut self, function: &Function) {
+        self.warm.clear();
+        self.pending_blocks.extend(function.entry());
+        while let Some(block) = self.pending_blocks.pop() {
+            let is_dead_end =
+                function.last_inst(block).is_some_and(|last| function.opcode(last) == G_UNREACHABLE);
+            let is_cold = (is_dead_end || function.label(block).is_cold) && function.entry() != Some(block);
+            if !is_cold && self.warm.insert(block) {
+                let (successors, mut shares) = (function.successors(block), function.probabilities(block));
+                // The way out of a loop is seldom taken, and yet always in the end.
+                let least = if self.is_ahead_of_all(function, block) {
+                    UNLIKELY / successors.len().max(1) as u32
+                } else {
+                    0
+                };
+                self.pending_blocks
+                    .extend(successors.iter().filter(|_| shares.next().is_none_or(|share| share >= least)));
+            }
+        }
+    }
+
+    /// Whether no successor of `block` has been found warm, as the head of a loop round it would have been.
+    fn is_ahead_of_all(&self, function: &Function, block: Block) -> bool {
+        function.probabilities(block).len() > 0
+            && function.successors(block).iter().all(|&to| !self.warm.contains(to))
+    }
+
+    pub(super) fn is_cold(&self, block: Block) -> bool {
+        !self.warm.contains(block)
     }
 
     fn note(&mut self, function: &Function, inst: Inst, position: u32) {
@@ -65,7 +102,7 @@ impl Survey {
             }
             (G_PARAMS, _, Some(signature)) => self.note_passed(results, signature.params()),
             (G_RETURN, _, Some(signature)) => self.note_passed(inputs, signature.results()),
-            (G_CALL, Attr::Call(call), _) => {
+            (G_CALL | G_TAIL_CALL, Attr::Call(call), _) => {
                 let signature = &function[call].signature;
                 self.note_passed(&inputs[inputs.len() - signature.params().len()..], signature.params());
                 self.note_passed(results, signature.results());

@@ -37,7 +37,7 @@ pub(super) fn as_float(ty: Type) -> Type {
     }
 }
 
-impl Translator<'_, '_> {
+impl Translator<'_> {
     /// The integer type of `reg`, which is an operand of `inst`.
     #[inline]
     pub(super) fn integer_type(&self, inst: Inst, reg: Reg) -> Result<Type, Error> {
@@ -106,10 +106,11 @@ impl Translator<'_, '_> {
         self.ins().bitcast(ty, MemFlagsData::new().with_endianness(Endianness::Little), value)
     }
 
-    /// The bits of a scalar integer or float constant.
+    /// The bits of a scalar integer or float constant, or of an address that is known.
     pub(super) fn constant_bits(&self, reg: Reg) -> Option<u128> {
         match self.function[self.function.def(reg)?].attr() {
             Attr::Int(bits) | Attr::Float(bits) => self.function[bits].to_u128(),
+            Attr::Symbol(symbol) => self.addresses[symbol].map(u128::from),
             _ => None,
         }
     }

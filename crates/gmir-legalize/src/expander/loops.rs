@@ -63,7 +63,7 @@ impl Expander<'_> {
     ///
     /// A block that an earlier split made has no phis and one predecessor, so either half can move. Moving the
     /// shorter keeps many loops in one block from being quadratic.
-    fn split_before(&mut self, inst: Inst) -> (Block, Block) {
+    pub(crate) fn split_before(&mut self, inst: Inst) -> (Block, Block) {
         let block = self.function().block_of(inst);
         let is_own = block.index() >= self.scratch.first_own_block;
         let function = self.function_mut();

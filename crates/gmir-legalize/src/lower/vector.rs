@@ -66,6 +66,19 @@ pub(super) fn insert_lane(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     build(x, op, &lanes)
 }
 
+pub(super) fn swizzle(x: &mut Expander<'_>, op: &Operation) -> Expansion {
+    let ([lanes, indices], zero) =
+        (op.inputs().map(|input| split_lanes(x, input, 1)), x.constant(op.ty().element(), 0));
+    let pick = |index| {
+        reachable_lanes(x, index, lanes.len()).fold(zero, |earlier, lane| {
+            let is_named = x.icmp(IntPredicate::Eq, index, lane as u32);
+            x.choose(is_named, lanes[lane], earlier)
+        })
+    };
+    let picked: Regs = indices.into_iter().map(pick).collect();
+    build(x, op, &picked)
+}
+
 pub(super) fn subvector(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     let part = if op.opcode == G_EXTRACT_SUBVECTOR { op.ty() } else { op.types[1] };
     let (mut parts, position) =

@@ -96,6 +96,7 @@ fn add_values(table: &mut TableBuilder, words: Words) {
     table.rules([G_IMPLICIT_DEF, G_FREEZE, G_CONSTANT_FOLD_BARRIER, G_PHI, G_CONSTANT]).then(words.fit(0));
     table.rules([G_SELECT]).then(words.fit(0)).then(words.fit(1)).lower();
     table.rules([G_BRCOND]).then(words.fit(0));
+    table.rules(CHECKED_DIVISIONS.into_iter().chain([G_TRAP_IF, G_CHECKED_FPTOSI, G_CHECKED_FPTOUI])).lower();
     table.rules([G_READCYCLECOUNTER, G_READSTEADYCOUNTER]).then(words.fit_address(0)).lower();
     table.rules([G_BRJT]).then(words.fit_address(1)).lower();
 
@@ -108,7 +109,7 @@ fn add_values(table: &mut TableBuilder, words: Words) {
     table.rules([G_BITCAST, G_MERGE_VALUES, G_UNMERGE_VALUES, G_EXTRACT, G_INSERT]).lower();
     table.rules([G_BUILD_VECTOR_TRUNC, G_SPLAT_VECTOR, G_STEP_VECTOR, G_CONCAT_VECTORS]).lower();
     table.rules([G_EXTRACT_VECTOR_ELT, G_INSERT_VECTOR_ELT, G_EXTRACT_SUBVECTOR, G_INSERT_SUBVECTOR]).lower();
-    table.rules(REDUCTIONS.into_iter().chain([G_SHUFFLE_VECTOR, G_VECTOR_COMPRESS])).lower();
+    table.rules(REDUCTIONS.into_iter().chain([G_SHUFFLE_VECTOR, G_SWIZZLE, G_VECTOR_COMPRESS])).lower();
 }
 
 fn add_memory(table: &mut TableBuilder, words: Words) {

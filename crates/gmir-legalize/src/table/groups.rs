@@ -158,3 +158,6 @@ pub const REDUCTIONS: Group = Group(&[
     G_VECREDUCE_SEQ_FADD,
     G_VECREDUCE_SEQ_FMUL,
 ]);
+
+/// The quotients and remainders that trap on a divisor of zero.
+pub const CHECKED_DIVISIONS: [Opcode; 4] = [G_CHECKED_SDIV, G_CHECKED_UDIV, G_CHECKED_SREM, G_CHECKED_UREM];

@@ -122,6 +122,7 @@ fn immediates(query: &Query) -> Vec<u32> {
         G_DYN_STACKALLOC | G_VAARG => vec![1, 32],
         G_MEMCPY | G_MEMMOVE | G_MEMSET | G_BZERO | G_UBSANTRAP => vec![0],
         G_INDEXED_LOAD | G_INDEXED_SEXTLOAD | G_INDEXED_ZEXTLOAD | G_INDEXED_STORE => vec![0, 1],
+        opcode if opcode.info().is_some_and(|info| info.has(Properties::OWN)) => vec![7],
         _ => vec![width / 2, 0, width],
     };
     values.dedup();

@@ -222,7 +222,7 @@ pub(crate) fn from_int<const S: Signedness>(op: &Operation) {
 }
 
 /// `x` rounded toward zero as an integer of `width` bits, and whether it is in range.
-fn truncate(signed: Signedness, x: Bits<'_>, width: u32) -> (Bits<'_>, Bits<'_>) {
+pub(super) fn truncate(signed: Signedness, x: Bits<'_>, width: u32) -> (Bits<'_>, Bits<'_>) {
     let (significand, exponent) = unpack(x);
     let below_limit = exponent.slt(exponent.number(i64::from(width) - i64::from(x.format().fraction_bits)));
     let wide = width.max(x.width()).max(EXPONENT_WIDTH);

@@ -67,7 +67,8 @@ impl<'a> Bits<'a> {
 
     /// This result of arithmetic on `inputs`, with its flags applied, and if it is a NaN, any that is allowed.
     ///
-    /// That NaN has either sign. It has the default payload, or that of an input, made quiet or left as it is.
+    /// That NaN has either sign. It has the default payload, or that of an input, made quiet or, if the
+    /// function allows, left as it is.
     pub(super) fn result_of(self, op: &Operation<'a>, inputs: &[Bits<'a>]) -> Bits<'a> {
         let is_nan = self.is_nan();
         if !is_nan.is_possible() {
@@ -79,7 +80,7 @@ impl<'a> Bits<'a> {
             let is_source = is_nan & input.is_nan();
             if is_source.is_possible() {
                 let (payload, is_taken) = (input.nan_in(self.format()), is_source & !maybe(is_source));
-                let stays = maybe(is_source & payload.is_signalling());
+                let stays = maybe(is_source & payload.is_signalling() & self.truth(!op.quiets_nans()));
                 nan = is_taken.select(stays.select(payload, payload | quiet_bit), nan);
             }
         }

@@ -38,12 +38,20 @@ pub struct Instruction<'a> {
     pub attribute: Attribute<'a>,
     /// The data model of its function.
     pub model: DataModel,
+    /// Whether its function's arithmetic always makes a NaN quiet.
+    pub quiets_nans: bool,
 }
 
 impl<'a> Instruction<'a> {
     /// An instruction with no flags or attribute, in the default data model.
     pub fn new(results: &'a [Llt]) -> Self {
-        Self { results, flags: Flags::empty(), attribute: Attribute::None, model: DataModel::default() }
+        Self {
+            results,
+            flags: Flags::empty(),
+            attribute: Attribute::None,
+            model: DataModel::default(),
+            quiets_nans: false,
+        }
     }
 }
 
@@ -53,6 +61,7 @@ pub struct Evaluator {
     inputs: Vec<(Llt, Range<usize>)>,
     lanes: Vec<Lane>,
     results: Vec<Lane>,
+    traps: [Option<Term>; 2],
 }
 
 impl Evaluator {
@@ -99,10 +108,18 @@ impl Evaluator {
             lane: Cell::new(0),
             poison: Cell::new(Term::FALSE),
             undefined: Cell::new(Term::FALSE),
+            traps: Default::default(),
         };
         meaning(&op);
         let (is_complete, undefined) = (op.given.get() == lanes, op.undefined.get());
+        self.traps = op.traps.each_ref().map(Cell::get);
         is_complete.then_some((&self.results, undefined))
+    }
+
+    /// The conditions under which the last instruction traps with its code, and failing that with the next code.
+    #[inline]
+    pub fn traps(&self) -> [Option<Term>; 2] {
+        self.traps
     }
 
     /// Whether an operand is a float in x87's format, which is not IEEE 754's.
@@ -149,6 +166,7 @@ pub struct Operation<'a> {
     lane: Cell<usize>,
     poison: Cell<Term>,
     undefined: Cell<Term>,
+    traps: [Cell<Option<Term>>; 2],
 }
 
 crate::opaque_debug!(Operation<'_>);
@@ -180,6 +198,10 @@ impl<'a> Operation<'a> {
     /// The data model.
     pub fn model(&self) -> DataModel {
         self.instruction.model
+    }
+
+    pub(super) fn quiets_nans(&self) -> bool {
+        self.instruction.quiets_nans
     }
 
     /// The type of result `position`.
@@ -288,6 +310,11 @@ impl<'a> Operation<'a> {
     #[inline]
     pub fn undefined_if(&self, condition: Bits<'a>) {
         self.undefined.set((self.bits(self.undefined.get()) | condition).term());
+    }
+
+    /// Traps where `condition` holds, with the instruction's code plus `cause`.
+    pub(super) fn trap_if(&self, cause: usize, condition: Bits<'a>) {
+        self.traps[cause].set(Some(condition.term()));
     }
 
     /// Within [`map`](Self::map): whether the current lane of input `position` is poison.

@@ -129,6 +129,14 @@ pub(crate) fn shuffle(op: &Operation) {
     }));
 }
 
+pub(crate) fn swizzle(op: &Operation) {
+    let zero = Lane::defined(op.constant(Int::zero(op.width())).term());
+    op.give_all(op.input(1).iter().map(|&index| {
+        let (index, lanes) = (op.read(index), op.input(0).iter().enumerate());
+        lanes.fold(zero, |found, (at, &lane)| op.pick(is_at(index, at), lane, found))
+    }));
+}
+
 /// Poison in any lane of the selection makes every lane poison.
 pub(crate) fn compress(op: &Operation) {
     for (at, &rest) in op.input(2).iter().enumerate() {

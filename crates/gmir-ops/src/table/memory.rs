@@ -1,4 +1,4 @@
-//! The rows for memory, atomics and the machine.
+//! The rows for memory, atomics, checks and the machine.
 
 #[doc(hidden)]
 #[macro_export]
@@ -98,6 +98,22 @@ macro_rules! __memory_rows { ($consumer:ident $($rows:tt)*) => { $consumer! { $(
     G_VASTART vastart(list: 0) -> () [Pointer] {STORES};
     /// Takes the next argument from a `va_list`.
     G_VAARG vaarg<ty>(list: 1; align: Imm) -> (0) [Any, Pointer] if unrelated {LOADS, STORES};
+
+    // Checks
+    /// A guard: traps with a code if the condition holds.
+    G_TRAP_IF trap_if(condition: 0; code: Imm) -> () [Bool] if no_vectors {OWN, EFFECTS};
+    /// `G_SDIV` that traps with the code if the divisor is zero, and with the next code if the quotient overflows.
+    G_CHECKED_SDIV checked_sdiv(lhs: 0, rhs: 0; code: Imm) -> (0) [Scalar] {OWN, EFFECTS} => signed::checked::div;
+    /// `G_UDIV` that traps with the code if the divisor is zero.
+    G_CHECKED_UDIV checked_udiv(lhs: 0, rhs: 0; code: Imm) -> (0) [Scalar] {OWN, EFFECTS} => unsigned::checked::div;
+    /// `G_SREM` that traps with the code if the divisor is zero. A divisor of minus one always gives zero.
+    G_CHECKED_SREM checked_srem(lhs: 0, rhs: 0; code: Imm) -> (0) [Scalar] {OWN, EFFECTS} => signed::checked::rem;
+    /// `G_UREM` that traps with the code if the divisor is zero.
+    G_CHECKED_UREM checked_urem(lhs: 0, rhs: 0; code: Imm) -> (0) [Scalar] {OWN, EFFECTS} => unsigned::checked::rem;
+    /// `G_FPTOSI` that traps with the code on a NaN, and with the next code if the result does not fit.
+    G_CHECKED_FPTOSI checked_fptosi<ty>(value: 1; code: Imm) -> (0) [Int, Float] if only_scalars {OWN, EFFECTS} => signed::checked::to_int;
+    /// `G_FPTOUI` that traps with the code on a NaN, and with the next code if the result does not fit.
+    G_CHECKED_FPTOUI checked_fptoui<ty>(value: 1; code: Imm) -> (0) [Int, Float] if only_scalars {OWN, EFFECTS} => unsigned::checked::to_int;
 
     // The machine
     /// Stops the program.

@@ -28,6 +28,8 @@ macro_rules! __structure_rows { ($consumer:ident $($rows:tt)*) => { $crate::__in
     G_PARAMS params() -> () Free [] {OWN, EFFECTS, STRUCTURAL}, by_hand;
     /// Calls a named function, or else the address in its first input.
     G_CALL call(; call: Call) -> () Free [] {OWN, LOADS, STORES, EFFECTS, STRUCTURAL}, by_hand;
+    /// Frees the frame, and then calls as `G_CALL` does. The callee returns to the caller.
+    G_TAIL_CALL tail_call(; call: Call) -> () Free [] {OWN, LOADS, STORES, EFFECTS, TERMINATOR, BARRIER, STRUCTURAL}, by_hand;
     /// Returns its inputs to the caller.
     G_RETURN ret() -> () Free [] {OWN, TERMINATOR, BARRIER, STRUCTURAL}, by_hand;
     /// Reaching this is undefined.

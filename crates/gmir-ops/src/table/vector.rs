@@ -32,6 +32,8 @@ macro_rules! __vector_rows { ($consumer:ident $($rows:tt)*) => { $crate::__memor
     G_INSERT_SUBVECTOR insert_subvector(vector: 0, part: 1; index: Imm) -> (0) [Vector, Vector] if inserts_lanes => vector::insert_lanes;
     /// Lanes picked from two vectors by a mask, in which a negative index is undef.
     G_SHUFFLE_VECTOR shuffle_vector<ty>(first: 1, second: 1; mask: Mask) -> (0) [Any, Any] if same_element => vector::shuffle;
+    /// The lane of the vector that each unsigned index names, or zero if it names none.
+    G_SWIZZLE swizzle(vector: 0, indices: 0) -> (0) [Int] {OWN} => vector::swizzle;
     /// Packs the selected lanes at the start, and takes the rest from a third vector.
     G_VECTOR_COMPRESS vector_compress(vector: 0, selected: 1, rest: 0) -> (0) [Vector, Bool] => vector::compress;
 

@@ -26,7 +26,8 @@ impl Parser<'_, '_> {
             AttrKind::StackSlot => Attr::StackSlot(self.stack_reference()?),
             AttrKind::JumpTable => Attr::JumpTable(self.jump_table_reference()?),
             AttrKind::Call => {
-                let callee = (self.cursor.peek() != b'(').then(|| self.symbol()).transpose()?;
+                let is_direct = self.cursor.peek() != b'(' && !self.cursor.at("tailcc");
+                let callee = is_direct.then(|| self.symbol()).transpose()?;
                 let call = CallData::new(callee, self.types.signature(&mut self.cursor)?);
                 Attr::Call(self.function.intern_call(&call))
             }

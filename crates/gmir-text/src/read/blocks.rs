@@ -135,10 +135,12 @@ impl Parser<'_, '_> {
         self.cursor.expect(":")?;
         self.cursor.end_line()?;
 
+        let without_cold = attributes.strip_suffix("(cold)").map(str::trim_end);
+        let attributes = without_cold.unwrap_or(attributes);
         self.scratch.text.clear();
         self.scratch.text.extend([name, if attributes.is_empty() { "" } else { " " }, attributes]);
         let mut label = *self.function.label(block);
-        label.suffix = self.intern_scratch_text();
+        (label.suffix, label.is_cold) = (self.intern_scratch_text(), without_cold.is_some());
         label.is_pinned |=
             attributes.contains('-') && PINNING_ATTRIBUTES.iter().any(|word| attributes.contains(word));
         self.function.set_label(block, label);

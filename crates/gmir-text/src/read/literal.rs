@@ -25,9 +25,10 @@ impl Types<'_> {
 
     /// Reads `(s32, float s64) -> (p0)`.
     pub(crate) fn signature(self, cursor: &mut Cursor<'_>) -> Result<Signature> {
+        let is_for_tail_calls = cursor.eat_keyword("tailcc");
         let params = self.params(cursor)?;
         cursor.expect("->")?;
-        Ok(Signature::new(params, self.params(cursor)?))
+        Ok(Signature::new(params, self.params(cursor)?).for_tail_calls(is_for_tail_calls))
     }
 
     fn params(self, cursor: &mut Cursor<'_>) -> Result<SmallVec<[AbiParam; 8]>> {

@@ -102,6 +102,8 @@ impl Parser<'_, '_> {
                 access.address_space = self.cursor.number()?;
             } else if self.cursor.eat_keyword("region") {
                 access.region = Some(self.cursor.integer()?);
+            } else if self.cursor.eat_keyword("trap") {
+                access.trap = Some(self.cursor.integer()?);
             } else if self.cursor.eat_keyword("!range") {
                 access.range = Some(self.unread_operand()?);
             } else if self.cursor.peek() == b'!' {
@@ -112,7 +114,9 @@ impl Parser<'_, '_> {
                 let text = &mut self.scratch.text;
                 text.extend([if text.is_empty() { "" } else { ", " }, kind.text(), " ", node.text()]);
             } else {
-                return Err(self.cursor.expected("`align`, `basealign`, `addrspace`, `region` or metadata"));
+                return Err(self
+                    .cursor
+                    .expected("`align`, `basealign`, `addrspace`, `region`, `trap` or metadata"));
             }
         }
         access.base_align = base_align.or(align).unwrap_or(access.base_align);

@@ -3,7 +3,7 @@
 use super::subject::{Kind, Subject};
 use anyhow::Result;
 use gmir::check::{Checker, Program, Verdict};
-use gmir::jit::{Cranelift, Features, Jit};
+use gmir::jit::{Cranelift, Error, Features, Jit};
 use gmir::legalize::table::groups::MATHS;
 use gmir::opcodes::*;
 use gmir::text::parse_function;
@@ -67,8 +67,11 @@ fn check(jit: &mut Jit, function: &Function, callees: &[Function], seed: u64) ->
     let code =
         jit.compile_module(&mut originals().cloned().collect::<Vec<_>>(), &[]).map_err(|why| error(&why))?;
     let callable = jit.dynamic_callable(&code, function.name()).map_err(|why| error(&why))?;
-    // SAFETY: the checker calls only where the interpreter has returned, within buffers that it provides.
-    let call = |arguments: &[_]| unsafe { callable.call(arguments) }.unwrap_or_default();
+    // SAFETY: the checker calls only where the interpreter has returned or trapped, within buffers that it provides.
+    let call = |arguments: &[_]| match unsafe { callable.call(arguments) } {
+        Err(Error::Trap(trap)) => Err(trap.code()),
+        outcome => Ok(outcome.unwrap_or_default()),
+    };
     match Checker::for_generated(seed).check_native(&Program::new(originals()), function.name(), call) {
         Ok(Verdict::Tested(testing) | Verdict::NotChecked(testing)) => Ok(testing.agreed),
         Ok(verdict) => Err((Kind::Mismatch, verdict.to_string())),

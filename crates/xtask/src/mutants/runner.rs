@@ -10,8 +10,11 @@ use std::collections::HashSet;
 const DEEPER: u32 = 3;
 /// Less than `gmir rules --prove` has, since each harmless mutant costs a whole proof.
 const RESOURCE_LIMIT: u32 = Solver::DEFAULT_RESOURCE_LIMIT / 5;
+/// A condition may be all that ends a loop. So one that is dropped still fails once in this many times.
+const MAX_OVERRULED: u32 = 1000;
 
 thread_local! {
+    static OVERRULED: Cell<u32> = const { Cell::new(0) };
     static DROPPED: Cell<Option<usize>> = const { Cell::new(None) };
     static REACHED: RefCell<HashSet<usize>> = RefCell::default();
 }
@@ -19,7 +22,9 @@ thread_local! {
 /// Whether the condition that the mutant `number` drops is taken to hold.
 pub(crate) fn holds(number: usize, condition: bool) -> bool {
     REACHED.with_borrow_mut(|reached| reached.insert(number));
-    condition || DROPPED.get() == Some(number)
+    let is_overruled = !condition && DROPPED.get() == Some(number);
+    OVERRULED.set(OVERRULED.get() + u32::from(is_overruled));
+    condition || is_overruled && !OVERRULED.get().is_multiple_of(MAX_OVERRULED)
 }
 
 pub(crate) fn run(mutants: &RuleSet, standard: &RuleSet) {
@@ -36,6 +41,7 @@ pub(crate) fn run(mutants: &RuleSet, standard: &RuleSet) {
     numbers.into_iter().par_bridge().for_each(|number| {
         let name = format!("m{number}");
         DROPPED.set(Some(number));
+        OVERRULED.set(0);
         let verdict = if mutants.only(&name).is_ok() {
             judge(mutants, &[&name])
         } else {

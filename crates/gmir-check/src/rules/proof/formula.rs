@@ -72,7 +72,7 @@ impl<'a> Side<'a> {
         let results: Vec<_> = function.results(inst).iter().map(|&result| function.ty(result)).collect();
         let (attribute, model) = (function.attribute(function[inst].attr()), *function.data_model());
         let (info, instruction) =
-            (function.info(inst), Instruction { results: &results, flags, attribute, model });
+            (function.info(inst), Instruction { flags, attribute, model, ..Instruction::new(&results) });
         let evaluated = info.is_pure().then(|| evaluator.run(&self.engine, info, &instruction)).flatten();
         let (lanes, undefined) = evaluated.ok_or("it has an instruction that is not a plain computation")?;
         self.undefined = (self.graph.bits(self.undefined) | self.graph.bits(undefined)).term();

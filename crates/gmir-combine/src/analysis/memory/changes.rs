@@ -14,8 +14,8 @@ impl Memory {
         inst: Inst,
         reads: bool,
     ) -> Option<Place> {
-        let access =
-            if reads { Access::read_by(function, inst) } else { Access::written_by(function, inst) }?;
+        let access = if reads { Access::read_by(function, inst) } else { Access::written_by(function, inst) };
+        let access = access.or_else(|| Access::trapping(function, inst))?;
         Some(self.classes.place(function, escapes, &access))
     }
 

@@ -22,11 +22,23 @@ impl Memory {
                 (G_LOAD | G_ZEXTLOAD | G_SEXTLOAD, &[pointer], [operand]) => (Kind::Load, pointer, operand),
                 _ => return self.examine_block(function, escapes, inst).unwrap_or(Hints::empty()),
             };
-        let Some(access) = Access::new(function, pointer, operand.ty.bytes(), operand) else {
+        if !operand.is_unshared() {
             return Hints::empty();
-        };
-        let place = self.classes.place(function, escapes, &access);
-        self.examine_place(function, inst, kind, place)
+        }
+        let place = self.classes.place(
+            function,
+            escapes,
+            &Access::at(function, pointer, operand.ty.bytes(), operand),
+        );
+        let may_trap = operand.trap.is_some();
+        if may_trap {
+            self.pass_trap();
+        }
+        let hints = self.examine_place(function, inst, kind, place);
+        if may_trap {
+            self.events[self.examined.0 as usize].may_trap = true;
+        }
+        hints
     }
 
     #[inline(always)]
