@@ -174,7 +174,9 @@ impl MachineIRBuilder<'_> {
             self.function.report_misuse(format!("cannot build G_BRJT: {foreign} is not in this function"));
         }
         let table = self.function.new_jump_table(&targets[..known]);
-        let address = self.jump_table(self.function.data_model().pointer(), table);
+        let (end, pointer) =
+            (self.function.before_terminators(self.block()), self.function.data_model().pointer());
+        let address = self.elsewhere(end, |b| b.jump_table(pointer, table));
         self.brjt(address, index, table)
     }
 

@@ -64,7 +64,7 @@ pub struct Testing {
     /// The inputs on which they differed only where the original has too many choices to go through, or is
     /// free to round.
     pub left_open: u32,
-    /// Those of them on which they round differently.
+    /// Those of them on which only rounding can explain the difference.
     pub rounded: u32,
     /// The inputs on which the original is undefined, ran too long or could not be interpreted.
     pub skipped: u32,

@@ -181,7 +181,7 @@ fn judge(checker: &mut Checker, before: &Instance, after: &Function) -> Result<V
         && !invented.is_empty()
     {
         let reason = format!("it adds the flags `{invented}`, which no run can tell from their absence");
-        return Err(Fault::Broken { instance: describe(&before.function), reason }.into());
+        return Err(Fault::Rounds { instance: describe(&before.function), reason }.into());
     }
     match checker.check(&before.function, after) {
         Ok(Verdict::Refuted(counterexample)) => {
@@ -199,7 +199,7 @@ fn judge(checker: &mut Checker, before: &Instance, after: &Function) -> Result<V
             let strict = before.function.inst_to_string(strict);
             let reason =
                 format!("it rounds differently, and removes `{strict}`, which has no flag to allow that");
-            Err(Fault::Broken { instance: describe(&before.function), reason }.into())
+            Err(Fault::Rounds { instance: describe(&before.function), reason }.into())
         }
         Ok(verdict) => Ok(verdict),
         Err(stop) => {

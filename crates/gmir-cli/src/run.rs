@@ -56,6 +56,10 @@ pub(crate) struct Args {
     #[cfg(feature = "jit")]
     #[arg(long, requires = "jit")]
     print_code: bool,
+    /// Name the functions to perf and gdb
+    #[cfg(feature = "jit")]
+    #[arg(long, requires = "jit")]
+    tools: bool,
 }
 
 impl Args {

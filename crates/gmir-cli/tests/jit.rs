@@ -104,8 +104,12 @@ fn the_machine_code_is_printed_on_request() {
 #[test]
 fn failures_are_errors() {
     for (options, results, message) in [
-        ("--fn divide --args 6,3 --args 1,0", "0x2\n", "the code divided by zero, or a quotient overflowed"),
-        ("--fn stop", "", "the code trapped"),
+        (
+            "--fn divide --args 6,3 --args 1,0",
+            "0x2\n",
+            "`divide` divided by zero, or did something else that is undefined",
+        ),
+        ("--fn stop", "", "`stop` trapped"),
         ("--fn lost", "", "`lost` refers to the unknown symbol `nowhere`"),
         ("--fn other", "", "in function `other`: there is no such function"),
     ] {

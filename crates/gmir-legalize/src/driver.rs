@@ -9,6 +9,7 @@ use crate::block_ends::is_terminator;
 use crate::expander::{Outcome, Scratch};
 use crate::shortcut::Shortcut;
 use crate::survey::{BlockOrder, Marks, Survey};
+use crate::table::groups::REDUCTIONS;
 use crate::table::{Query, Step};
 use crate::{CallingConvention, Expander, Expansion, LegalityTable, LegalizeError, Operation, Refusal};
 use crate::{bitcast, elements, libcall, lower, narrow, widen};
@@ -332,11 +333,12 @@ impl Run<'_> {
         let op = x.operation(inst);
         self.origin.get_or_insert((op.opcode, op.types));
         let outcome = expand(&mut x, &op, step).and_then(|mut replacement| {
-            // Expansions and libraries are free to hand a signalling NaN on.
+            // Expansions and libraries are free to hand a signalling NaN on. Reducing one lane is no arithmetic.
             if x.function().settings().quiets_nans
                 && matches!(step, Step::Lower | Step::Libcall | Step::Custom(_))
                 && op.info.is_float_arithmetic()
                 && op.opcode != G_FCANONICALIZE
+                && (op.types[1].is_vector() || !REDUCTIONS.into_iter().any(|opcode| opcode == op.opcode))
             {
                 x.quiet_results(&op, &mut replacement);
             }

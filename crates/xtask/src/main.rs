@@ -1,5 +1,6 @@
 //! Long tests and benchmarks, run as `cargo xtask`. Each subcommand is a module with an `Args` and its `run`.
 
+mod aarch64;
 mod bench;
 mod conformance;
 mod fuzz;
@@ -9,6 +10,7 @@ mod latency;
 mod mutants;
 mod sources;
 mod tools;
+mod wasm;
 
 use clap::Parser;
 use std::process::ExitCode;
@@ -17,6 +19,7 @@ use std::process::ExitCode;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Command {
+    Aarch64(aarch64::Args),
     Bench(bench::Args),
     Conformance(conformance::Args),
     Fuzz(fuzz::Args),
@@ -24,11 +27,14 @@ enum Command {
     Jit(jit::Args),
     Latency(latency::Args),
     Mutants(mutants::Args),
+    Wasm(wasm::Args),
 }
 
 fn main() -> ExitCode {
     env_logger::init();
     let outcome = match Command::parse() {
+        Command::Aarch64(args) => args.run(),
+        Command::Wasm(args) => args.run(),
         Command::Bench(args) => args.run(),
         Command::Conformance(args) => args.run(),
         Command::Fuzz(args) => args.run(),

@@ -2,6 +2,8 @@
 
 mod branches;
 mod forwarding;
+mod guards;
+mod hoisting;
 mod phis;
 mod pointers;
 mod scale;

@@ -65,7 +65,8 @@ fn a_multiplication_stays_outside() {
 
 #[test]
 fn a_multiplication_in_the_same_loop_is_narrowed() {
-    let function = twice("s32", "", &format!("{PRODUCT}; %v:_(s32) = G_TRUNC %wide"));
+    let product = PRODUCT.replace("G_ZEXT %b", "G_ZEXT %sum");
+    let function = twice("s32", "", &format!("{product}; %v:_(s32) = G_TRUNC %wide"));
     assert_eq!(in_loop(&combined(standard_rules(), &function)), [G_MUL]);
 }
 

@@ -17,4 +17,5 @@ mod meaning;
 mod rules;
 mod targets;
 mod text;
+mod variables;
 mod verifier;

@@ -7,6 +7,7 @@ mod llvm_form;
 #[cfg(feature = "prove")]
 mod proofs;
 mod refinement;
+mod traps;
 
 use gmir_check::{Interpreter, Program, Value};
 use gmir_ir::Function;

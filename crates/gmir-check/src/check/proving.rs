@@ -76,7 +76,7 @@ pub(super) fn prove(pair: &Pair, tester: &mut Tester, solver: &mut Solver) -> Re
         Finding::Differed(difference) if difference.is_certain || !smt::is_approximate(&graph, fault) => {
             Ok(Verdict::Refuted(tester.refutation(arguments, world, difference)))
         }
-        Finding::Rounded => Err("it rounds differently, as its flags allow".into()),
+        Finding::Rounded(_) => Err("it rounds differently, as its flags allow".into()),
         _ => Err("a run did not confirm the solver's counterexample".into()),
     }
 }

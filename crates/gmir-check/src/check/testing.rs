@@ -32,7 +32,7 @@ pub(super) enum Finding {
     Agreed,
     Skipped(Stop),
     /// The difference is in what the original is free to round.
-    Rounded,
+    Rounded(Difference),
     Differed(Difference),
 }
 
@@ -105,9 +105,10 @@ impl<'a> Tester<'a> {
                 Finding::Differed(difference) if difference.is_certain => {
                     return Ok(Verdict::Refuted(self.refutation(arguments, world, difference)));
                 }
-                finding @ (Finding::Differed(_) | Finding::Rounded) => {
+                finding @ (Finding::Differed(_) | Finding::Rounded(_)) => {
                     testing.left_open += 1;
-                    testing.rounded += u32::from(matches!(finding, Finding::Rounded));
+                    testing.rounded +=
+                        u32::from(matches!(finding, Finding::Rounded(found) if found.is_certain));
                 }
                 Finding::Skipped(stop) => {
                     log::debug!("an input is skipped {stop}");
@@ -213,8 +214,8 @@ impl<'a> Tester<'a> {
         }
         Ok(match compare(&before, &after) {
             None => Finding::Agreed,
-            Some(_) if self.before.machine.was_relaxed && self.is_rounding(&before, &after) => {
-                Finding::Rounded
+            Some(difference) if self.before.machine.was_relaxed && self.is_rounding(&before, &after) => {
+                Finding::Rounded(difference)
             }
             Some(difference) if difference.is_certain => Finding::Differed(difference),
             Some(difference) => match self.search(arguments, &after) {

@@ -159,13 +159,18 @@ impl Composer<'_> {
     fn copy_branch(&mut self, splice: &Splice, inst: Inst) {
         let (fragment, word) = (splice.fragment, self.pointer_type().as_integer());
         let key = fragment.inputs(inst).last().map(|&key| self.copy_of(splice, key));
-        match (fragment[inst].attr(), key.map(|key| self.frozen(key))) {
+        let (end, is_table) = (self.b.insert_point(), fragment.opcode(inst) == G_BRJT);
+        self.b.set_insert_point(self.b.function().before_terminators(self.b.block()));
+        let key = key
+            .map(|key| self.frozen(key))
+            .map(|key| if is_table { self.b.zext_or_trunc(word, key) } else { key });
+        self.b.set_insert_point(end);
+        match (fragment[inst].attr(), key) {
             (Attr::Block(target), None) => _ = self.b.br(splice.block(target)),
             (Attr::Block(target), Some(condition)) => _ = self.b.brcond(condition, splice.block(target)),
             (Attr::JumpTable(table), Some(index)) => {
                 let targets: Vec<_> =
                     fragment.jump_targets(table).iter().map(|&to| splice.block(to)).collect();
-                let index = self.b.zext_or_trunc(word, index);
                 self.b.switch(index, &targets);
             }
             _ => {

@@ -78,6 +78,14 @@ pub enum Fault {
     /// It fired on no instance, for this reason.
     #[error("it never fired: {0}")]
     NeverFired(String),
+    /// It rounds differently, or allows that, without the leave of a flag.
+    #[error("it is wrong on\n{}\n{reason}", indented(instance))]
+    Rounds {
+        /// The instance, as a [snippet](snapshot).
+        instance: String,
+        /// What it has done.
+        reason: String,
+    },
     /// It panicked, built something invalid, or has an instance that cannot be run.
     #[error("it cannot be checked on\n{}\n{reason}", indented(instance))]
     Broken {

@@ -8,7 +8,7 @@ use crate::timers::Timers;
 use anyhow::{Context, Result, bail};
 use gmir::check::{Interpreter, Program, Value};
 use gmir::ir::{Attr, DataModel, Function};
-use gmir::jit::{Cranelift, Data, Jit, exit_on_fault};
+use gmir::jit::{Cranelift, Data, Jit, Tools, exit_on_fault};
 use gmir::targets::apply_features;
 use gmir::text::MirFile;
 use gmir_llvm::instruction::first_symbol;
@@ -37,7 +37,8 @@ pub(super) fn run(args: &Args, input: &Input, file: &MirFile<'_>) -> Result<()> 
 
     let mut jit = Jit::for_target(Cranelift::new(apply_features(args.target.features())?)?)
         .with_pipeline(|pipeline| pipeline.with_passes(args.passes.0.iter().copied()))
-        .with_disassembly(args.print_code);
+        .with_disassembly(args.print_code)
+        .with_tools(if args.tools { Tools::all() } else { Tools::default() });
     jit.symbols_mut().bind_system_libraries();
     let (mut needed, data) = reachable(name, &functions, &program, &module)?;
     let is_llvm_form = needed[0].signature().is_none();

@@ -315,9 +315,15 @@ pub(super) fn selected_loads(s: &mut dyn Sampler<'_>) {
     s.observe(selected);
 }
 
+fn bulk_operand(s: &mut dyn Sampler<'_>, flags: MemFlags) -> MemOperand {
+    let mut operand = operand(s, flags, S8);
+    operand.trap = None;
+    operand
+}
+
 pub(super) fn copy(s: &mut dyn Sampler<'_>) {
     let (to, from, size) = (s.any_param(P0), s.any_param(P0), s.below(40));
-    let (store, load) = (operand(s, MemFlags::STORE, S8), operand(s, MemFlags::LOAD, S8));
+    let (store, load) = (bulk_operand(s, MemFlags::STORE), bulk_operand(s, MemFlags::LOAD));
     match s.below(3) {
         0 => s.memcpy(to, from, size, 0, store, load),
         1 => s.memcpy_inline(to, from, size, store, load),
@@ -326,7 +332,7 @@ pub(super) fn copy(s: &mut dyn Sampler<'_>) {
 }
 
 pub(super) fn fill(s: &mut dyn Sampler<'_>) {
-    let (to, size, store) = (s.any_param(P0), s.below(40), operand(s, MemFlags::STORE, S8));
+    let (to, size, store) = (s.any_param(P0), s.below(40), bulk_operand(s, MemFlags::STORE));
     let byte = if s.below(2) == 0 { s.any_constant(S8) } else { s.any_value(S8) };
     match s.below(4) {
         0 => s.bzero(to, size, 0, store),

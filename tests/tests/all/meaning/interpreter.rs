@@ -326,7 +326,9 @@ fn bad_calls_are_errors() {
 fn every_opcode_has_a_meaning_or_is_run_here_or_is_listed_as_having_none() {
     let mut functions: Vec<_> = MEMORY.iter().map(|(body, _)| on_stack(body)).collect();
     functions.push(parse(FIBONACCI));
-    functions.extend([SWITCH, POOL, super::llvm_form::AARCH64].into_iter().flat_map(parse_file));
+    functions.extend(
+        [SWITCH, POOL, super::traps::TAIL_CALL, super::llvm_form::AARCH64].into_iter().flat_map(parse_file),
+    );
     let is_run = |opcode| functions.iter().any(|f| f.all_insts().any(|inst| f.opcode(inst) == opcode));
     for info in Opcode::built_in() {
         let has_one = info.meaning.is_some() || is_run(info.opcode);
