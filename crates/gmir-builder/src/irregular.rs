@@ -218,6 +218,8 @@ impl MachineIRBuilder<'_> {
     }
 
     /// Ends the block with a call that takes the place of this function, and whose results it must have.
+    ///
+    /// The JIT needs both to have the convention [for tail calls](Signature::for_tail_calls).
     pub fn tail_call(
         &mut self,
         callee: impl IntoSymbol,

@@ -236,7 +236,11 @@ impl MachineIRBuilder<'_> {
         let lane_type = [ty.element()];
         let request = Request::new(opcode, &lane_type, &[]).attr(attr);
         let is_usual = opcode == G_CONSTANT && lane_type[0] == Llt::scalar(bits.width()) && ty.is_valid();
-        let lane = if is_usual { self.build_constant(lane_type[0], attr) } else { self.build(request)[0] };
+        let lane = match self.variables {
+            Some(_) if opcode == G_CONSTANT && ty.is_valid() => self.shared_constant(&request, value),
+            _ if is_usual => self.build_constant(lane_type[0], attr),
+            _ => self.build(request)[0],
+        };
         if ty.is_vector() { self.splat(ty, lane) } else { lane }
     }
 

@@ -4,10 +4,10 @@
 
 mod placement;
 
-use crate::{MachineIRBuilder, Operand};
+use crate::{MachineIRBuilder, Operand, Request};
 use alloc::format;
 use alloc::vec::Vec;
-use gmir_ir::{Block, EntitySet, Function, InsertPoint, Inst, Llt, Properties, Reg};
+use gmir_ir::{Block, Constant, EntitySet, Function, InsertPoint, Inst, Llt, Properties, Reg, SecondaryMap};
 use hashbrown::HashMap;
 use placement::Placer;
 
@@ -48,6 +48,7 @@ pub(crate) struct Variables {
     newly_met: Vec<Block>,
     phis: EntitySet<Inst>,
     pub(crate) placer: Placer,
+    constants: SecondaryMap<Constant, Option<Reg>>,
 }
 
 impl Variables {
@@ -80,7 +81,7 @@ fn is_ended(function: &Function, block: Block) -> bool {
 
 /// Variables. They are read and written at the end of a block, and blocks may be built in any order.
 impl MachineIRBuilder<'_> {
-    /// A new variable, which holds zero until it is set.
+    /// A new variable, which holds zero until it is set. From now on, each integer constant is built once, at the entry.
     ///
     /// ```
     /// # mod gmir { pub use {gmir_builder::*, gmir_ir::*}; }
@@ -151,6 +152,23 @@ impl MachineIRBuilder<'_> {
             Some(known) => variables.accesses[known].latest = value,
             None => variables.add(variable, block, None, value),
         }
+    }
+
+    /// The register that holds `value`, which `request` would build.
+    #[inline]
+    pub(crate) fn shared_constant(&mut self, request: &Request<'_>, value: Constant) -> Reg {
+        let is_fit =
+            |&known: &Reg| self.ty(known) == request.results[0] && self.function.def(known).is_some();
+        if let Some(known) =
+            self.variables.as_ref().and_then(|variables| variables.constants[value]).filter(is_fit)
+        {
+            self.take_pending();
+            return known;
+        }
+        let start = self.function.entry().map_or(self.at, |entry| self.function.after_phis(entry));
+        let built = self.elsewhere(start, |b| b.build(*request)[0]);
+        self.variables.iter_mut().for_each(|variables| variables.constants[value] = Some(built));
+        built
     }
 
     /// The block that is being built and the type of `variable`, unless using it here is a misuse.

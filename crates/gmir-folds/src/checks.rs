@@ -23,7 +23,7 @@ const GUARD_NEVER_FIRES: Routine = Routine {
 
 /// The condition is false, or the way here has passed checks that imply so.
 fn guard_never_fires(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
-    require(!helper.here().outcome_of(helper.function().inputs(root)[0])?)?;
+    require(helper.here().is_false(helper.function().inputs(root)[0]))?;
     require(helper.erase(root))
 }
 

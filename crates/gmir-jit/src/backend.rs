@@ -119,8 +119,7 @@ impl Backend {
         let failure = |error: &dyn std::fmt::Debug| Error::Resources(format!("{error:?}"));
         context.flowgraph();
         context.eliminate_unreachable_code(isa).map_err(|error| failure(&error))?;
-        // The verifier does not know that a tail call with nothing on the stack suits C's convention too.
-        if cfg!(debug_assertions) && !self.scratch.has_tail_call_in_c {
+        if cfg!(debug_assertions) {
             cranelift_codegen::verify_function(&context.func, isa).map_err(|error| failure(&error))?;
         }
         let (function, control) = (&context.func, &mut ControlPlane::default());

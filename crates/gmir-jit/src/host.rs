@@ -16,7 +16,7 @@ pub(crate) fn page_bytes() -> usize {
     1
 }
 
-pub(crate) fn map(_: usize, _: Protection) -> io::Result<usize> {
+pub(crate) fn map(_: usize, _: usize, _: Protection) -> io::Result<usize> {
     Err(Unsupported.into())
 }
 

@@ -3,6 +3,7 @@
 #![expect(unsafe_code)]
 
 use crate::{Error, host};
+use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 use std::ptr::with_exposed_provenance_mut;
 
@@ -22,9 +23,9 @@ pub(crate) enum Protection {
 pub(crate) struct Pages(Range<usize>);
 
 impl Pages {
-    fn map(bytes: usize, protection: Protection) -> Result<Self, Error> {
+    fn map(hint: usize, bytes: usize, protection: Protection) -> Result<Self, Error> {
         let bytes = bytes.max(1).checked_next_multiple_of(host::page_bytes()).unwrap_or(usize::MAX);
-        let start = host::map(bytes, protection).map_err(Error::resources)?;
+        let start = host::map(hint, bytes, protection).map_err(Error::resources)?;
         Ok(Self(start..start + bytes))
     }
 
@@ -51,7 +52,7 @@ impl WritablePages {
     pub(crate) fn take(&mut self, bytes: usize) -> Result<Self, Error> {
         let (Self(spare), bytes) = (self, bytes.max(1).next_multiple_of(host::page_bytes()));
         if spare.0.len() < bytes {
-            *spare = Pages::map(bytes.max(BATCH_BYTES), Protection::Write)?;
+            *spare = Pages::map(0, bytes.max(BATCH_BYTES), Protection::Write)?;
         }
         spare.0.start += bytes;
         Ok(Self(Pages(spare.0.start - bytes..spare.0.start)))
@@ -83,7 +84,15 @@ pub struct Reservation {
 impl Reservation {
     /// Reserves at least `bytes`, of which none is open. That takes addresses, and no memory.
     pub fn new(bytes: usize) -> Result<Self, Error> {
-        Ok(Self { pages: Pages::map(bytes, Protection::Nothing)?, open_bytes: 0 })
+        Ok(Self { pages: Pages::map(0, bytes, Protection::Nothing)?, open_bytes: 0 })
+    }
+
+    /// As [`new`](Self::new), and it starts below 2 GiB if there is room. On x86-64 such an address needs no register.
+    ///
+    /// There is room for only one of 4 GiB, and its place is less random than the system would make it.
+    pub fn low(bytes: usize) -> Result<Self, Error> {
+        let hint = (1 << 28) + (RandomState::new().hash_one(()) as usize & 0x3fff_0000);
+        Ok(Self { pages: Pages::map(hint, bytes, Protection::Nothing)?, open_bytes: 0 })
     }
 
     /// The first byte.

@@ -34,7 +34,6 @@ pub(crate) struct Scratch {
     hosts: Vec<usize>,
     pub(crate) constants: Vec<Allocation>,
     pub(crate) sites: Sites,
-    pub(crate) has_tail_call_in_c: bool,
 }
 
 struct Translator<'a> {
@@ -53,7 +52,6 @@ struct Translator<'a> {
     hosts: &'a mut Vec<usize>,
     constants: &'a mut Vec<Allocation>,
     sites: &'a mut Sites,
-    has_tail_call_in_c: &'a mut bool,
     /// The block that is being translated.
     block: Block,
     /// Holds the head of the frame's chain of [dynamic allocations](crate::stack), if it makes any.
@@ -69,18 +67,7 @@ pub(crate) fn translate(
     symbols: &Symbols,
     scratch: &mut Scratch,
 ) -> Result<(), Error> {
-    let Scratch {
-        survey,
-        values,
-        blocks,
-        slots,
-        addresses,
-        callees,
-        hosts,
-        constants,
-        sites,
-        has_tail_call_in_c,
-    } = scratch;
+    let Scratch { survey, values, blocks, slots, addresses, callees, hosts, constants, sites } = scratch;
     survey.take(function);
     values.clear();
     values.resize(function.reg_capacity(), Held::NOTHING);
@@ -91,7 +78,6 @@ pub(crate) fn translate(
     hosts.clear();
     constants.clear();
     sites.clear();
-    *has_tail_call_in_c = false;
     // Cranelift stores a location as its distance from the first, and would lose the one just below that.
     output.params.ensure_base_srcloc(SourceLoc::new(0));
 
@@ -110,7 +96,6 @@ pub(crate) fn translate(
         hosts,
         constants,
         sites,
-        has_tail_call_in_c,
         block,
         chain: None,
         frame_bytes: 0,

@@ -77,7 +77,8 @@ impl Array {
         element: Option<RefType>,
         bytes: u64,
     ) -> Result<Self, Error> {
-        let reservation = Reservation::new(bytes as usize)?.into();
+        let reserve = if element.is_some() { Reservation::new } else { Reservation::low };
+        let reservation = reserve(bytes as usize)?.into();
         let array = Self { length: 0.into(), maximum, limit, element, reservation };
         array.resize(size)?;
         Ok(array)

@@ -1,7 +1,7 @@
 //! One function's body, validated and built in one pass.
 //!
-//! The operand stack holds registers, and locals are the builder's variables. Nothing here optimises: the combiner
-//! removes the checks that others imply, forwards memory, and folds the rest.
+//! The operand stack holds registers, and locals are the builder's variables. The combiner removes the checks
+//! that others imply, forwards memory, and folds the rest.
 
 mod control;
 mod layout;
@@ -32,6 +32,10 @@ struct Translator<'a> {
     /// In unreachable code, how many constructs have been opened since it began.
     skipped_depth: Option<u32>,
     memory_base: Option<Reg>,
+    /// The memory's length, if it has been loaded since the last call or label.
+    memory_length: Option<Reg>,
+    /// Where in the module the operator is.
+    offset: u32,
 }
 
 pub(crate) fn translate(
@@ -56,14 +60,16 @@ pub(crate) fn translate(
     }));
 
     let memory_base = layout.memory.map(|_| b.global_value(P0, MEMORY));
-    let (stack, frames) = Default::default();
-    let mut translator = Translator { b, layout, stack, locals, frames, skipped_depth: None, memory_base };
+    let (stack, frames, skipped_depth, memory_length, offset) = Default::default();
+    let mut translator =
+        Translator { b, layout, stack, locals, frames, skipped_depth, memory_base, memory_length, offset };
     translator.open_body(BlockType::FuncType(ty));
     let mut operators = OperatorsReader::new(reader);
     while !operators.eof() {
         let (operator, offset) = operators.read_with_offset()?;
         validator.op(offset, &operator)?;
-        translator.b.set_location(Location::Number(offset as u32));
+        translator.offset = offset as u32;
+        translator.b.set_location(Location::Unknown);
         translator.step(&operator)?;
     }
     Ok(operators.finish()?)
@@ -104,6 +110,12 @@ impl Translator<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Gives the operator's place to what is built for it. Only what may trap needs one.
+    fn located(&mut self) -> &mut Self {
+        self.b.set_location(Location::Number(self.offset));
+        self
     }
 
     fn pop_as_it_is(&mut self) -> Reg {

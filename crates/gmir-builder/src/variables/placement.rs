@@ -7,7 +7,7 @@ use super::{NO_ACCESS, Variables};
 use crate::MachineIRBuilder;
 use alloc::vec::Vec;
 use gmir_ir::opcodes::G_PHI;
-use gmir_ir::{Attr, Block, EntityRef, Flags, Function, Reg};
+use gmir_ir::{Attr, Block, EntityRef, EntitySet, Flags, Function, Reg};
 
 /// Only loops that nest very deeply need more, and a phi that is left over is still right.
 const MAX_ROUNDS: usize = 8;
@@ -40,6 +40,8 @@ pub(crate) struct Placer {
     /// The blocks at whose tops the variable is live, each before its predecessors unless they were found first.
     live: Vec<Block>,
     joins: Vec<Block>,
+    /// The blocks that control can come to. At the top of any other, each variable is zero.
+    reached: EntitySet<Block>,
     /// For each register that stood for a value, that value.
     replacements: Vec<Option<Reg>>,
     replaced: Vec<Reg>,
@@ -75,7 +77,7 @@ impl Placer {
     /// Lets the value at the top of `block` give way to the only other that comes in, and says whether there is one.
     fn simplify(&mut self, function: &Function, block: Block) -> bool {
         let mut only = None;
-        for &from in function.predecessors(block) {
+        for &from in if self.reached.contains(block) { function.predecessors(block) } else { &[] } {
             let value = self.resolve(self.at_end(from));
             if value != Value::Top(block) && only.replace(value).is_some_and(|other| other != value) {
                 return false;
@@ -83,6 +85,15 @@ impl Placer {
         }
         self.states[block.index()].top = Some(only.unwrap_or(Value::Zero));
         true
+    }
+
+    fn find_reached(&mut self, function: &Function) {
+        let mut pending = Vec::from_iter(function.entry());
+        while let Some(block) = pending.pop() {
+            if self.reached.insert(block) {
+                pending.extend(function.successors(block));
+            }
+        }
     }
 
     fn find_joins(&mut self, function: &Function) {
@@ -128,6 +139,7 @@ impl MachineIRBuilder<'_> {
         let mut unplaced = core::mem::take(&mut variables.unplaced);
         unplaced.sort_unstable_by_key(|variable| variable.0);
         unplaced.dedup();
+        variables.placer.find_reached(self.function);
         variables.placer.states.resize(self.function.block_capacity(), State::default());
         variables.placer.replacements.resize(self.function.reg_capacity(), None);
         unplaced.into_iter().for_each(|variable| self.place_variable(variables, variable.0 as usize));
@@ -181,9 +193,6 @@ impl MachineIRBuilder<'_> {
                 placer.states[block.index()].reg.filter(|&old| self.function.def(old).is_none())
             {
                 let new = register(self, placer, Value::Top(block));
-                // Only in a loop that nothing enters can a value come from itself alone.
-                let new =
-                    if placer.replacement(new) == old { register(self, placer, Value::Zero) } else { new };
                 placer.replacements[old.index()] = Some(new);
                 placer.replaced.push(old);
             }

@@ -23,7 +23,7 @@ use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::os::unix::fs::OpenOptionsExt;
-use std::ptr::{null_mut, with_exposed_provenance_mut};
+use std::ptr::with_exposed_provenance_mut;
 
 pub(crate) const IS_SUPPORTED: bool = true;
 
@@ -46,11 +46,19 @@ fn bits(protection: Protection) -> i32 {
 }
 
 /// The address of new pages of zeros. Those that can be written are faulted in at once, which is cheaper in bulk.
-pub(crate) fn map(bytes: usize, protection: Protection) -> io::Result<usize> {
+/// The pages start at `hint` if they are free there, and it is not zero.
+pub(crate) fn map(hint: usize, bytes: usize, protection: Protection) -> io::Result<usize> {
     let backing = if protection == Protection::Nothing { MAP_NORESERVE } else { MAP_POPULATE };
     // SAFETY: the system picks the address, so no other mapping is replaced.
     match unsafe {
-        libc::mmap(null_mut(), bytes, bits(protection), MAP_PRIVATE | MAP_ANONYMOUS | backing, -1, 0)
+        libc::mmap(
+            with_exposed_provenance_mut(hint),
+            bytes,
+            bits(protection),
+            MAP_PRIVATE | MAP_ANONYMOUS | backing,
+            -1,
+            0,
+        )
     } {
         libc::MAP_FAILED => Err(io::Error::last_os_error()),
         start => Ok(start.expose_provenance()),

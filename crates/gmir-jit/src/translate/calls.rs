@@ -30,18 +30,6 @@ fn is_in_float_register(param: AbiParam) -> bool {
     abi::is_float(param) || param.ty.is_vector()
 }
 
-/// Whether C's convention is sure to pass nothing of `signature` on the stack.
-fn fits_in_registers(signature: &Signature) -> bool {
-    // Many results are returned through a pointer, which may take a register.
-    let mut used = [u32::from(signature.results().len() > 1), 0];
-    for &param in signature.params() {
-        let bank = usize::from(is_in_float_register(param));
-        used[bank] =
-            if bank == 0 && param.ty.bits() > 64 { used[0].next_multiple_of(2) + 2 } else { used[bank] + 1 };
-    }
-    used[0] <= REGISTERS[0] && used[1] <= REGISTERS[1]
-}
-
 /// Appends a `signature` that `function` uses to the empty `output`.
 fn write_signature(
     function: &Function,
@@ -202,17 +190,12 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// Gets ready for the tail call `inst`. In C's convention the caller frees the arguments, so there must be none to free.
+    /// Gets ready for the tail call `inst`. Cranelift has none in C's convention.
     fn leave_for(&mut self, inst: Inst, callee: &Signature) -> Result<(), Error> {
         if !callee.is_for_tail_calls() {
-            if !self.function.signature().into_iter().chain([callee]).all(fits_in_registers) {
-                let text = self.function.inst_to_string(inst);
-                let what = format!(
-                    "`{text}` with arguments on the stack; give both functions `Signature::for_tail_calls`"
-                );
-                return Err(Error::unsupported(self.function, what));
-            }
-            *self.has_tail_call_in_c = true;
+            let text = self.function.inst_to_string(inst);
+            let what = format!("`{text}` in C's convention; give both functions `Signature::for_tail_calls`");
+            return Err(Error::unsupported(self.function, what));
         }
         self.close_chain();
         Ok(())

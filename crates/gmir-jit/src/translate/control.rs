@@ -76,8 +76,8 @@ impl Translator<'_> {
         Ok(if outcome { condition } else { self.ins().bxor_imm_u(condition, 1) })
     }
 
-    /// Whether the branch `inst` had better fall through to the second of `ways`. Cranelift lays out the first next.
-    fn prefers_second(&self, inst: Inst, ways: [Block; 2]) -> bool {
+    /// Whether the branch `inst` had better fall through to the first of `ways`. Cranelift lays out the second next.
+    fn prefers_first(&self, inst: Inst, ways: [Block; 2]) -> bool {
         let function = self.function;
         let share = |way| {
             function
@@ -87,10 +87,10 @@ impl Translator<'_> {
                 .find(|edge| *edge.0 == way)
         };
         match ways.map(share) {
-            [Some((_, first)), Some((_, second))] if first != second => second > first,
+            [Some((_, first)), Some((_, second))] if first != second => first > second,
             _ => {
                 function.def_opcode(function.inputs(inst)[0]) == G_ICMP
-                    && function.next_block(self.block) != Some(ways[0])
+                    && function.next_block(self.block) == Some(ways[0])
             }
         }
     }
@@ -102,7 +102,7 @@ impl Translator<'_> {
         if let Some((G_BR, Attr::Block(if_false))) =
             next.map(|next| (function.opcode(next), function[next].attr()))
         {
-            let is_swapped = self.prefers_second(inst, [if_true, if_false]);
+            let is_swapped = self.prefers_first(inst, [if_true, if_false]);
             let ways = if is_swapped { [if_false, if_true] } else { [if_true, if_false] };
             let (condition, [first, second]) =
                 (self.test(inst, !is_swapped)?, ways.map(|way| self.edge(way)));

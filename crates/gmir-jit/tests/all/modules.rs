@@ -145,8 +145,8 @@ fn tail_calls_take_no_stack() {
         let code = backend().compile(&mut [count, function("f", &start)], &[])?;
         Ok::<_, Error>(unsafe { code.callable::<Unary>("f")?.try_call((1_000_000,)) })
     };
-    for (convention, extra) in [("", 0), ("tailcc ", 0), ("tailcc ", 12)] {
-        assert_eq!(count(convention, extra).unwrap(), Ok(500_000_500_000));
+    for extra in [0, 12] {
+        assert_eq!(count("tailcc ", extra).unwrap(), Ok(500_000_500_000));
     }
-    assert!(count("", 12).unwrap_err().to_string().contains("tail"));
+    assert!(count("", 0).unwrap_err().to_string().contains("for_tail_calls"));
 }

@@ -5,13 +5,13 @@ use gmir_jit::{Code, Tools};
 use std::backtrace::Backtrace;
 use std::cell::RefCell;
 
-/// `outer` calls `inner`, which calls `host`.
+/// `outer` calls `jitted_leaf`, which calls `host`.
 fn compile(tools: Tools, host: unsafe extern "C" fn()) -> Code {
     let mut backend = backend();
     backend.set_tools(tools);
     backend.symbols_mut().bind_function("host", host);
     let calling = |name, callee| function(name, &format!("G_CALL @{callee} () -> (); G_RETURN"));
-    backend.compile(&mut [calling("outer", "inner"), calling("inner", "host")], &[]).unwrap()
+    backend.compile(&mut [calling("outer", "jitted_leaf"), calling("jitted_leaf", "host")], &[]).unwrap()
 }
 
 #[inline(never)]
@@ -51,13 +51,14 @@ fn gdb_stops_in_a_function_by_name_and_shows_its_callers() {
     if super::is_alone() {
         return call_outer(&compile(Tools::GDB, nothing));
     }
-    let script = ["set breakpoint pending on", "break inner", "run", "backtrace", "continue"];
+    let script = ["set breakpoint pending on", "break jitted_leaf", "run", "backtrace", "continue"];
     let commands = script.into_iter().flat_map(|command| ["-ex", command]);
-    let gdb = Vec::from_iter(
-        ["gdb", "--batch", "--nx", "--readnever"].into_iter().chain(commands).chain(["--args"]),
-    );
+    let gdb = Vec::from_iter(["gdb", "--batch", "--nx"].into_iter().chain(commands).chain(["--args"]));
     let output = String::from_utf8(super::alone(&gdb).output().expect("gdb is installed").stdout).unwrap();
     let frames = Vec::from_iter(output.lines().filter(|line| line.starts_with('#')));
     let is_named = |index: usize, name| frames.get(index).is_some_and(|frame| frame.contains(name));
-    assert!(is_named(0, " inner ") && is_named(1, " outer ") && output.contains("call_outer"), "{output}");
+    assert!(
+        is_named(0, " jitted_leaf ") && is_named(1, " outer ") && output.contains("call_outer"),
+        "{output}"
+    );
 }

@@ -32,8 +32,8 @@ impl Translator<'_> {
                 self.enter_target();
             }
             Operator::If { blockty } => {
-                let (condition, [then, otherwise]) =
-                    (self.pop_condition(), [(); 2].map(|()| self.b.append_block()));
+                let (condition, then, otherwise) =
+                    (self.pop_condition(), self.next_block(), self.b.append_block());
                 self.open(blockty, false);
                 self.b.branch(condition, then, otherwise);
                 self.b.switch_to(then);
@@ -45,14 +45,14 @@ impl Translator<'_> {
             Operator::Br { relative_depth } => self.branch(relative_depth),
             Operator::BrIf { relative_depth } => {
                 let (condition, target, next) =
-                    (self.pop_condition(), self.pass(relative_depth), self.b.append_block());
+                    (self.pop_condition(), self.pass(relative_depth), self.next_block());
                 self.b.branch(condition, target, next);
                 self.b.switch_to(next);
             }
             Operator::BrTable { ref targets } => self.branch_by_table(targets)?,
             Operator::Return => self.ret(),
             Operator::Unreachable => {
-                self.b.trap_with(Reason::Unreachable as u32);
+                self.located().b.trap_with(Reason::Unreachable as u32);
                 self.skipped_depth = Some(0);
             }
             Operator::Call { function_index } => {
@@ -63,6 +63,7 @@ impl Translator<'_> {
                     None => {
                         let arguments = self.pop_list(signature.params().len());
                         self.stack.extend(self.b.call(callee.name, signature, arguments));
+                        self.memory_length = None;
                     }
                 }
             }
@@ -87,6 +88,12 @@ impl Translator<'_> {
             }
             _ => {}
         }
+    }
+
+    /// A block that this one falls through to.
+    fn next_block(&mut self) -> Block {
+        let block = self.b.block();
+        self.b.function_mut().insert_block_after(block)
     }
 
     fn frame(&mut self, depth: u32) -> &mut Frame {
@@ -161,7 +168,7 @@ impl Translator<'_> {
         self.b.switch_to(*target);
         self.stack.truncate(*height);
         self.stack.extend(variables.iter().map(|&variable| self.b.get(variable)));
-        self.skipped_depth = None;
+        (self.skipped_depth, self.memory_length) = (None, None);
     }
 
     fn turn_to_else(&mut self) {
@@ -172,7 +179,7 @@ impl Translator<'_> {
         let height = self.frame(0).height;
         self.b.switch_to(block);
         self.stack.splice(height.., params);
-        self.skipped_depth = None;
+        (self.skipped_depth, self.memory_length) = (None, None);
     }
 
     fn close(&mut self) {
@@ -197,5 +204,6 @@ impl Translator<'_> {
     fn call_at(&mut self, address: Reg, signature: &Signature) {
         let arguments = self.pop_list(signature.params().len());
         self.stack.extend(self.b.call_indirect(address, signature, arguments));
+        self.memory_length = None;
     }
 }

@@ -5,7 +5,8 @@ use super::layout::Extent;
 use crate::entities::{Func, PAGE_BYTES};
 use crate::value::llt;
 use crate::{Bounds, Reason};
-use gmir::IntPredicate::{Eq, Ne, Uge, Ugt};
+use gmir::IntPredicate::{self, Eq, Ne, Uge, Ugt};
+use gmir::builder::Operand;
 use gmir::ir::MemFlags;
 use gmir::llt::{P0, S8, S16, S32, S64, V2S64};
 use gmir::{Llt, MemOperand, Reg, Signature};
@@ -148,11 +149,9 @@ impl Translator<'_> {
         }
     }
 
-    /// Traps unless `extent` has at least `end` elements.
-    fn check(&mut self, extent: Extent, end: Reg) {
-        let length = self.length(extent);
-        let is_beyond = self.b.icmp(Ugt, end, length);
-        self.b.trap_if(is_beyond, extent.reason() as u32);
+    fn trap_if(&mut self, predicate: IntPredicate, lhs: Reg, rhs: impl Into<Operand>, reason: Reason) {
+        let fails = self.b.icmp(predicate, lhs, rhs);
+        self.located().b.trap_if(fails, reason as u32);
     }
 
     /// The address that the index on the stack and `offset` give, and the access to it.
@@ -164,10 +163,15 @@ impl Translator<'_> {
         match self.layout.bounds {
             // A memory never shrinks.
             _ if known_index.is_some_and(|index| index + reach <= memory.least_length) => {}
-            Bounds::Guard => access = access.trapping(Reason::MemoryBounds as u32),
+            Bounds::Guard => {
+                self.located();
+                access = access.trapping(Reason::MemoryBounds as u32);
+            }
             Bounds::Checks => {
-                let end = self.b.add(index, reach);
-                self.check(memory, end);
+                let (end, length) =
+                    (self.b.add(index, reach), self.memory_length.unwrap_or_else(|| self.length(memory)));
+                self.memory_length = Some(length);
+                self.trap_if(Ugt, end, length, Reason::MemoryBounds);
             }
         }
         let address = self.b.ptr_add(self.memory_base.expect("the code is valid"), index);
@@ -214,16 +218,15 @@ impl Translator<'_> {
     /// The address of `count` elements from `start` on, which are checked to be there.
     fn range(&mut self, extent: Extent, start: Reg, count: Reg) -> Reg {
         let start = self.b.zext(S64, start);
-        let end = self.b.add(start, count);
-        self.check(extent, end);
+        let (end, length) = (self.b.add(start, count), self.length(extent));
+        self.trap_if(Ugt, end, length, extent.reason());
         self.element_address(extent, start)
     }
 
     fn pop_element_address(&mut self, table: u32, reason: Reason) -> Reg {
         let (index, table) = (self.pop(), self.table(table));
         let (index, length) = (self.b.zext(S64, index), self.length(table));
-        let is_beyond = self.b.icmp(Uge, index, length);
-        self.b.trap_if(is_beyond, reason as u32);
+        self.trap_if(Uge, index, length, reason);
         self.element_address(table, index)
     }
 
@@ -235,11 +238,9 @@ impl Translator<'_> {
     /// The address of the function that a `call_indirect` names.
     pub(super) fn look_up_callee(&mut self, table: u32, type_number: u32) -> Reg {
         let func = self.pop_element(table, Reason::UndefinedElement);
-        let is_null = self.b.icmp(Eq, func, 0);
-        self.b.trap_if(is_null, Reason::NullElement as u32);
+        self.trap_if(Eq, func, 0, Reason::NullElement);
         let found = self.load_field(S32, func, offset_of!(Func, type_number));
-        let is_wrong = self.b.icmp(Ne, found, type_number);
-        self.b.trap_if(is_wrong, Reason::WrongSignature as u32);
+        self.trap_if(Ne, found, type_number, Reason::WrongSignature);
         self.load_field(P0, func, offset_of!(Func, address))
     }
 
@@ -250,6 +251,7 @@ impl Translator<'_> {
 
     fn grow(&mut self, extent: Extent, count: Reg, reference: Reg) -> Reg {
         let arguments = [self.pointer(extent.array), count, self.b.ptrtoint(S64, reference)];
+        self.memory_length = None;
         self.b.call("grow", &Signature::new([P0, S32, S64], [S32]), arguments)[0]
     }
 

@@ -6,6 +6,7 @@
 use super::orderings::{Gap, Kind, Number};
 use super::{Comparison, Conditions, Place, Side};
 use crate::{CombinerHelper, FixedInt, Word};
+use core::cell::Cell;
 use core::cmp::Ordering::{Equal, Less};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Attr, Flags, Function, Inst, Int, IntPredicate, Reg};
@@ -26,6 +27,8 @@ pub(super) struct Prover<'a, 'h> {
     fuel: u32,
     /// What is being shown by induction.
     assumed: Option<Gap>,
+    /// The last answers of `least` and of `greatest`, which are asked the same many times over.
+    extremes: [Cell<Option<(Reg, bool, i128)>>; 2],
 }
 
 /// A number and a constant that is added to it, with no wrapping.
@@ -42,6 +45,7 @@ impl<'a, 'h> Prover<'a, 'h> {
             is_signed: false,
             fuel: 0,
             assumed: None,
+            extremes: Default::default(),
         }
     }
 
@@ -50,13 +54,14 @@ impl<'a, 'h> Prover<'a, 'h> {
         !comparison.predicate.is_equality() && is_word(function, comparison.lhs)
     }
 
-    pub(super) fn outcome_of(&mut self, comparison: Comparison) -> Option<bool> {
+    /// Which of `outcomes` it has, if that can be shown.
+    pub(super) fn outcome_of(&mut self, comparison: Comparison, outcomes: &[bool]) -> Option<bool> {
         self.work_out_facts();
-        [false, true].into_iter().find(|&outcome| {
+        outcomes.iter().copied().find(|&outcome| {
             let predicate = if outcome { comparison.predicate } else { comparison.predicate.inverse() };
             let comparison = Comparison { predicate, ..comparison };
             (self.is_signed, self.fuel) = (predicate.is_signed(), FUEL);
-            let claim = self.claim(comparison);
+            let claim = self.without_sums(self.claim(comparison));
             self.shows(claim) || !predicate.is_signed() && self.shows_as_signed(comparison)
         })
     }
@@ -132,31 +137,37 @@ impl<'a, 'h> Prover<'a, 'h> {
     }
 
     fn least(&self, number: Number) -> i128 {
-        let Some(reg) = number else { return 0 };
-        let by_bits = match self.helper.may_know_bits(reg).then(|| self.helper.known::<Word>(reg)) {
-            Some(known) => {
-                self.value(&if self.is_signed { known.signed_min() } else { known.unsigned_min() }.to_int())
-            }
-            None => self.limits(reg)[0],
-        };
-        self.conditions
-            .orderings
-            .widest(self.is_signed, None, number)
-            .map_or(by_bits, |least| least.max(by_bits))
+        number.map_or(0, |reg| self.extreme(reg, false))
     }
 
     fn greatest(&self, number: Number) -> i128 {
-        let Some(reg) = number else { return 0 };
+        number.map_or(0, |reg| self.extreme(reg, true))
+    }
+
+    fn extreme(&self, reg: Reg, is_greatest: bool) -> i128 {
+        let (last, orderings) = (&self.extremes[usize::from(is_greatest)], &self.conditions.orderings);
+        if let Some((_, _, known)) = last.get().filter(|last| (last.0, last.1) == (reg, self.is_signed)) {
+            return known;
+        }
         let by_bits = match self.helper.may_know_bits(reg).then(|| self.helper.known::<Word>(reg)) {
-            Some(known) => {
-                self.value(&if self.is_signed { known.signed_max() } else { known.unsigned_max() }.to_int())
-            }
-            None => self.limits(reg)[1],
+            Some(known) => match (self.is_signed, is_greatest) {
+                (false, false) => self.value(&known.unsigned_min().to_int()),
+                (false, true) => self.value(&known.unsigned_max().to_int()),
+                (true, false) => self.value(&known.signed_min().to_int()),
+                (true, true) => self.value(&known.signed_max().to_int()),
+            },
+            None => self.limits(reg)[usize::from(is_greatest)],
         };
-        self.conditions
-            .orderings
-            .widest(self.is_signed, number, None)
-            .map_or(by_bits, |gap| by_bits.min(-gap))
+        let extreme = match is_greatest {
+            true => {
+                orderings.widest(self.is_signed, Some(reg), None).map_or(by_bits, |gap| by_bits.min(-gap))
+            }
+            false => {
+                orderings.widest(self.is_signed, None, Some(reg)).map_or(by_bits, |gap| by_bits.max(gap))
+            }
+        };
+        last.set(Some((reg, self.is_signed, extreme)));
+        extreme
     }
 
     /// `number` as another plus a constant, and whether that sum is known not to wrap.
@@ -177,12 +188,26 @@ impl<'a, 'h> Prover<'a, 'h> {
         let is_exact = match added < 0 {
             true => self.least(number) + offset + added >= least,
             false => {
-                let above = self.conditions.orderings.all(Kind::Above, self.is_signed, number, None).next();
-                let by_link = above.map_or(i128::MAX, |link| self.greatest(link.high) - link.gap);
-                self.greatest(number).min(by_link) + offset + added <= greatest
+                let fits = |most: i128| most + offset + added <= greatest;
+                let above =
+                    || self.conditions.orderings.all(Kind::Above, self.is_signed, number, None).next();
+                number.is_some_and(|reg| fits(self.limits(reg)[1]))
+                    || fits(self.greatest(number))
+                    || above().is_some_and(|link| fits(self.greatest(link.high) - link.gap))
             }
         };
         Some((base, added, is_exact))
+    }
+
+    /// The same claim, with the constant of a sum that cannot wrap taken into the gap.
+    fn without_sums(&mut self, mut claim: Gap) -> Gap {
+        if let Some((base, added, true)) = self.as_sum(claim.low) {
+            claim = self.with_low(claim, base, added);
+        }
+        if let Some((base, added, true)) = self.as_sum(claim.high) {
+            claim = self.with_high(claim, base, added);
+        }
+        claim
     }
 
     /// Brings the orderings up to date with the facts.
@@ -197,12 +222,12 @@ impl<'a, 'h> Prover<'a, 'h> {
                 self.work_out(comparison);
             }
         }
-        self.is_signed = was_signed;
+        (self.is_signed, self.extremes) = (was_signed, Default::default());
     }
 
     fn work_out(&mut self, comparison: Comparison) {
         let read_as = |predicate| Comparison { predicate, ..comparison };
-        self.is_signed = comparison.predicate.is_signed();
+        (self.is_signed, self.extremes) = (comparison.predicate.is_signed(), Default::default());
         match comparison.predicate {
             IntPredicate::Eq => [IntPredicate::Ule, IntPredicate::Uge]
                 .into_iter()
@@ -216,13 +241,7 @@ impl<'a, 'h> Prover<'a, 'h> {
                 }
             }
             _ => {
-                let mut claim = self.claim(comparison);
-                if let Some((base, added, true)) = self.as_sum(claim.low) {
-                    claim = self.with_low(claim, base, added);
-                }
-                if let Some((base, added, true)) = self.as_sum(claim.high) {
-                    claim = self.with_high(claim, base, added);
-                }
+                let claim = self.without_sums(self.claim(comparison));
                 self.conditions.orderings.add(self.is_signed, claim);
                 if claim.low.is_some() && claim.high.is_some() && !self.is_signed {
                     self.conditions.orderings.add(false, Gap { low: None, ..claim });

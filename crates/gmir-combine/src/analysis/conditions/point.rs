@@ -36,26 +36,37 @@ impl Point<'_, '_> {
         self.helper.analyses.conditions.borrow().tested.get(reg.index()) == Some(&true)
     }
 
-    fn decide(self, comparison: Option<Comparison>) -> Option<bool> {
+    /// Only the outcomes that are `wanted` are worth a proof.
+    fn decide(self, comparison: Option<Comparison>, wanted: &[bool]) -> Option<bool> {
         let (function, comparison) = (self.helper.function(), comparison?);
         let (is_tested, may_be_implied) =
             (self.is_tested(comparison.lhs), Conditions::may_imply(function, comparison));
         self.ask(is_tested || may_be_implied, |conditions| {
             let stated = is_tested.then(|| conditions.outcome_of(function, comparison)).flatten();
             stated.or_else(|| {
-                may_be_implied
-                    .then(|| Prover::new(self.helper, conditions, self.place).outcome_of(comparison))?
+                may_be_implied.then(|| {
+                    Prover::new(self.helper, conditions, self.place).outcome_of(comparison, wanted)
+                })?
             })
         })
     }
 
     /// The value that the scalar boolean `condition` has here, if that is settled.
     pub fn outcome_of(self, condition: Reg) -> Option<bool> {
+        self.test(condition, &[false, true])
+    }
+
+    /// Whether the scalar boolean `condition` is known to be false here. It costs half of asking for its outcome.
+    pub fn is_false(self, condition: Reg) -> bool {
+        self.test(condition, &[false]) == Some(false)
+    }
+
+    fn test(self, condition: Reg, wanted: &[bool]) -> Option<bool> {
         if let Some(oracle) = self.helper.oracle() {
             return oracle.outcome(|value| Question::Is(condition, value));
         }
         let function = self.helper.function();
-        let by_branches = || self.decide(Comparison::of_condition(function, condition));
+        let by_branches = || self.decide(Comparison::of_condition(function, condition), wanted);
         function.constant(condition).map(|value| !value.is_zero()).or_else(by_branches)
     }
 
@@ -70,7 +81,7 @@ impl Point<'_, '_> {
             _ if lhs == rhs => {
                 Comparison::new(function, predicate, lhs, rhs).map(|_| predicate.holds_for(Equal))
             }
-            _ => self.decide(Comparison::new(function, predicate, lhs, rhs)),
+            _ => self.decide(Comparison::new(function, predicate, lhs, rhs), &[false, true]),
         }
     }
 
