@@ -21,6 +21,13 @@ pub trait Profitability {
         true
     }
 
+    /// Whether one instruction does `opcode` at `ty`, or nearly so. Only then do rules form a saturating sum, a distance,
+    /// a mean, or an operation that reports its overflow.
+    fn has_instruction(&self, opcode: Opcode, ty: Llt) -> bool {
+        _ = (opcode, ty);
+        false
+    }
+
     /// The wider type in which to do the arithmetic or logic `opcode`, if it is slow at the scalar type `ty`.
     ///
     /// Only types of fewer than 32 bits are promoted.

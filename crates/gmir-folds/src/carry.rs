@@ -35,6 +35,9 @@ rules! {
     usubo_known: usubo(x, y) if let Some(borrows) = h.compare_bits(IntPredicate::Ult, x, y)
         => (sub(x, y), #borrows);
 
+    /// It comes back to a value that fitted.
+    saddo_undoes_sum: saddo(add[nsw](x, #a), #b) if *b == -a && !a.is_signed_min() => (x, #false);
+
     saturating_zero: (uaddsat | saddsat | usubsat | ssubsat | ushlsat | sshlsat)(x, #0) => x;
     saturating_self: (usubsat | ssubsat)(x, x) => #0;
     uaddsat_fits:    uaddsat(x, y) if never_carries(h, x, y) => add[nuw](x, y);

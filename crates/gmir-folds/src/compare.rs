@@ -1,5 +1,10 @@
 //! Comparisons of integers.
 
+pub(crate) mod constant;
+pub(crate) mod logic;
+pub(crate) mod related;
+pub(crate) mod three_way;
+
 use crate::operands::{has, log2, sign_test};
 use core::cmp::Ordering;
 use gmir_combine::{CombinerHelper, rules};
@@ -19,6 +24,10 @@ rules! {
     retest_comparison: icmp(ne, b @ icmp(_, _, _), #0) => b;
     #[wide_booleans]
     refute_comparison: icmp(eq, one_use icmp(p, x, y), #0) => icmp(p.inverse(), x, y);
+
+    /// A wide boolean that tests a lone low bit is that bit.
+    #[wide_booleans]
+    retest_low_bit: icmp(ne, x: T, #0): T if only_bit(h, x) == Some(0) && h.function().data_model().true_value(T).is_one() => x;
 
     compare_known: icmp(p, x, y) if is_first_input(h, root, x) && let Some(holds) = settled(h, p, x, y)
         => #holds;
@@ -80,6 +89,29 @@ rules! {
     /// Only zero has as many leading or trailing zeros as it has bits.
     zero_test_by_count: lshr(one_use (ctlz | cttz)(x: T), #n) if T.element_bits().is_power_of_two()
         && n == T.element_bits().ilog2() && n > 0 => zext(icmp(eq, x, #0));
+}
+
+/// The predicate that holds, or not, as `outcomes` say for less, equal and greater.
+fn predicate_with(outcomes: [bool; 3], is_signed: bool) -> Option<IntPredicate> {
+    IntPredicate::ALL.iter().copied().find(|p| {
+        (p.is_equality() || p.is_signed() == is_signed)
+            && [Ordering::Less, Ordering::Equal, Ordering::Greater].map(|order| p.holds_for(order))
+                == outcomes
+    })
+}
+
+fn compare_by_outcomes(
+    h: &mut CombinerHelper<'_>,
+    outcomes: [bool; 3],
+    is_signed: bool,
+    x: Reg,
+    y: Reg,
+) -> Reg {
+    let ty = h.ty(x).with_element_bits(1);
+    match predicate_with(outcomes, is_signed) {
+        Some(p) => h.icmp(p, x, y),
+        None => h.constant(ty, outcomes[0]),
+    }
 }
 
 /// A rule whose outcome does not depend on the order of the inputs need try only one.

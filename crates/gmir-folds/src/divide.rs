@@ -1,12 +1,16 @@
 //! Quotients and remainders. One by a constant becomes a product, where the machine has that.
 
+mod cancel;
 mod reciprocal;
+
+pub(crate) use cancel::Cancel;
 
 use crate::operands::log2;
 use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Flags, Goal, Int, IntPredicate, Llt, Opcode, Reg};
-use reciprocal::{Reciprocal, modular_inverse};
+use gmir_ir::{Flags, Goal, Inst, Int, IntPredicate, Llt, Opcode, Reg};
+use reciprocal::Reciprocal;
+pub(crate) use reciprocal::modular_inverse;
 
 rules! {
     pub(crate) Divide;
@@ -19,8 +23,6 @@ rules! {
     div_of_zero:    (udiv | sdiv | urem | srem)(#0, _) => #0;
     div_self:       (udiv | sdiv)(x, x) => #1;
     rem_self:       (urem | srem)(x, x) => #0;
-    udiv_of_mul:    udiv(mul[nuw](x, y), y) => x;
-    sdiv_of_mul:    sdiv(mul[nsw](x, y), y) => x;
 
     udiv_of_less: udiv(x, y) if h.compare_bits(IntPredicate::Ult, x, y) == Some(true) => #0;
     urem_of_less: urem(x, y) if h.compare_bits(IntPredicate::Ult, x, y) == Some(true) => x;
@@ -41,16 +43,19 @@ rules! {
     sdiv_by_min:  sdiv(x, #c) if c.is_signed_min() => zext_or_trunc(icmp(eq, x, #c));
 
     /// Without a remainder, multiplying by the inverse of the divisor's odd part undoes that part.
-    udiv_exact: udiv[exact](x, #c) if !c.is_zero() && can_multiply(h, c, 2) && let n = c.trailing_zeros()
+    udiv_exact: udiv[exact](x, #c) if !c.is_zero() && can_multiply(h, c, 2) && is_final(h, root)
+        && let n = c.trailing_zeros()
         => mul(lshr[exact](x, #n), #modular_inverse(&c.lshr(n)));
-    sdiv_exact: sdiv[exact](x, #c) if !c.is_zero() && can_multiply(h, &c.abs(), 2) && let n = c.trailing_zeros()
+    sdiv_exact: sdiv[exact](x, #c) if !c.is_zero() && can_multiply(h, &c.abs(), 2) && is_final(h, root)
+        && let n = c.trailing_zeros()
         => mul(ashr[exact](x, #n), #modular_inverse(&c.ashr(n)));
 
-    udiv_by_constant: udiv(x, #c) if can_multiply(h, c, 1) => call udiv_by_constant(x, c);
-    sdiv_by_constant: sdiv(x, #c) if can_replace_signed(h, c, ty) => call sdiv_by_constant(x, c);
+    udiv_by_constant: udiv(x, #c) if can_multiply(h, c, 1) && is_final(h, root) => call udiv_by_constant(x, c);
+    sdiv_by_constant: sdiv(x, #c) if can_replace_signed(h, c, ty) && is_final(h, root) => call sdiv_by_constant(x, c);
     /// x % d = x - x / d * d, and the sign of d makes no difference.
-    urem_by_constant: urem(x, #c) if !c.is_zero() && can_multiply(h, c, 1) => sub(x, mul(udiv(x, #c), #c));
-    srem_by_constant: srem(x, #c) if !c.is_zero() && !c.is_all_ones() && can_replace_signed(h, c, ty)
+    urem_by_constant: urem(x, #c) if !c.is_zero() && can_multiply(h, c, 1) && is_final(h, root)
+        => sub(x, mul(udiv(x, #c), #c));
+    srem_by_constant: srem(x, #c) if !c.is_zero() && !c.is_all_ones() && can_replace_signed(h, c, ty) && is_final(h, root)
         => sub(x, mul(sdiv(x, #c.abs()), #c.abs()));
 
     /// Between one register and two, the library divides at the wider type. llc does not widen a division that far.
@@ -76,6 +81,18 @@ fn can_multiply(h: &CombinerHelper<'_>, magnitude: &Int, registers: u32) -> bool
         || width <= registers * register_bits
             && h.function().settings().goal != Goal::Size
             && h.profitability().has_operation(G_MUL, Llt::scalar(register_bits))
+}
+
+/// Whether the rules at the user of a division have had their turn, since they would not know its expansion.
+fn is_final(h: &CombinerHelper<'_>, division: Inst) -> bool {
+    let function = h.function();
+    let may_fold =
+        |user| matches!(function.opcode(user), G_ICMP | G_UDIV | G_SDIV | G_UREM | G_SREM | G_MUL | G_ADD);
+    let is_final = h.is_sweep_over() || !function.users(function.results(division)[0]).take(2).any(may_fold);
+    if !is_final {
+        h.retry_later();
+    }
+    is_final
 }
 
 /// The type of two registers, if a `ty` needs both and does not fill them.

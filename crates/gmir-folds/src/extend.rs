@@ -19,6 +19,11 @@ rules! {
         => anyext_or_trunc(x);
     anyext_of_trunc: anyext(trunc(x)) => anyext_or_trunc(x);
 
+    /// An assertion that nothing else uses is not worth keeping two conversions apart.
+    extend_past_assertion:
+        (op: zext | sext | anyext)(one_use (assert_zext | assert_sext)(inner @ (zext | sext | anyext)(_); _)) => op(inner);
+    anyext_past_assertion: anyext(one_use (assert_zext | assert_sext)(trunc(x); _)) => anyext_or_trunc(x);
+
     /// The extension puts back what the truncation has dropped.
     zext_undoes_trunc: zext(trunc(x: W): N)
         if h.may_know_bits(x) && h.known_bits(x).leading_zeros() >= dropped(W, N) => zext_or_trunc(x);
@@ -67,7 +72,7 @@ fn dropped(wide: Llt, narrow: Llt) -> u32 {
 }
 
 /// Whether truncating both operands to `ty` leaves fewer conversions than truncating their result.
-fn pays_to_narrow(h: &CombinerHelper<'_>, x: Reg, y: Reg, ty: Llt) -> bool {
+pub(crate) fn pays_to_narrow(h: &CombinerHelper<'_>, x: Reg, y: Reg, ty: Llt) -> bool {
     let cancels = |reg| h.has_one_use(reg) && extended(h, reg).is_some_and(|narrow| h.ty(narrow) == ty);
     narrows_for_free(h, x, ty, DEPTH) && narrows_for_free(h, y, ty, DEPTH) || cancels(x) || cancels(y)
 }

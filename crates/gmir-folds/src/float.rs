@@ -1,6 +1,6 @@
 //! Float identities that round as the original does. Some need a flag that rules out NaNs or signed zeros.
 
-use crate::float_constants::{is_zero, narrowed, negated, reciprocal};
+use crate::float_constants::{is_zero, narrowed, negated, quieted_nan, reciprocal};
 use crate::operands::has;
 use core::cmp::Ordering::{Greater, Less};
 use gmir_combine::{CombinerHelper, rules};
@@ -45,6 +45,8 @@ rules! {
     square_of_abs: fmul[fast?](a @ fabs(x), a) => fmul[fast?](x, x);
 
     float_min_max_self: (fminnum | fmaxnum | fminimum | fmaximum | fminimumnum | fmaximumnum)(x, x) => x;
+    passes_over_nan:    (fminnum | fmaxnum | fminimumnum | fmaximumnum)(x, #c) if quieted_nan(c).is_some() => x;
+    passes_nan_on:      (fminimum | fmaximum)(_, #c) if let Some(nan) = quieted_nan(c) => #nan;
 }
 
 rules! {

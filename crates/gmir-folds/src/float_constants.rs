@@ -17,6 +17,12 @@ pub(crate) fn is_zero(c: &Int) -> bool {
     c.is_zero() || c.is_signed_min()
 }
 
+/// `c` made quiet, if it is a NaN.
+pub(crate) fn quieted_nan(c: &Int) -> Option<Int> {
+    let format = FloatFormat::of_width(c.width())?;
+    (c & Int::signed_max(c.width())).unsigned_cmp(&format.infinity()).is_gt().then(|| c | format.quiet_bit())
+}
+
 /// Whether `c` is a number with full precision: not zero, subnormal, infinite or a NaN.
 fn is_normal(c: &Int) -> bool {
     FloatFormat::of_width(c.width()).is_some_and(|format| {

@@ -7,11 +7,11 @@
 extern crate alloc;
 
 mod add;
+mod bit_tricks;
 mod byte_swap;
 mod carry;
 mod checks;
 mod compare;
-mod compare_logic;
 mod constants;
 mod control;
 mod demanded_bits;
@@ -21,6 +21,8 @@ mod fast_math;
 mod float;
 mod float_constants;
 mod freeze;
+mod interval;
+mod linear;
 mod logic;
 mod memory;
 mod min_max;
@@ -30,15 +32,15 @@ mod pointers;
 mod promote;
 mod rotate;
 mod routine;
+mod saturate;
 mod select;
-mod select_constants;
 mod shift;
 mod undef;
 mod vector;
 
 pub use demanded_bits::simplify_demanded_bits;
 pub use divide::{sdiv_by_constant, udiv_by_constant};
-pub use select_constants::{try_fold_bool_select_to_logic, try_fold_select_of_constants};
+pub use select::constants::{try_fold_bool_select_to_logic, try_fold_select_of_constants};
 
 use gmir_combine::RuleSet;
 
@@ -51,21 +53,29 @@ pub fn standard_rules() -> RuleSet {
         .with(select::Select)
         .with(min_max::MinMax)
         .with(min_max::Magnitude)
-        .with(select_constants::rules())
+        .with(saturate::Saturate)
+        .with(select::arms::SelectArms)
+        .with(select::constants::rules())
         .with(select::SelectToMask)
         .with(add::Add)
         .with(add::Sub)
         .with(carry::Carry)
         .with(multiply::Multiply)
+        .with(divide::Cancel)
         .with(divide::Divide)
         .with(compare::Compare)
-        .with(compare_logic::CompareLogic)
+        .with(compare::constant::CompareConstant)
+        .with(compare::related::CompareRelated)
+        .with(compare::three_way::COMPARE_THREE_WAY)
+        .with(compare::logic::CompareLogic)
         .with(logic::Logic)
         .with(shift::Shift)
         .with(rotate::Rotate)
         .with(byte_swap::ByteSwap)
         .with(byte_swap::OR_TO_BYTE_SWAP)
         .with(extend::Extend)
+        .with(bit_tricks::BitTricks)
+        .with(linear::SIMPLEST_LINEAR_FORM)
         .with(vector::rules())
         .with(demanded_bits::DEMANDED_BITS)
         .with(float::FloatArithmetic)

@@ -1,5 +1,6 @@
 //! And, or and exclusive or. What follows from the values of single bits is in `demanded_bits`.
 
+use crate::extend::pays_to_narrow;
 use crate::operands::{has, is_constant, pays_to_skip};
 use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::opcodes::*;
@@ -44,8 +45,11 @@ rules! {
     not_of_sub: not(one_use sub(#c, x)) => add(x, #(!c));
 
     /// What treats all bits alike can be done once, after the logic.
-    logic_of_extensions: (op: and | or | xor)(one_use (extend: zext | sext)(x: T), one_use extend(y: T))
+    logic_of_extensions: (op: and | or | xor)(one_use (extend: zext | sext | anyext)(x: T), one_use extend(y: T))
         if has(h, op, T) => extend(op(x, y));
+    logic_of_truncs: (op: and | or | xor)(one_use trunc(x: T), one_use trunc(y: T))
+        if T.element_bits() <= h.function().data_model().pointer_bits && has(h, op, T) && !pays_to_narrow(h, x, y, ty)
+        => trunc(op(x, y));
     logic_of_shifts:
         (op: and | or | xor)(one_use (shift: shl | lshr | ashr | rotl | rotr)(x, n), one_use shift(y, n))
         => shift(op(x, y), n);

@@ -1,5 +1,6 @@
 //! Minimum, maximum and magnitude, and the selects that spell them.
 
+use crate::interval::Interval;
 use crate::operands::has;
 use core::cmp::Ordering::{Equal, Less};
 use gmir_combine::rules;
@@ -12,11 +13,19 @@ rules! {
     select_to_min_max: select(one_use icmp(p, x, y), x, y)
         if let Some(op) = extreme(p) && has(h, op, ty) => {op}(x, y);
     /// x < 5 ? x : 4 is a minimum too, since x < 5 is x <= 4.
+    #[either_arm]
     select_to_clamp: select(one_use icmp(p, x, #c), x, #k)
         if let Some(op) = extreme(p) && is_same_bound(p, c, k) && has(h, op, ty) => {op}(x, #k);
-    select_to_clamp_inverted: select(one_use icmp(p, x, #c), #k, x)
-        if let Some(op) = extreme(p.inverse()) && is_same_bound(p, c, k) && has(h, op, ty)
-        => {op}(x, #k);
+    /// The other end has been clamped already, which changes nothing at this one.
+    #[either_arm]
+    select_to_second_clamp: select(one_use icmp(p, x, #c), inner @ (other: smin | smax | umin | umax)(x, #a), #k)
+        if extreme(p) == Some(opposite(other)) && is_same_bound(p, c, k) && picks_first(other).holds(k, a)
+        && has(h, other, ty) => {opposite(other)}(inner, #k);
+    /// A mask of the comparison chooses between the two.
+    xor_to_min_max: xor(y, one_use and(one_use xor(x, y), one_use sext(icmp(p, x, y))))
+        if let Some(op) = extreme(p) && has(h, op, ty) => {op}(x, y);
+    add_to_min_max: add(y, one_use and(one_use sub(x, y), one_use sext(icmp(p, x, y))))
+        if let Some(op) = extreme(p) && has(h, op, ty) => {op}(x, y);
 
     min_max_self:    (smin | smax | umin | umax)(x, x) => x;
     min_max_repeats: (op: smin | smax | umin | umax)(inner @ op(x, _), x) => inner;
@@ -28,24 +37,38 @@ rules! {
         if h.compare_bits(picks_first(op), x, y) == Some(true) => x;
     min_max_at_limit: (op: smin | smax | umin | umax)(x, k @ #_)
         if h.compare_bits(picks_first(op).swapped(), x, k) == Some(true) => k;
+    min_max_past_clamp: (op: smin | smax | umin | umax)((other: smin | smax | umin | umax)(_, #a), #b)
+        if other == opposite(op) && picks_first(op).holds(b, a) => #b;
+    min_max_of_pair: (op: smin | smax | umin | umax)(same @ op(x, y), (other: smin | smax | umin | umax)(x, y)) => same;
+    min_max_shares: (op: smin | smax | umin | umax)(first @ op(x, _), one_use op(x, z)) => op(first, z);
+    /// Between them the two hold both values.
+    both_extremes: (op: add | mul | and | or | xor)((low: smin | umin)(x, y), (high: smax | umax)(x, y))
+        if high == opposite(low) => op(x, y);
+
+    /// Inverting reverses the order, and extending or adding without a wrap keeps it.
+    min_max_of_nots: (op: smin | smax | umin | umax)(one_use not(x), one_use not(y)) => not({opposite(op)}(x, y));
+    not_of_clamped_not: not(one_use (op: smin | smax | umin | umax)(not(x), #c)) => {opposite(op)}(x, #(!c));
+    min_max_of_extensions: (op: smin | smax | umin | umax)(one_use (extend: zext | sext)(x: T), one_use extend(y: T))
+        if (extend == G_SEXT || !picks_first(op).is_signed()) && has(h, G_ICMP, T) => extend(op(x, y));
+    signed_extreme_of_sums: (op: smin | smax)(one_use add[nsw](x, z), one_use add[nsw](y, z)) => add[nsw](op(x, y), z);
+    unsigned_extreme_of_sums: (op: umin | umax)(one_use add[nuw](x, z), one_use add[nuw](y, z)) => add[nuw](op(x, y), z);
 }
 
 rules! {
     pub(crate) Magnitude;
 
     /// The condition may test either arm, and may go either way for zero, where the arms are equal.
+    #[either_arm]
     select_to_abs: select(icmp(p, v, #c), x, n @ neg(x))
         if (v == x || v == n) && holds_if_positive(p, c) == Some(v == x) && has(h, G_ABS, ty)
         => abs(x);
-    select_to_abs_inverted: select(icmp(p, v, #c), n @ neg(x), x)
-        if (v == x || v == n) && holds_if_positive(p, c) == Some(v == n) && has(h, G_ABS, ty)
-        => abs(x);
+    #[either_arm]
     select_to_negated_abs: select(one_use icmp(p, v, #c), x, n @ neg(x))
         if (v == x || v == n) && holds_if_positive(p, c) == Some(v == n) && has(h, G_ABS, ty)
         => neg(abs(x));
-    select_to_negated_abs_inverted: select(one_use icmp(p, v, #c), n @ neg(x), x)
-        if (v == x || v == n) && holds_if_positive(p, c) == Some(v == x) && has(h, G_ABS, ty)
-        => neg(abs(x));
+    select_to_abs_of_difference: select(icmp(sgt | sge, x, y), one_use sub[nsw](x, y), one_use sub[nsw](y, x))
+        if has(h, G_ABS, ty) => abs(sub(x, y));
+    mul_to_abs: mul(x, or(ashr(x, #(width - 1)), #1)) if has(h, G_ABS, ty) => abs(x);
     max_to_abs: smax(x, neg(x)) if has(h, G_ABS, ty) => abs(x);
     /// With the sign s spread over the width, (x + s) ^ s and (x ^ s) - s negate just the negative values.
     xor_to_abs: xor(add(x, s @ ashr(x, #(width - 1))), s) if has(h, G_ABS, ty) => abs(x);
@@ -53,6 +76,7 @@ rules! {
 
     abs_of_abs:          abs(inner @ abs(_)) => inner;
     abs_of_neg:          abs(neg(x)) => abs(x);
+    square_of_magnitude: mul(a @ abs(x), a) => mul(x, x);
     abs_of_non_negative: abs(x) if h.is_non_negative(x) => x;
 }
 
@@ -67,13 +91,23 @@ fn extreme(p: IntPredicate) -> Option<Opcode> {
 }
 
 /// The comparison under which a minimum or maximum equals its first operand.
-fn picks_first(opcode: Opcode) -> IntPredicate {
+pub(crate) fn picks_first(opcode: Opcode) -> IntPredicate {
     match opcode {
         G_SMIN => IntPredicate::Sle,
         G_SMAX => IntPredicate::Sge,
         G_UMIN => IntPredicate::Ule,
         _ => IntPredicate::Uge,
     }
+}
+
+fn opposite(opcode: Opcode) -> Opcode {
+    extreme(picks_first(opcode).swapped()).unwrap_or(opcode)
+}
+
+/// The results of clamping at `limit`, and the inputs that give the limit, unless that is every value.
+pub(crate) fn clamped_values(opcode: Opcode, limit: &Int) -> (Option<Interval>, Option<Interval>) {
+    let keeps = picks_first(opcode);
+    (Interval::satisfying(keeps, limit), Interval::satisfying(keeps.swapped(), limit))
 }
 
 /// Whether `k` is next to the place where the outcome of comparing with `c` changes.

@@ -9,6 +9,12 @@ pub(crate) fn has(h: &CombinerHelper<'_>, opcode: Opcode, ty: Llt) -> bool {
     h.profitability().has_operation(opcode, ty) && h.profitability().promotion(opcode, ty).is_none()
 }
 
+/// Whether one instruction of the target does `opcode`, which is otherwise no better than its expansion.
+#[inline]
+pub(crate) fn has_instruction(h: &CombinerHelper<'_>, opcode: Opcode, ty: Llt) -> bool {
+    h.profitability().has_instruction(opcode, ty)
+}
+
 /// Whether `reg` is an integer constant or a splat of one.
 #[inline]
 pub(crate) fn is_constant(h: &CombinerHelper<'_>, reg: Reg) -> bool {

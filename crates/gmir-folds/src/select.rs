@@ -1,4 +1,7 @@
-//! Selects in general. Those between constants or booleans are in `select_constants`.
+//! Selects in general.
+
+pub(crate) mod arms;
+pub(crate) mod constants;
 
 use crate::operands::{log2, sign_test};
 use gmir_combine::rules;

@@ -12,6 +12,8 @@ rules! {
     undef_operand:     (add | sub | xor | udiv | sdiv | urem | srem)(_, undef) => undef;
     undef_minuend:     sub(undef, _) => undef;
     undef_truncated:   (trunc | bswap | bitreverse | fneg)(undef) => undef;
+    undef_address:     (ptrtoint | inttoptr)(undef: T) if T.element_bits() >= width => undef;
+    undef_integer:     (fptosi | fptoui)(undef) => undef;
     undef_anyext:      anyext(undef) => undef;
     /// Pick zero.
     undef_factor:      (and | mul | umulh | smulh)(_, undef) => #0;

@@ -7,6 +7,7 @@ use core::fmt;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use gmir_combine::Profitability;
+use gmir_ir::llt::{V8S16, V16S8};
 use gmir_ir::opcodes::*;
 use gmir_ir::{DataModel, Function, Inst, Int, Llt, Opcode};
 use gmir_legalize::LegalityTable;
@@ -223,6 +224,14 @@ impl Profitability for Cranelift {
             G_CTPOP => self.features.allow(Features::POPCNT),
             G_FMA => table::has_fma(self.features) && matches!(ty.element_bits(), 32 | 64),
             _ => true,
+        }
+    }
+
+    fn has_instruction(&self, opcode: Opcode, ty: Llt) -> bool {
+        match opcode {
+            G_UADDO | G_SADDO | G_UMULO => table::INTEGERS.contains(&ty),
+            G_UADDSAT | G_SADDSAT | G_USUBSAT | G_SSUBSAT | G_UAVGCEIL => [V16S8, V8S16].contains(&ty),
+            _ => false,
         }
     }
 

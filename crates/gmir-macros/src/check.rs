@@ -51,9 +51,16 @@ pub(crate) fn rules(sources: &[parse::Rule]) -> (Vec<Rule<'_>>, Vec<Error>) {
 
 fn rule(source: &parse::Rule) -> Result<Rule<'_>> {
     let mut allows_wide_booleans = false;
-    for attribute in source.attributes.iter().filter(|attribute| !attribute.path().is_ident("doc")) {
+    for attribute in source
+        .attributes
+        .iter()
+        .filter(|attribute| !["doc", "either_arm"].iter().any(|name| attribute.path().is_ident(name)))
+    {
         if !attribute.meta.require_path_only().is_ok_and(|path| path.is_ident("wide_booleans")) {
-            return Err(Error::new_spanned(attribute, "expected a doc comment or `#[wide_booleans]`"));
+            return Err(Error::new_spanned(
+                attribute,
+                "expected a doc comment, `#[wide_booleans]` or `#[either_arm]`",
+            ));
         }
         allows_wide_booleans = true;
     }

@@ -4,6 +4,7 @@
 //! native matcher and a description for each rule. Types are left to run time, when they are known.
 
 mod check;
+mod either_arm;
 mod emit;
 mod parse;
 

@@ -104,7 +104,13 @@ impl Parse for RuleSet {
         input.parse::<Token![;]>()?;
         let mut rules = Vec::new();
         while !input.is_empty() {
-            rules.push(input.parse()?);
+            let again = input.fork();
+            let rule: Rule = input.parse()?;
+            let is_twofold = rule.attributes.iter().any(|attribute| attribute.path().is_ident("either_arm"));
+            rules.push(rule);
+            if is_twofold {
+                rules.push(crate::either_arm::inverted(again.parse()?)?);
+            }
         }
         Ok(Self { library, attributes, visibility, name, rules })
     }

@@ -331,6 +331,10 @@ impl Profitability for Whim {
         self.answer(ty.bits() as usize, opcode)
     }
 
+    fn has_instruction(&self, opcode: Opcode, ty: Llt) -> bool {
+        self.answer(ty.bits() as usize + 2, opcode)
+    }
+
     fn promotion(&self, opcode: Opcode, ty: Llt) -> Option<Llt> {
         let is_slow = ty.bits() <= 64 && !self.answer(ty.bits() as usize + 1, opcode);
         is_slow.then(|| Llt::scalar(ty.bits() + 1 + (self.0 >> 59) as u32))

@@ -42,7 +42,7 @@ fn only_propagates(function: &Function, inst: Inst) -> bool {
     let is_below =
         |reg: Reg, limit: u32| function.constant(reg).is_some_and(|value| value.saturating_u32() < limit);
     match function.opcode(inst) {
-        G_CONSTANT | G_FCONSTANT | G_FRAME_INDEX | G_GLOBAL_VALUE | COPY => true,
+        G_CONSTANT | G_FCONSTANT | G_FRAME_INDEX | G_GLOBAL_VALUE | COPY | G_CONSTANT_FOLD_BARRIER => true,
         G_ANYEXT | G_SEXT | G_ZEXT | G_TRUNC | G_SEXT_INREG | G_BITCAST | G_INTTOPTR | G_PTRTOINT => true,
         G_ADD | G_SUB | G_MUL | G_UMULH | G_SMULH | G_UDIV | G_SDIV | G_UREM | G_SREM | G_PTR_ADD => true,
         G_CHECKED_UDIV | G_CHECKED_SDIV | G_CHECKED_UREM | G_CHECKED_SREM | G_SWIZZLE => true,
@@ -50,9 +50,8 @@ fn only_propagates(function: &Function, inst: Inst) -> bool {
         G_UADDO | G_SADDO | G_USUBO | G_SSUBO | G_UMULO | G_SMULO => true,
         G_AND | G_OR | G_XOR | G_ROTL | G_ROTR | G_FSHL | G_FSHR | G_BSWAP | G_BITREVERSE => true,
         G_CTLZ | G_CTTZ | G_CTPOP | G_ICMP | G_FCMP | G_SCMP | G_UCMP => true,
-        G_FADD | G_FSUB | G_FMUL | G_FDIV | G_FNEG | G_FABS | G_FPEXT | G_FPTRUNC | G_SITOFP | G_UITOFP => {
-            true
-        }
+        G_FADD | G_FSUB | G_FMUL | G_FDIV | G_FREM | G_FNEG | G_FABS | G_FPEXT | G_FPTRUNC | G_SITOFP
+        | G_UITOFP => true,
         G_MERGE_VALUES | G_UNMERGE_VALUES | G_BUILD_VECTOR | G_SPLAT_VECTOR | G_CONCAT_VECTORS => true,
         G_SHL | G_LSHR | G_ASHR => is_below(inputs[1], function.ty(inputs[0]).element_bits()),
         G_EXTRACT_VECTOR_ELT => is_below(inputs[1], function.ty(inputs[0]).lanes()),

@@ -51,7 +51,7 @@ fn round_up(divisor: &Int, exponent: u32) -> Int {
 }
 
 /// The number whose wrapping product with `odd` is one.
-pub(super) fn modular_inverse(odd: &Int) -> Int {
+pub(crate) fn modular_inverse(odd: &Int) -> Int {
     // An odd number is its own inverse in the low three bits, and each step of Newton's method doubles that.
     (0..odd.width().ilog2()).fold(odd.clone(), |inverse, _| &inverse * (-(odd * &inverse) + 2))
 }

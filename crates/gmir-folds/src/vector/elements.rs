@@ -5,12 +5,18 @@ use super::lanes::{Lane, Lanes, build_from_scalars, is_private, lane_index};
 use crate::operands::poison;
 use crate::routine::{Routine, require};
 use gmir_combine::{CombinerHelper, Filter, RuleSet, Shape, rules};
+use gmir_ir::llt::{S16, S32, V4S16};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Inst, Reg};
 use smallvec::{SmallVec, smallvec};
 
 pub(super) fn rules() -> RuleSet {
-    RuleSet::new().with(Elements).with(EXTRACT_KNOWN_LANE).with(INSERTS_TO_BUILD).with(BUILD_OF_EXTRACTS)
+    RuleSet::new()
+        .with(Elements)
+        .with(EXTRACT_KNOWN_LANE)
+        .with(EXTRACT_TRUNCATED_LANE)
+        .with(INSERTS_TO_BUILD)
+        .with(BUILD_OF_EXTRACTS)
 }
 
 rules! {
@@ -19,6 +25,11 @@ rules! {
     extract_out_of_range: extract_vector_elt(_: V, #i) if i.saturating_u32() >= V.lanes()
         => call poison(root);
     insert_out_of_range: insert_vector_elt(_, _, #i) if i.saturating_u32() >= ty.lanes() => call poison(root);
+    /// Some choice of the index is out of range.
+    extract_at_undef: extract_vector_elt(_: V, undef: I) if I.bits() >= 16 => call poison(root);
+    insert_at_undef:  insert_vector_elt(_, _, undef: I) if I.bits() >= 16 => call poison(root);
+    extract_of_trunc: extract_vector_elt(one_use trunc(v: V), i @ #_) if h.function().def_opcode(v) == G_BUILD_VECTOR
+        => trunc(extract_vector_elt(v, i): {V.element()});
 
     /// These hold for an index that is not a constant.
     extract_of_insert: extract_vector_elt(insert_vector_elt(_, x, i), i) => x;
@@ -64,6 +75,26 @@ fn extract_known_lane(h: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     };
     require(h.replace_result(root, value))
 }
+
+const EXTRACT_TRUNCATED_LANE: Routine = Routine {
+    name: "extract_truncated_lane",
+    shapes: &[Shape::new(G_EXTRACT_VECTOR_ELT)
+        .input(0, Filter::Def(G_BUILD_VECTOR_TRUNC))
+        .input(1, Filter::Constant)],
+    combine: |h, root| {
+        let function = h.function();
+        let &[vector, index] = function.inputs(root) else { return None };
+        let (lanes, ty) = (function.inputs(function.def_if(vector, G_BUILD_VECTOR_TRUNC)?), h.ty(vector));
+        let wide = lanes[lane_index(function, index, ty)? as usize];
+        let lane = h.trunc(ty.element(), wide);
+        require(h.replace_result(root, lane))
+    },
+    instance: |s| {
+        let (lanes, index) = ([S32; 4].map(|ty| s.any_value(ty)), s.below(5));
+        let vector = s.build_vector_trunc(V4S16, lanes);
+        s.extract_vector_elt(S16, vector, index);
+    },
+};
 
 /// A chain of insertions that leaves no lane of another vector becomes one `G_BUILD_VECTOR`.
 const INSERTS_TO_BUILD: Routine = Routine {

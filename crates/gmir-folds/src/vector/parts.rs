@@ -19,6 +19,7 @@ rules! {
     bitcast_back:  bitcast(bitcast(x)) => x;
     bitcast_twice: bitcast(bitcast(x)) => bitcast(x);
     bitcast_undef: bitcast(undef) => undef;
+    join_undefs:   concat_vectors(undef, undef) => undef;
     merge_of_zero: merge_values(x: int, #0): int => zext(x);
 
     subvector_of_insert:  extract_subvector(insert_subvector(_, part; i); i) => part;

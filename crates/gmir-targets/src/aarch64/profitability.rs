@@ -17,6 +17,16 @@ impl Profitability for Isa {
         }
     }
 
+    fn has_instruction(&self, opcode: Opcode, ty: Llt) -> bool {
+        let fills_register = ty.is_vector() && matches!(ty.bits(), 64 | 128) && ty.element_bits() >= 8;
+        match opcode {
+            G_UADDO | G_SADDO | G_UMULO => is_word(ty),
+            G_UADDSAT | G_SADDSAT | G_USUBSAT | G_SSUBSAT => fills_register,
+            G_ABDS | G_ABDU | G_UAVGFLOOR | G_UAVGCEIL => fills_register && ty.element_bits() < 64,
+            _ => false,
+        }
+    }
+
     fn is_cheap_immediate(&self, opcode: Opcode, value: &Int) -> bool {
         match opcode {
             G_ADD | G_SUB | G_PTR_ADD | G_ICMP => value.abs().to_u64().is_some_and(is_arithmetic_immediate),

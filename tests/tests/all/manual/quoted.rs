@@ -310,33 +310,34 @@ fn an_opcode_of_ones_own_is_compiled() -> Outcome {
 
 #[test]
 fn variables_and_a_guard() -> Result<(), gmir::jit::Error> {
-let mut function = Function::new("sum", Signature::new([P0, S64, S64], [S64]));
-let mut b = MachineIRBuilder::at_entry(&mut function);
-let (buffer, length, count) = (b.param(0), b.param(1), b.param(2));
-let ([index, sum], [head, body, exit]) = ([S64; 2].map(|ty| b.declare(ty)), [(); 3].map(|()| b.append_block()));
-b.br(head);
+    let mut function = Function::new("sum", Signature::new([P0, S64, S64], [S64]));
+    let mut b = MachineIRBuilder::at_entry(&mut function);
+    let (buffer, length, count) = (b.param(0), b.param(1), b.param(2));
+    let ([index, sum], [head, body, exit]) =
+        ([S64; 2].map(|ty| b.declare(ty)), [(); 3].map(|()| b.append_block()));
+    b.br(head);
 
-b.switch_to(head);
-let (at, total) = (b.get(index), b.get(sum));
-let goes_on = b.icmp(IntPredicate::Ult, at, count);
-b.branch(goes_on, body, exit);
+    b.switch_to(head);
+    let (at, total) = (b.get(index), b.get(sum));
+    let goes_on = b.icmp(IntPredicate::Ult, at, count);
+    b.branch(goes_on, body, exit);
 
-b.switch_to(body);
-let is_beyond = b.icmp(IntPredicate::Uge, at, length);
-b.trap_if(is_beyond, 7);
-let address = b.ptr_add(buffer, at);
-let byte = b.zextload(S64, address, MemOperand::load(S8));
-let (next, more) = (b.add(at, 1), b.add(total, byte));
-b.set(index, next);
-b.set(sum, more);
-b.br(head);
+    b.switch_to(body);
+    let is_beyond = b.icmp(IntPredicate::Uge, at, length);
+    b.trap_if(is_beyond, 7);
+    let address = b.ptr_add(buffer, at);
+    let byte = b.zextload(S64, address, MemOperand::load(S8));
+    let (next, more) = (b.add(at, 1), b.add(total, byte));
+    b.set(index, next);
+    b.set(sum, more);
+    b.br(head);
 
-b.switch_to(exit);
-b.ret([total]);
+    b.switch_to(exit);
+    b.ret([total]);
 
-let code = Jit::new()?.compile(&mut function)?;
-let sum = code.callable::<unsafe extern "C" fn(*const u8, u64, u64) -> u64>("sum")?;
-assert_eq!(unsafe { sum.try_call(([1, 2, 3].as_ptr(), 3, 2)) }, Ok(3));
-assert_eq!(unsafe { sum.try_call(([1, 2, 3].as_ptr(), 3, 4)) }.unwrap_err().code(), Some(7));
-Ok(())
+    let code = Jit::new()?.compile(&mut function)?;
+    let sum = code.callable::<unsafe extern "C" fn(*const u8, u64, u64) -> u64>("sum")?;
+    assert_eq!(unsafe { sum.try_call(([1, 2, 3].as_ptr(), 3, 2)) }, Ok(3));
+    assert_eq!(unsafe { sum.try_call(([1, 2, 3].as_ptr(), 3, 4)) }.unwrap_err().code(), Some(7));
+    Ok(())
 }

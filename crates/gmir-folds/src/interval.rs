@@ -1,17 +1,18 @@
 //! The sets of values that one comparison with a constant can accept.
 
 use core::cmp::Ordering::{Equal, Greater, Less};
-use gmir_ir::{Int, IntPredicate};
+use gmir_combine::CombinerHelper;
+use gmir_ir::{Int, IntPredicate, Reg};
 
 /// The values met by counting up from `first` to `last`, wrapping round if need be. It never holds them all.
 #[derive(Clone, Debug)]
-pub(super) struct Interval {
+pub(crate) struct Interval {
     first: Int,
     last: Int,
 }
 
 /// What two intervals have in common.
-pub(super) enum Overlap {
+pub(crate) enum Overlap {
     Empty,
     One(Interval),
     /// Each holds both ends of the other.
@@ -20,7 +21,7 @@ pub(super) enum Overlap {
 
 impl Interval {
     /// The values that compare with `c` as `p` asks, unless that is all or none of them.
-    pub(super) fn satisfying(p: IntPredicate, c: &Int) -> Option<Self> {
+    pub(crate) fn satisfying(p: IntPredicate, c: &Int) -> Option<Self> {
         let least = if p.is_signed() { Int::signed_min(c.width()) } else { Int::zero(c.width()) };
         let (greatest, step) = (&least - 1, i128::from(!p.holds_for(Equal)));
         let (first, last) = match (p.holds_for(Less), p.holds_for(Greater)) {
@@ -28,14 +29,61 @@ impl Interval {
             (false, true) => (c + step, greatest),
             _ => (c + step, c - step),
         };
+        Self::between(first, last)
+    }
+
+    pub(crate) fn between(first: Int, last: Int) -> Option<Self> {
         (&last + 1 != first).then_some(Self { first, last })
     }
 
-    pub(super) fn minus(&self, offset: &Int) -> Self {
+    pub(crate) fn complement(&self) -> Self {
+        Self { first: &self.last + 1, last: &self.first - 1 }
+    }
+
+    /// What is left when each of its values is taken from `minuend`.
+    pub(crate) fn taken_from(&self, minuend: &Int) -> Self {
+        Self { first: minuend - &self.last, last: minuend - &self.first }
+    }
+
+    /// Whether it is all that lies above `limit` as unsigned, with or without that.
+    pub(crate) fn is_above(&self, limit: &Int) -> bool {
+        self.last.is_all_ones() && (self.first == *limit || self.first == limit + 1)
+    }
+
+    /// The outcome of comparing with `c`, if it is the same for all its values.
+    pub(crate) fn outcome(&self, p: IntPredicate, c: &Int) -> Option<bool> {
+        let Some(accepted) = Self::satisfying(p, c) else { return Some(p.holds_for(Equal)) };
+        let misses = |other: &Self| matches!(self.overlap(other), Overlap::Empty);
+        if misses(&accepted) { Some(false) } else { misses(&accepted.complement()).then_some(true) }
+    }
+
+    /// The one without a certain bit and that bit, if the two differ only by it.
+    pub(crate) fn twin(&self, other: &Self) -> Option<(Self, Int)> {
+        let bit = &self.first ^ &other.first;
+        let is_steady = (&self.last - &self.first).unsigned_cmp(&bit).is_lt()
+            && ((&self.first ^ &self.last) & &bit).is_zero();
+        let lower = if (&self.first & &bit).is_zero() { self } else { other };
+        (bit.is_power_of_two() && bit == &self.last ^ &other.last && is_steady).then(|| (lower.clone(), bit))
+    }
+
+    /// Builds whether `x` is inside, or else whether it is outside.
+    pub(crate) fn test(&self, h: &mut CombinerHelper<'_>, x: Reg, is_inside: bool) -> Reg {
+        let (offset, p, limit) = self.as_comparison();
+        let moved = if offset.is_zero() { x } else { h.add(x, offset) };
+        h.icmp(if is_inside { p } else { p.inverse() }, moved, limit)
+    }
+
+    /// How to compare a value with what, if that alone tells whether it is inside.
+    pub(crate) fn as_plain_comparison(&self) -> Option<(IntPredicate, Int)> {
+        let (offset, p, limit) = self.as_comparison();
+        offset.is_zero().then_some((p, limit))
+    }
+
+    pub(crate) fn minus(&self, offset: &Int) -> Self {
         Self { first: &self.first - offset, last: &self.last - offset }
     }
 
-    pub(super) fn overlap(&self, other: &Self) -> Overlap {
+    pub(crate) fn overlap(&self, other: &Self) -> Overlap {
         // Counting from the start of this interval, only the other can wrap.
         let (end, Self { first, last }) = (&self.last - &self.first, other.minus(&self.first));
         let is_inside = |value: &Int| value.unsigned_cmp(&end).is_le();
@@ -50,7 +98,7 @@ impl Interval {
     }
 
     /// What to add to a value, and then how to compare it with what, to tell whether it is inside.
-    pub(super) fn as_comparison(&self) -> (Int, IntPredicate, Int) {
+    fn as_comparison(&self) -> (Int, IntPredicate, Int) {
         let (before, after) = (&self.first - 1, &self.last + 1);
         let (p, limit) = match self {
             Self { first, last } if first == last => (IntPredicate::Eq, first.clone()),

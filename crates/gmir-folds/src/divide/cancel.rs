@@ -1,0 +1,68 @@
+//! Factors and divisors that cancel or merge.
+
+use crate::operands::log2;
+use gmir_combine::rules;
+use gmir_ir::IntPredicate::{Eq, Ne};
+use gmir_ir::opcodes::*;
+use gmir_ir::{Int, Opcode};
+
+rules! {
+    pub(crate) Cancel;
+
+    udiv_of_mul: udiv(mul[nuw](x, y), y) => x;
+    sdiv_of_mul: sdiv(mul[nsw](x, y), y) => x;
+    urem_of_mul: urem(mul[nuw](_, y), y) => #0;
+    srem_of_mul: srem(mul[nsw](_, y), y) => #0;
+    mul_of_exact: mul((udiv | sdiv)[exact](x, y), y) => x;
+    sdiv_of_opposite: sdiv(neg[nsw](x), x) => #-1;
+    sdiv_by_opposite: sdiv(x, neg[nsw](x)) => #-1;
+    sdiv_of_neg: sdiv(one_use neg[nsw](x), #c) if !c.is_signed_min() && !c.is_one() => sdiv(x, #(-c));
+
+    /// One constant divides the other.
+    udiv_of_multiple: udiv(mul[nuw](x, #a), #b) if let Some(k) = ratio(G_UDIV, a, b) => mul[nuw](x, #k);
+    sdiv_of_multiple: sdiv(mul[nsw](x, #a), #b) if let Some(k) = ratio(G_SDIV, a, b) => mul(x, #k);
+    udiv_by_multiple: udiv(one_use mul[nuw](x, #a), #b) if let Some(k) = ratio(G_UDIV, b, a) => udiv(x, #k);
+    sdiv_by_multiple: sdiv(one_use mul[nsw](x, #a), #b) if !a.is_negative() && let Some(k) = ratio(G_SDIV, b, a)
+        && !k.is_all_ones() => sdiv(x, #k);
+    urem_of_multiple: urem(mul[nuw](_, #a), #b) if ratio(G_UDIV, a, b).is_some() => #0;
+    srem_of_multiple: srem(mul[nsw](_, #a), #b) if ratio(G_SDIV, a, b).is_some() => #0;
+    sdiv_of_aligned: sdiv(x, #c) if !c.is_negative() && let Some(n) = log2(c) && h.known_bits(x).trailing_zeros() >= n
+        => ashr[exact](x, #n);
+    udiv_of_shls: udiv(one_use shl[nuw](x, n), one_use shl[nuw](y, n)) => udiv(x, y);
+    udiv_of_products: udiv(one_use mul[nuw](x, z), one_use mul[nuw](y, z)) => udiv(x, y);
+
+    /// (x / a) / b = x / (a * b)
+    divide_twice: (op: udiv | sdiv)(one_use op(x, #a), #b) if let Some(both) = product(op, a, b) => op(x, #both);
+    rem_twice:   (op: urem | srem)(inner @ op(_, y), y) => inner;
+    rem_of_rem:  (op: urem | srem)(one_use op(x, #a), #b)
+        if !b.is_all_ones() && ratio(if op == G_UREM { G_UDIV } else { G_SDIV }, a, b).is_some() => op(x, #b);
+    udiv_of_urem: udiv(urem(_, y), y) => #0;
+    sdiv_of_srem: sdiv(srem(_, y), y) => #0;
+    /// x = x / y * y + x % y
+    quotient_and_remainder: add((rest: urem | srem)(x, y), mul((op: udiv | sdiv)(x, y), y))
+        if (rest == G_UREM) == (op == G_UDIV) => x;
+
+    /// The divisor is not zero, so it is the other value that it may have.
+    div_by_boolean: (udiv | sdiv)(x, zext(_: s1)) => x;
+    rem_by_boolean: (urem | srem)(_, zext(_: s1)) => #0;
+    divide_by_true_arm:  (op: udiv | sdiv | urem | srem)(x, select(_, y, #0)) => op(x, y);
+    divide_by_false_arm: (op: udiv | sdiv | urem | srem)(x, select(_, #0, y)) => op(x, y);
+    divide_one: (op: udiv | urem)(#1, y)
+        => zext_or_trunc(icmp(if op == G_UDIV { Eq } else { Ne }, y, #1));
+    udiv_by_either_pow2: udiv(x, one_use select(c, #a, #b)) if let Some(m) = log2(a) && let Some(n) = log2(b)
+        => lshr(x, select(c, #m, #n): {ty});
+    /// It goes into a value once at most.
+    urem_by_huge: urem(x, #c) if c.is_negative() => umin(x, add(x, #(-c)));
+}
+
+/// The quotient, if it is exact.
+fn ratio(division: Opcode, dividend: &Int, divisor: &Int) -> Option<Int> {
+    let quotient = if division == G_SDIV { dividend.sdiv(divisor) } else { dividend.udiv(divisor) };
+    quotient.filter(|quotient| quotient * divisor == *dividend)
+}
+
+/// The product of two positive divisors, if it fits.
+fn product(division: Opcode, a: &Int, b: &Int) -> Option<Int> {
+    let is_positive = |value: &Int| !value.is_zero() && (division == G_UDIV || !value.is_negative());
+    Some(a * b).filter(|both| [a, b, both].into_iter().all(is_positive) && a.umul_high(b).is_zero())
+}
