@@ -18,6 +18,7 @@ mod probe;
 mod reduce;
 mod rules;
 mod run;
+mod suggest;
 mod timers;
 mod verify;
 
@@ -35,6 +36,7 @@ enum Command {
     Opt(opt::Args),
     Run(run::Args),
     Rules(rules::Args),
+    Suggest(suggest::Args),
     Verify(verify::Args),
     Legality(legality::Args),
     Check(check::Args),
@@ -51,6 +53,7 @@ pub fn main() -> ExitCode {
         Command::Opt(args) => args.run(),
         Command::Run(args) => args.run(),
         Command::Rules(args) => args.run(),
+        Command::Suggest(args) => args.run(),
         Command::Verify(args) => args.run(),
         Command::Legality(args) => args.run(),
         Command::Check(args) => args.run(),

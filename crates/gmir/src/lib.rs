@@ -46,6 +46,8 @@ pub mod ir;
 pub mod jit;
 pub mod legalize;
 mod pipeline;
+#[cfg(feature = "suggest")]
+pub mod suggest;
 pub mod targets;
 #[cfg(feature = "text")]
 pub mod text;

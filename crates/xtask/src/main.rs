@@ -8,6 +8,7 @@ mod growth;
 mod jit;
 mod latency;
 mod mutants;
+mod rediscover;
 mod sources;
 mod tools;
 mod wasm;
@@ -27,6 +28,7 @@ enum Command {
     Jit(jit::Args),
     Latency(latency::Args),
     Mutants(mutants::Args),
+    Rediscover(rediscover::Args),
     Wasm(wasm::Args),
 }
 
@@ -34,7 +36,6 @@ fn main() -> ExitCode {
     env_logger::init();
     let outcome = match Command::parse() {
         Command::Aarch64(args) => args.run(),
-        Command::Wasm(args) => args.run(),
         Command::Bench(args) => args.run(),
         Command::Conformance(args) => args.run(),
         Command::Fuzz(args) => args.run(),
@@ -42,6 +43,8 @@ fn main() -> ExitCode {
         Command::Jit(args) => args.run(),
         Command::Latency(args) => args.run(),
         Command::Mutants(args) => args.run(),
+        Command::Rediscover(args) => args.run(),
+        Command::Wasm(args) => args.run(),
     };
     outcome
         .inspect_err(|error| eprintln!("error: {error:#}"))

@@ -128,10 +128,19 @@ impl Transaction {
     fn suits(&self, function: &Function, target: &dyn CombineTarget) -> bool {
         let mut built = built_since(function, self.first_built);
         if function.is_legalized() {
-            return built.all(|inst| target.is_legal(function, inst));
+            return built
+                .all(|inst| target.is_legal(function, inst) || self.was_as_illegal(function, target, inst));
         }
         let is_beyond_llc = |inst| target.profitability().is_beyond_llc(function, inst);
         function.signature().is_some() || !built.any(is_beyond_llc) || is_beyond_llc(self.root)
+    }
+
+    /// Whether the root or an input is just as illegal as `built`, in a function that only claims to be legalized.
+    #[cold]
+    fn was_as_illegal(&self, function: &Function, target: &dyn CombineTarget, built: Inst) -> bool {
+        let kind = |inst| (function.opcode(inst), function.types(inst));
+        let inputs = function.inputs(self.root).iter().filter_map(|&input| function.def(input));
+        inputs.chain([self.root]).any(|old| kind(old) == kind(built) && !target.is_legal(function, old))
     }
 
     /// Rules are checked with floats that round to nearest and keep subnormals, so they say nothing of others.

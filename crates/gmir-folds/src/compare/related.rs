@@ -52,6 +52,10 @@ rules! {
         => icmp(if op == G_SUB { p.swapped() } else { p }, y, #0);
     unsigned_sum_to_term: icmp(p: ult | ule | ugt | uge, (op: add | sub)[nuw](x, y), x)
         => icmp(if op == G_SUB { p.swapped() } else { p }, y, #0);
+    /// A step of one only decides whether equal values pass.
+    signed_step: icmp(p: slt | sle | sgt | sge, one_use add[nsw](x, #c), y) if c.width() > 1 && (c.is_one() || c.is_all_ones())
+        && p.holds_for(Equal) == (p.holds_for(Less) == c.is_one()) && !is_constant(h, y)
+        && let Some(q) = predicate_with([p.holds_for(Less), !p.holds_for(Equal), p.holds_for(Greater)], true) => icmp(q, x, y);
     /// Otherwise it is less just where it wraps.
     wrapped_difference: icmp(p: ugt | ule, one_use sub(x, y), x) => icmp(p, y, x);
     wrapped_offset: icmp(p: ult | ule | ugt | uge, one_use add(x, #c), x) if !c.is_zero()

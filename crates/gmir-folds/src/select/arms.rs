@@ -58,6 +58,8 @@ rules! {
         if let Some(from) = log2(m) && let Some(to) = log2(k)
         => op(y, {if to > from { G_SHL } else { G_LSHR }}(bit, #(to.max(from) - to.min(from))));
 
+    select_of_increment: select(c: s1, one_use add(y, #1), y) => add(y, zext(c));
+
     /// Within an arm, the condition settles another.
     #[either_arm]
     select_within_bound: select(one_use icmp(p, x, #a), select(icmp(q, x, #b), t, f), y)

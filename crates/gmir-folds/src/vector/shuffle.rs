@@ -5,6 +5,7 @@ use super::lanes::{Lane, Lanes, build_from_scalars, is_private, mask, shuffled};
 use crate::routine::{Routine, require};
 use gmir_builder::{Regs, Request};
 use gmir_combine::{CombinerHelper, Filter, RuleSet, Shape};
+use gmir_ir::llt::S8;
 use gmir_ir::opcodes::*;
 use gmir_ir::{Function, Inst, Llt, Opcode, Reg};
 use smallvec::SmallVec;
@@ -14,9 +15,12 @@ pub(super) fn rules() -> RuleSet {
         .with(TO_BUILD_VECTOR)
         .with(OF_SHUFFLES)
         .with(TO_INPUTS)
+        .with(TO_PART)
         .with(UNUSED_INPUT)
         .with(LOGIC_OF_SHUFFLES)
 }
+
+const PAIR: Llt = Llt::vector(2, S8);
 
 type Mask = SmallVec<[i32; 16]>;
 
@@ -51,6 +55,31 @@ fn shuffle_to_build_vector(h: &mut CombinerHelper<'_>, root: Inst) -> Option<()>
     let built = build_from_scalars(h, result_type(h, root), &lanes)?;
     require(h.replace_result(root, built))
 }
+
+/// A shuffle that picks one whole part of a concatenation is that part.
+const TO_PART: Routine = Routine {
+    name: "shuffle_to_part",
+    shapes: &[ANY_SHUFFLE.input(0, Filter::Def(G_CONCAT_VECTORS))],
+    combine: |h, root| {
+        let (function, ty) = (h.function(), result_type(h, root));
+        let (parts, mask) = (
+            function.inputs(function.def_if(function.inputs(root)[0], G_CONCAT_VECTORS)?),
+            mask(function, root),
+        );
+        let first = usize::try_from(mask[0]).ok().filter(|first| first.is_multiple_of(mask.len()))?;
+        let part = *parts.get(first / mask.len()).filter(|&&part| h.ty(part) == ty)?;
+        require(
+            mask.iter().copied().eq(mask[0]..mask[0] + ty.lanes() as i32)
+                && function.def_opcode(part) != G_IMPLICIT_DEF,
+        )?;
+        require(h.replace_result(root, part))
+    },
+    instance: |s| {
+        let (parts, first) = ([PAIR; 3].map(|ty| s.any_value(ty)), s.below(7) as i32);
+        let (whole, second) = (s.concat_vectors(PAIR.with_lanes(6), parts), first + s.pick(&[1, 1, 1, 0, 2]));
+        s.shuffle_vector(PAIR, whole, whole, &[first, second]);
+    },
+};
 
 /// Two shuffles are one, if no more than two vectors supply their lanes.
 const OF_SHUFFLES: Routine = Routine {
