@@ -6,7 +6,7 @@ use gmir_ir::{Attr, Dominators, EntityRef, Flags, Function, Inst, Loops, Propert
 use hashbrown::HashMap;
 use std::cmp::Reverse;
 
-const MAX_OPERATIONS: usize = 3;
+const MAX_OPERATIONS: usize = 4;
 const MAX_INPUTS: usize = 3;
 const LOOP_WEIGHT: u64 = 8;
 const MAX_LOOPS: u32 = 3;

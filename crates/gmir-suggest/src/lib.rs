@@ -97,7 +97,7 @@ impl Suggester {
 
     /// Counts the expressions of a valid function, which should have been combined with all the rules that there are.
     ///
-    /// They have up to three operations, on scalar integers of up to 64 bits.
+    /// They have up to four operations, on scalar integers of up to 64 bits.
     pub fn collect(&mut self, function: &Function) {
         self.collection.add(function);
     }

@@ -19,7 +19,7 @@ fn method(op: Op) -> String {
 impl Rule {
     /// Whether it would cost more than the root if the rest of the pattern stayed.
     fn needs_one_use(&self) -> bool {
-        matches!(self.expression.term.kind, Kind::Op(root, _) if self.result.cost() > root.cost(self.result.class, true))
+        matches!(self.expression.term.kind, Kind::Op(root, _) if self.result.cost(&self.expression.instance) > root.cost(self.result.class, true))
     }
 
     pub(crate) fn applies_to(&self, other: &Expression) -> bool {

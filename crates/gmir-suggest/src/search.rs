@@ -11,8 +11,10 @@ use hashbrown::{HashMap, HashSet};
 const FEW: usize = 24;
 const ALL: usize = 1000;
 
-const BINARY: [Opcode; 14] =
-    [G_ADD, G_SUB, G_AND, G_OR, G_XOR, G_SHL, G_LSHR, G_ASHR, G_ROTL, G_MUL, G_SMIN, G_SMAX, G_UMIN, G_UMAX];
+const BINARY: [Opcode; 16] = [
+    G_ADD, G_SUB, G_AND, G_OR, G_XOR, G_SHL, G_LSHR, G_ASHR, G_ROTL, G_MUL, G_SMIN, G_SMAX, G_UMIN, G_UMAX,
+    G_UDIV, G_UREM,
+];
 
 /// An expression that a larger may be made of.
 struct Part {
@@ -55,10 +57,10 @@ pub(crate) fn cheaper(expression: &Expression, refuting: &[Vec<u64>]) -> Option<
         derived
             .into_iter()
             .chain(old_parts)
-            .filter_map(|term| Some(Part { cost: term.cost(), values: values(&term)?, term })),
+            .filter_map(|term| Some(Part { cost: term.cost(instance), values: values(&term)?, term })),
     );
     leaves.sort_by_key(|leaf| leaf.cost);
-    let (wanted, limit, mut seen) = (values(term)?, term.cost(), HashSet::new());
+    let (wanted, limit, mut seen) = (values(term)?, term.cost(instance), HashSet::new());
     leaves.retain(|leaf| seen.insert((leaf.term.class, leaf.values)));
     let mut search = Search { expression, inputs, wanted, seen, made: Some(Vec::new()), best: None, limit };
     for leaf in leaves.iter().filter(|leaf| leaf.term.class == term.class && leaf.values == wanted) {
@@ -130,7 +132,7 @@ impl Search<'_> {
     #[inline]
     fn apply(&mut self, op: Op, class: Class, operands: &[&Part]) {
         let (last, widths) = (operands[operands.len() - 1], &self.expression.instance.widths);
-        let cost = op.cost(class, last.term.is_constant())
+        let cost = op.cost(class, last.term.is_constant() && last.values[0] != 0)
             + operands.iter().map(|operand| operand.cost).sum::<u32>();
         if cost >= self.limit || !self.is_wanted(class) {
             return;

@@ -145,15 +145,17 @@ impl Op {
     }
 
     /// Ten for a plain instruction. The ones decide between forms that are otherwise as good.
-    pub(crate) fn cost(self, class: Class, has_constant_last: bool) -> u32 {
+    pub(crate) fn cost(self, class: Class, has_immediate: bool) -> u32 {
         match self.opcode {
             _ if self.is_shared => 3,
             G_TRUNC if class != BOOLEAN => 4,
             G_ZEXT => 8,
             G_SEXT => 9,
             G_ASHR => 11,
-            G_SUB if has_constant_last => 11,
-            G_ICMP if self.predicate.is_some_and(|predicate| !predicate.is_equality()) => 11,
+            G_SUB => 11,
+            G_ICMP => {
+                10 + u32::from(has_immediate) + u32::from(self.predicate.is_some_and(|p| !p.is_equality()))
+            }
             G_SELECT | G_SMIN | G_SMAX | G_UMIN | G_UMAX | G_ABS | G_CTLZ | G_CTTZ | G_CTPOP => 20,
             G_MUL => 30,
             G_UDIV | G_UREM => 200,
@@ -203,10 +205,11 @@ impl Term {
         })
     }
 
-    pub(crate) fn cost(&self) -> u32 {
+    pub(crate) fn cost(&self, instance: &Instance) -> u32 {
         let Kind::Op(op, inputs) = &self.kind else { return 0 };
-        op.cost(self.class, inputs[inputs.len() - 1].is_constant())
-            + inputs.iter().map(Self::cost).sum::<u32>()
+        let has_immediate =
+            inputs.last().is_some_and(|last| last.is_constant() && last.value(instance, &[]) != Some(0));
+        op.cost(self.class, has_immediate) + inputs.iter().map(|input| input.cost(instance)).sum::<u32>()
     }
 
     /// Whether each cast goes the way that it says.

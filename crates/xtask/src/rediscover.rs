@@ -3,11 +3,12 @@
 use anyhow::{Context, Result, ensure};
 use gmir::Pipeline;
 use gmir::check::Solver;
-use gmir::combine::Instances;
+use gmir::combine::{Instances, Shape};
 use gmir::folds::standard_rules;
-use gmir::ir::{Function, TypeClass};
+use gmir::ir::Function;
 use gmir::suggest::{Suggester, Suggestion};
 use gmir::text::{MirFile, Reader};
+use regex::Regex;
 use std::path::PathBuf;
 
 const SWITCHED_OFF: usize = 20;
@@ -15,7 +16,7 @@ const LEAST_FOUND: usize = 15;
 
 /// Switch off 20 of the integer patterns that fire on some files, and count how many `gmir suggest` finds again
 ///
-/// A rule is found if it fires on the example of a suggestion, and the standard rules leave the same operations of that
+/// A rule is found if it fires on the example of a suggestion that has its root, and the standard rules leave the same operations of that
 /// example as of what the suggestion makes of it.
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -33,19 +34,13 @@ impl Args {
         self.combine(&mut pipeline, |_| {})?;
         let rules = standard_rules();
         let is_about_integers = |name: &str| {
-            let is_integer = |opcode: gmir::Opcode| {
-                gmir::Opcode::built_in().any(|info| {
-                    info.opcode == opcode
-                        && !info
-                            .classes
-                            .iter()
-                            .any(|class| matches!(class, TypeClass::Float | TypeClass::Pointer))
-                })
-            };
-            let rule = rules.iter().find(|rule| rule.name() == name);
-            rule.is_some_and(|rule| {
-                matches!(rule.instances(), Instances::Pattern(_))
-                    && rule.shapes().iter().all(|shape| is_integer(shape.root()))
+            let text = rules.iter().find_map(|rule| match rule.instances() {
+                Instances::Pattern(pattern) if rule.name() == name => Some(pattern.text().to_owned()),
+                _ => None,
+            });
+            text.is_some_and(|text| {
+                !Regex::new(r"ptr|\bf(add|sub|mul|div|neg|abs|cmp|ma|m..num|pext|ptrunc)\b")
+                    .is_ok_and(|other| other.is_match(&text))
             })
         };
         let fired = pipeline.rule_counts().filter(|&(name, count)| count > 0 && is_about_integers(name));
@@ -102,5 +97,9 @@ fn is_found_by(name: &str, Suggestion { example, .. }: &Suggestion) -> bool {
         operations.sort_unstable();
         (has_fired, operations)
     });
-    has_fired && before == after
+    let returned = example[0].all_insts().last().and_then(|ret| example[0].inputs(ret).first());
+    let is_root = |shape: &Shape| returned.is_some_and(|&value| example[0].def_opcode(value) == shape.root());
+    has_fired
+        && before == after
+        && standard_rules().iter().any(|rule| rule.name() == name && rule.shapes().iter().any(is_root))
 }

@@ -1,5 +1,6 @@
 //! The standard rules on values, working together. The rule checker tests each of them alone.
 
+mod families;
 mod floats;
 mod generated;
 mod integers;

@@ -15,6 +15,7 @@ mod loops;
 mod manual;
 mod meaning;
 mod rules;
+mod suggest;
 mod targets;
 mod text;
 mod variables;

@@ -1,0 +1,68 @@
+//! The search for new rules. What it prints here is compiled here too, and checked.
+
+use gmir::check::snapshot::Snapshots;
+use gmir::combine::Instances;
+use gmir::suggest::{Report, Suggester};
+use gmir::{RuleSet, rules};
+use std::time::Duration;
+
+rules! { Found;
+    x: add(x, #0) => x;
+}
+
+const LEFT: [&str; 9] = [
+    "%r:_(s32) = G_MUL %x, 16",
+    "%a:_(s64) = G_ADD %x, 5; %r:_(s64) = G_ADD %a, 9",
+    "%a:_(s32) = G_LSHR %x, 3(s64); %r:_(s32) = G_LSHR %a, 4(s64)",
+    "%a:_(s32) = G_ZEXT %x(s8); %r:_(s1) = G_ICMP intpred(eq), %a, 77",
+    "%a:_(s32) = nsw G_ADD %x, %y; %r:_(s1) = G_ICMP intpred(slt), %a, %x",
+    "%c:_(s1) = G_ICMP intpred(ult), %x(s16), %y; %r:_(s16) = G_SELECT %c, %x, %y",
+    "%a:_(s32) = G_SHL %x, 7(s32); %r:_(s32) = G_LSHR %a, 7(s32)",
+    // Nothing is cheaper. The second would be an or, but for poison.
+    "%a:_(s32) = G_XOR %x, %y; %r:_(s32) = G_ADD %a, %z",
+    "%r:_(s1) = G_SELECT %c(s1), 1, %y",
+];
+
+fn suggest(mut suggester: Suggester, texts: &[&str]) -> Report {
+    texts.iter().for_each(|text| suggester.collect(&Snapshots::new().read(&text.replace("; ", "\n"))));
+    suggester.suggest(|done, all| assert!(done < all))
+}
+
+#[test]
+fn what_is_suggested_compiles_and_holds() {
+    let (report, compiled) = (suggest(Suggester::new(), &LEFT), RuleSet::new().with(Found));
+    let compiled = compiled.iter().filter_map(|rule| match rule.instances() {
+        Instances::Pattern(pattern) => Some(format!("{}: {};", rule.name(), pattern.text())),
+        _ => None,
+    });
+    let printed = report.suggestions.iter().map(|found| format!("{}: {};", found.name, found.rule));
+    assert_eq!(Vec::from_iter(printed).join("\n"), Vec::from_iter(compiled).join("\n"));
+    assert!(report.suggestions.iter().all(|found| found.to_string().contains("Only tested.")));
+    gmir::check::assert_rules_hold(Found);
+}
+
+#[test]
+#[cfg(feature = "prove")]
+fn with_a_solver_it_is_proved() {
+    let report = suggest(Suggester::new().with_solver(gmir::check::Solver::start().unwrap()), &LEFT[1..3]);
+    assert_eq!(
+        Vec::from_iter(report.suggestions.iter().map(|found| &found.proved_widths[..])),
+        [[1, 8, 16, 32, 64]; 2]
+    );
+}
+
+#[test]
+fn one_rule_counts_all_its_places_and_a_loop_weighs_more() {
+    let looped = "bb.0:; G_BR %bb.1; bb.1:; %r:_(s8) = G_XOR %x, %x; G_BRCOND %c(s1), %bb.1; G_BR %bb.2; bb.2:; G_RETURN %r";
+    let report = suggest(Suggester::new(), &[LEFT[0], "%r:_(s64) = G_MUL %x, 2", looped]);
+    assert_eq!(
+        Vec::from_iter(report.suggestions.iter().map(|found| (found.count, found.weight))),
+        [(1, 8), (2, 2)]
+    );
+}
+
+#[test]
+fn without_time_it_says_that_it_has_searched_nothing() {
+    let report = suggest(Suggester::new().with_time_limit(Duration::ZERO), &LEFT);
+    assert!(report.suggestions.is_empty() && report.searched == 0 && report.expressions > LEFT.len());
+}
