@@ -7,7 +7,13 @@ use gmir::{RuleSet, rules};
 use std::time::Duration;
 
 rules! { Found;
-    x: add(x, #0) => x;
+    fold_mul: mul(x: T, #a) if a.is_power_of_two() => shl(x, #a.trailing_zeros());
+    fold_add_of_add: add(add(x: T, #a), #b) => add(x, #(a + b));
+    fold_lshr_of_lshr: lshr(lshr(x: T, #a), #b) if (a + b) < T.element_bits() => lshr(x, #(a + b));
+    fold_eq_of_zext: icmp(eq, zext(x: U): T, #a): s1 if a.zext_or_trunc(U.element_bits()).zext_or_trunc(a.width()) == *a => icmp(eq, x, #a.zext_or_trunc(U.element_bits()));
+    fold_slt_of_add: icmp(slt, add[nsw](x: T, y: T), x): s1 => icmp(slt, y, #0);
+    fold_select_of_ult: select(icmp(ult, x: T, y: T): s1, x, y): T => umin(x, y);
+    fold_lshr_of_shl: lshr(shl(x: T, #a), #a) => and(x, #(gmir::Int::all_ones(T.element_bits()).lshr(a)));
 }
 
 const LEFT: [&str; 9] = [
@@ -44,7 +50,8 @@ fn what_is_suggested_compiles_and_holds() {
 #[test]
 #[cfg(feature = "prove")]
 fn with_a_solver_it_is_proved() {
-    let report = suggest(Suggester::new().with_solver(gmir::check::Solver::start().unwrap()), &LEFT[1..3]);
+    let report =
+        suggest(Suggester::new().with_solver(gmir::check::Solver::start().unwrap()), &[LEFT[1], LEFT[3]]);
     assert_eq!(
         Vec::from_iter(report.suggestions.iter().map(|found| &found.proved_widths[..])),
         [[1, 8, 16, 32, 64]; 2]
