@@ -210,6 +210,7 @@ impl<'f> MachineIRBuilder<'f> {
     }
 
     /// The register that holds parameter `index`. If there is none, using what this returns is a misuse.
+    #[track_caller]
     pub fn param(&self, index: usize) -> Reg {
         self.function.params().get(index).copied().unwrap_or(Reg::from_u32(u32::MAX - 1))
     }
@@ -238,6 +239,7 @@ impl<'f> MachineIRBuilder<'f> {
     }
 
     /// Makes later instructions go to the end of `block`.
+    #[track_caller]
     pub fn switch_to(&mut self, block: Block) {
         if self.function.has_block(block) {
             self.at = InsertPoint::End(block);
@@ -287,6 +289,7 @@ impl<'f> MachineIRBuilder<'f> {
     }
 
     /// Builds any instruction, or finds something simpler, and returns its results.
+    #[track_caller]
     pub fn build(&mut self, request: Request<'_>) -> Regs {
         let (is_well_typed, flags) = (self.check(&request), self.take_pending().0);
         self.build_checked(&request.flags(request.flags | flags), is_well_typed)
@@ -295,12 +298,14 @@ impl<'f> MachineIRBuilder<'f> {
     /// As [`build`](Self::build), for a caller that has made sure of the types. The verifier finds any that are wrong.
     #[doc(hidden)]
     #[inline]
+    #[track_caller]
     pub fn build_well_typed(&mut self, request: Request<'_>) -> Regs {
         let flags = self.take_pending().0;
         self.build_checked(&request.flags(request.flags | flags), true)
     }
 
     #[inline(always)]
+    #[track_caller]
     pub(crate) fn build_checked(&mut self, request: &Request<'_>, is_well_typed: bool) -> Regs {
         if self.simplifier.is_some()
             && is_well_typed
@@ -313,6 +318,7 @@ impl<'f> MachineIRBuilder<'f> {
         to_regs(self.function.results(inst))
     }
 
+    #[track_caller]
     fn build_simplified(&mut self, request: &Request<'_>) -> Regs {
         let Some(simplifier) =
             self.simplifier.take_if(|_| !self.function.opcode_info(request.opcode).has_effects())
@@ -345,12 +351,14 @@ impl<'f> MachineIRBuilder<'f> {
     }
 
     /// Builds any instruction exactly as requested.
+    #[track_caller]
     pub fn build_inst(&mut self, mut request: Request<'_>) -> Inst {
         request.flags |= self.take_pending().0;
         let is_well_typed = self.check(&request);
         self.emit(&request, is_well_typed)
     }
 
+    #[track_caller]
     pub(crate) fn check(&mut self, request: &Request<'_>) -> bool {
         let function = &*self.function;
         let is_foreign = |input: &Reg| input.index() >= function.reg_capacity();
@@ -361,10 +369,14 @@ impl<'f> MachineIRBuilder<'f> {
         let (results, inputs) = (request.results.iter().copied(), request.inputs.iter());
         let info = function.opcode_info(request.opcode);
         let checked = info.check_types(results, inputs.map(|&input| function.ty(input)), request.attr.imm());
-        checked.map_err(|error| self.misuse(request, &error)).is_ok()
+        if let Err(error) = &checked {
+            self.misuse(request, error);
+        }
+        checked.is_ok()
     }
 
     /// Even a misused instruction is inserted, so that the caller has registers to carry on with.
+    #[track_caller]
     pub(crate) fn emit(&mut self, request: &Request<'_>, is_well_typed: bool) -> Inst {
         let Request { opcode, flags, attr, accesses, .. } = *request;
         let inputs = if is_well_typed { request.inputs } else { &[] };
@@ -412,6 +424,7 @@ impl<'f> MachineIRBuilder<'f> {
     }
 
     #[cold]
+    #[track_caller]
     fn misuse(&mut self, request: &Request<'_>, reason: &dyn Display) {
         fn list(types: impl Iterator<Item = Llt>) -> String {
             let name = |ty: Llt| if ty.is_valid() { ty.to_string() } else { "?".into() };

@@ -14,28 +14,33 @@ use smallvec::{SmallVec, smallvec};
 
 impl MachineIRBuilder<'_> {
     /// A constant, repeated in every lane if `ty` is a vector.
+    #[track_caller]
     pub fn constant(&mut self, ty: Llt, value: impl Into<Operand>) -> Reg {
         self.materialize("G_CONSTANT", ty, &value.into())
     }
 
     /// The float nearest to `value`, repeated in every lane if `ty` is a vector.
+    #[track_caller]
     pub fn fconstant(&mut self, ty: Llt, value: f64) -> Reg {
         self.materialize("G_FCONSTANT", ty, &value.into())
     }
 
     /// The float with these bits, repeated in every lane if `ty` is a vector.
+    #[track_caller]
     pub fn fconstant_bits(&mut self, ty: Llt, bits: &Int) -> Reg {
         self.splat_bits(G_FCONSTANT, ty, bits)
     }
 
     /// Compares integers or pointers.
     #[inline]
+    #[track_caller]
     pub fn icmp(&mut self, predicate: IntPredicate, lhs: impl Into<Operand>, rhs: impl Into<Operand>) -> Reg {
         self.op(G_ICMP, Llt::INVALID, &[lhs.into(), rhs.into()], Attr::IntPredicate(predicate), &[])[0]
     }
 
     /// Compares floats.
     #[inline]
+    #[track_caller]
     pub fn fcmp(
         &mut self,
         predicate: FloatPredicate,
@@ -46,6 +51,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// Splits `whole` into parts of type `part`, least significant first.
+    #[track_caller]
     pub fn unmerge_values(&mut self, part: Llt, whole: Reg) -> Regs {
         let count = self.ty(whole).bits().checked_div(part.bits()).unwrap_or(0).max(2);
         let parts: SmallVec<[Llt; 16]> = smallvec![part; count as usize];
@@ -53,31 +59,37 @@ impl MachineIRBuilder<'_> {
     }
 
     /// Flips every bit.
+    #[track_caller]
     pub fn not(&mut self, value: Reg) -> Reg {
         self.xor(value, -1)
     }
 
     /// Subtracts from zero.
+    #[track_caller]
     pub fn neg(&mut self, value: Reg) -> Reg {
         self.sub(0, value)
     }
 
     /// Brings `value` to the width of `ty`, with zeros in any new bits.
+    #[track_caller]
     pub fn zext_or_trunc(&mut self, ty: Llt, value: Reg) -> Reg {
         self.resize(G_ZEXT, ty, value)
     }
 
     /// Brings `value` to the width of `ty`, with its sign in any new bits.
+    #[track_caller]
     pub fn sext_or_trunc(&mut self, ty: Llt, value: Reg) -> Reg {
         self.resize(G_SEXT, ty, value)
     }
 
     /// Brings `value` to the width of `ty`, with anything in any new bits.
+    #[track_caller]
     pub fn anyext_or_trunc(&mut self, ty: Llt, value: Reg) -> Reg {
         self.resize(G_ANYEXT, ty, value)
     }
 
     /// Brings `value` to the width of `ty`, by `extension` if it must grow.
+    #[track_caller]
     pub fn resize(&mut self, extension: Opcode, ty: Llt, value: Reg) -> Reg {
         let (flags, _) = self.take_pending();
         let opcode = match ty.element_bits().cmp(&self.ty(value).element_bits()) {
@@ -89,6 +101,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// The address of a new stack object.
+    #[track_caller]
     pub fn alloca(&mut self, size: u64, align: u64) -> Reg {
         if !align.is_power_of_two() {
             self.function.report_misuse(format!("cannot align a stack object to {align} bytes"));
@@ -107,6 +120,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// Makes the phi that defines `phi` take `value` when control comes from `from`.
+    #[track_caller]
     pub fn add_incoming(&mut self, phi: Reg, value: impl Into<Operand>, from: Block) {
         let ty = self.ty(phi);
         let is_ours = ty.is_valid() && self.function.has_block(from);
@@ -123,18 +137,21 @@ impl MachineIRBuilder<'_> {
     }
 
     /// Ends the block with a two-way branch.
+    #[track_caller]
     pub fn branch(&mut self, condition: Reg, if_true: Block, if_false: Block) {
         self.brcond(condition, if_true);
         self.br(if_false);
     }
 
     /// As [`branch`](Self::branch), with how often each way is taken in proportion to the other.
+    #[track_caller]
     pub fn weighted_branch(&mut self, condition: Reg, if_true: (Block, u32), if_false: (Block, u32)) {
         self.branch(condition, if_true.0, if_false.0);
         self.set_weights(self.block(), &[if_true, if_false]);
     }
 
     /// Says how often `block`, whose branches are built, goes to each successor. One that is not listed weighs nothing.
+    #[track_caller]
     pub fn set_weights(&mut self, block: Block, weights: &[(Block, u32)]) {
         let is_way =
             |&(to, _): &(Block, u32)| self.function.has_block(to) && self.function.has_edge(block, to);
@@ -152,6 +169,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// Says that `block` seldom runs, so that its code is kept out of the way.
+    #[track_caller]
     pub fn set_cold(&mut self, block: Block) {
         if !self.function.has_block(block) {
             return self.function.report_misuse(format!("{block} is not in this function"));
@@ -162,12 +180,14 @@ impl MachineIRBuilder<'_> {
     }
 
     /// Ends the block with a trap that has a code.
+    #[track_caller]
     pub fn trap_with(&mut self, code: u32) {
         self.trap_if(true, code);
         self.unreachable();
     }
 
     /// Ends the block with a branch to `targets[index]`. An index out of range is undefined.
+    #[track_caller]
     pub fn switch(&mut self, index: Reg, targets: &[Block]) -> Inst {
         let known = targets.iter().take_while(|&&target| self.function.has_block(target)).count();
         if let Some(foreign) = targets.get(known) {
@@ -181,6 +201,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// Returns `values` to the caller.
+    #[track_caller]
     pub fn ret(&mut self, values: impl IntoIterator<Item = impl Into<Operand>>) -> Inst {
         let results: SmallVec<[AbiParam; 2]> =
             self.function.signature().map_or(&[][..], Signature::results).into();
@@ -189,11 +210,13 @@ impl MachineIRBuilder<'_> {
     }
 
     /// Returns nothing to the caller.
+    #[track_caller]
     pub fn ret_void(&mut self) -> Inst {
         self.ret([] as [Reg; 0])
     }
 
     /// Calls a function by name, and returns its results.
+    #[track_caller]
     pub fn call(
         &mut self,
         callee: impl IntoSymbol,
@@ -206,6 +229,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// Calls the function at `address`, and returns its results.
+    #[track_caller]
     pub fn call_indirect(
         &mut self,
         address: Reg,
@@ -220,6 +244,7 @@ impl MachineIRBuilder<'_> {
     /// Ends the block with a call that takes the place of this function, and whose results it must have.
     ///
     /// The JIT needs both to have the convention [for tail calls](Signature::for_tail_calls).
+    #[track_caller]
     pub fn tail_call(
         &mut self,
         callee: impl IntoSymbol,
@@ -232,6 +257,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// As [`tail_call`](Self::tail_call), to the function at `address`.
+    #[track_caller]
     pub fn tail_call_indirect(
         &mut self,
         address: Reg,
@@ -243,17 +269,20 @@ impl MachineIRBuilder<'_> {
         self.build_tail_call(None, signature, &inputs)
     }
 
+    #[track_caller]
     fn build_tail_call(&mut self, callee: Option<Symbol>, signature: &Signature, inputs: &[Reg]) -> Inst {
         let call = self.function.intern_call(&CallData::new(callee, signature.clone()));
         self.build_inst(Request::new(G_TAIL_CALL, &[], inputs).attr(Attr::Call(call)))
     }
 
+    #[track_caller]
     fn build_call(&mut self, callee: Option<Symbol>, signature: &Signature, inputs: &[Reg]) -> Regs {
         let call = self.function.intern_call(&CallData::new(callee, signature.clone()));
         let results: SmallVec<[Llt; 2]> = signature.results().iter().map(|result| result.ty).collect();
         self.build(Request::new(G_CALL, &results, inputs).attr(Attr::Call(call)))
     }
 
+    #[track_caller]
     fn arguments(
         &mut self,
         user: &str,
@@ -263,14 +292,14 @@ impl MachineIRBuilder<'_> {
         let params = params.iter().copied().chain(core::iter::repeat(Llt::INVALID.into()));
         // The flags are for the instruction, and not for its constants.
         let (flags, _) = self.take_pending();
-        let arguments = (values.into_iter().zip(params))
-            .map(|(value, param)| match value.into() {
-                Operand::Number(number) if param.class == AbiClass::Float => {
-                    self.materialize(user, param.ty, &Operand::Float(number as f64))
-                }
-                operand => self.materialize(user, param.ty, &operand),
-            })
-            .collect();
+        let mut arguments = Regs::new();
+        for (value, param) in values.into_iter().zip(params) {
+            let operand = match value.into() {
+                Operand::Number(number) if param.class == AbiClass::Float => Operand::Float(number as f64),
+                operand => operand,
+            };
+            arguments.push(self.materialize(user, param.ty, &operand));
+        }
         self.flags(flags);
         arguments
     }

@@ -72,6 +72,7 @@ macro_rules! method {
     (by_hand $($row:tt)*) => {};
     (ManyInputs $(#[$doc:meta])* $opcode:ident $name:ident [$ty:ident] [$inputs:ident] [] [] $results:tt) => {
         $(#[$doc])*
+        #[track_caller]
         pub fn $name(&mut self, $ty: Llt, $inputs: impl IntoIterator<Item = impl Into<Operand>>) -> Reg {
             let inputs: SmallVec<[Operand; 8]> = $inputs.into_iter().map(Into::into).collect();
             self.op(opcodes::$opcode, $ty, &inputs, Attr::None, &[])[0]
@@ -83,6 +84,7 @@ macro_rules! method {
     ) => {
         $(#[$doc])*
         #[inline]
+        #[track_caller]
         pub fn $name(
             &mut self,
             $($ty: Llt,)?

@@ -20,6 +20,7 @@ impl MachineIRBuilder<'_> {
     ///
     /// The value is a scalar of up to 128 bits, which each case must fit, as signed or as unsigned. The search may take
     /// blocks of its own, so values are best passed to the targets in [variables](Self::declare).
+    #[track_caller]
     pub fn switch_cases(
         &mut self,
         value: Reg,
@@ -43,6 +44,7 @@ impl MachineIRBuilder<'_> {
         self.set_insert_point(home);
     }
 
+    #[track_caller]
     fn search(&mut self, value: Reg, clusters: &[&[Case]], default: Block) {
         let width = self.ty(value).bits();
         match *clusters {
@@ -67,6 +69,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// The default is the last entry, which all other values are clamped to.
+    #[track_caller]
     fn look_up(&mut self, value: Reg, cases: &[Case], default: Block) {
         let width = self.ty(value).bits();
         let first = Some(cases[0].0).filter(|&first| first > MAX_SPARSENESS).unwrap_or(0);

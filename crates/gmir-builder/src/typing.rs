@@ -12,10 +12,31 @@ use smallvec::{SmallVec, smallvec};
 /// Most instructions have no more inputs than this.
 const FEW: usize = 3;
 
+/// What is wanted of an instruction. A closure would not pass the caller's line on.
+trait Built {
+    #[track_caller]
+    fn build(builder: &mut MachineIRBuilder<'_>, request: &Request<'_>, is_well_typed: bool) -> Self;
+}
+
+impl Built for Regs {
+    #[inline(always)]
+    fn build(builder: &mut MachineIRBuilder<'_>, request: &Request<'_>, is_well_typed: bool) -> Self {
+        builder.build_checked(request, is_well_typed)
+    }
+}
+
+impl Built for Inst {
+    #[inline(always)]
+    fn build(builder: &mut MachineIRBuilder<'_>, request: &Request<'_>, is_well_typed: bool) -> Self {
+        builder.emit(request, is_well_typed)
+    }
+}
+
 impl MachineIRBuilder<'_> {
     /// Declares and builds an opcode of your own, whose inputs imply the types of its results.
     ///
     /// For one with another result type or with an attribute, use [`op`](Self::op) once it is declared.
+    #[track_caller]
     pub fn custom(
         &mut self,
         info: &'static OpcodeInfo,
@@ -29,6 +50,7 @@ impl MachineIRBuilder<'_> {
     /// Builds an opcode with a fixed number of results, as its typed method would.
     ///
     /// `ty` is the result type that the inputs do not imply, or else [`Llt::INVALID`].
+    #[track_caller]
     pub fn op(
         &mut self,
         opcode: Opcode,
@@ -37,10 +59,11 @@ impl MachineIRBuilder<'_> {
         attr: Attr,
         accesses: &[MemOperand],
     ) -> Regs {
-        self.typed(opcode, ty, inputs, attr, accesses, Self::build_checked)
+        self.typed(opcode, ty, inputs, attr, accesses)
     }
 
     /// As [`op`](Self::op), for an instruction that is wanted for its effect.
+    #[track_caller]
     pub fn op_inst(
         &mut self,
         opcode: Opcode,
@@ -48,19 +71,18 @@ impl MachineIRBuilder<'_> {
         attr: Attr,
         accesses: &[MemOperand],
     ) -> Inst {
-        self.typed(opcode, Llt::INVALID, inputs, attr, accesses, Self::emit)
+        self.typed(opcode, Llt::INVALID, inputs, attr, accesses)
     }
 
-    /// `build` is told whether the request is well typed.
     #[inline(always)]
-    fn typed<R>(
+    #[track_caller]
+    fn typed<R: Built>(
         &mut self,
         opcode: Opcode,
         ty: Llt,
         operands: &[Operand],
         attr: Attr,
         accesses: &[MemOperand],
-        build: impl FnOnce(&mut Self, &Request<'_>, bool) -> R,
     ) -> R {
         let (flags, boolean) = self.take_pending();
         let key = self.key(opcode, ty, operands, attr).filter(|_| !boolean.is_valid());
@@ -101,7 +123,7 @@ impl MachineIRBuilder<'_> {
         if let (Some(key), None, true) = (key, known, is_well_typed) {
             self.function.typings().insert(key, types);
         }
-        build(self, &request, is_well_typed)
+        R::build(self, &request, is_well_typed)
     }
 
     /// All that the types of an instruction follow from, if that is little enough to remember them by.
@@ -124,6 +146,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// The constant for `operand`, which is the input at `position`.
+    #[track_caller]
     fn number(&mut self, info: &OpcodeInfo, types: &Typing, position: usize, operand: &Operand) -> Reg {
         let index = info.input_type_index(position).unwrap_or(usize::MAX);
         let (ty, is_float) = (
@@ -194,6 +217,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// The register for `operand`, which is to be a `ty` in an instruction called `user`.
+    #[track_caller]
     pub(crate) fn materialize(&mut self, user: &str, ty: Llt, operand: &Operand) -> Reg {
         match *operand {
             Operand::Number(number) if ty.is_scalar() && Int::fits(ty.bits(), number) => {
@@ -203,6 +227,7 @@ impl MachineIRBuilder<'_> {
         }
     }
 
+    #[track_caller]
     fn materialize_any(&mut self, user: &str, ty: Llt, operand: &Operand) -> Reg {
         let width = ty.element_bits();
         let bits = match *operand {
@@ -230,6 +255,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// A `G_CONSTANT` or `G_FCONSTANT`, repeated in every lane if `ty` is a vector.
+    #[track_caller]
     pub(crate) fn splat_bits(&mut self, opcode: Opcode, ty: Llt, bits: &Int) -> Reg {
         let value = self.function.intern_constant(bits);
         let attr = if opcode == G_FCONSTANT { Attr::Float(value) } else { Attr::Int(value) };
@@ -245,6 +271,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// The vector of type `ty` that has `lane` in every lane.
+    #[track_caller]
     pub fn splat(&mut self, ty: Llt, lane: Reg) -> Reg {
         let lanes: SmallVec<[Reg; 16]> = smallvec![lane; ty.lanes() as usize];
         self.build(Request::new(G_BUILD_VECTOR, &[ty], &lanes))[0]

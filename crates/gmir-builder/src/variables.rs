@@ -17,7 +17,7 @@ pub struct Variable(u32);
 
 /// What one block has done with one variable.
 #[derive(Clone, Copy)]
-struct Access {
+struct BlockUse {
     block: Block,
     /// What stands for the value at the top, if that was read and is not yet known.
     on_entry: Option<Reg>,
@@ -36,7 +36,7 @@ const NO_ACCESS: u32 = u32::MAX;
 #[derive(Default)]
 pub(crate) struct Variables {
     declarations: Vec<Declaration>,
-    accesses: Vec<Access>,
+    accesses: Vec<BlockUse>,
     by_block: HashMap<(Variable, Block), u32>,
     /// The variables that have been read at the top of a block since phis were last placed.
     unplaced: Vec<Variable>,
@@ -69,7 +69,7 @@ impl Variables {
     fn add(&mut self, variable: Variable, block: Block, on_entry: Option<Reg>, latest: Reg) {
         let number = self.accesses.len() as u32;
         let previous = core::mem::replace(&mut self.declarations[variable.0 as usize].last_access, number);
-        self.accesses.push(Access { block, on_entry, latest, previous });
+        self.accesses.push(BlockUse { block, on_entry, latest, previous });
         self.by_block.insert((variable, block), number);
         self.meet(block);
     }
@@ -121,6 +121,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// The value that `variable` has here.
+    #[track_caller]
     pub fn get(&mut self, variable: Variable) -> Reg {
         let Some((block, ty)) = self.place_of(variable) else { return self.function.new_reg(Llt::INVALID) };
         let variables = self.variables.get_or_insert_default();
@@ -139,6 +140,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// Gives `variable` a value.
+    #[track_caller]
     pub fn set(&mut self, variable: Variable, value: impl Into<Operand>) {
         let Some((block, ty)) = self.place_of(variable) else { return };
         let value = self.materialize("a variable's value", ty, &value.into());
@@ -156,6 +158,7 @@ impl MachineIRBuilder<'_> {
 
     /// The register that holds `value`, which `request` would build.
     #[inline]
+    #[track_caller]
     pub(crate) fn shared_constant(&mut self, request: &Request<'_>, value: Constant) -> Reg {
         let is_fit =
             |&known: &Reg| self.ty(known) == request.results[0] && self.function.def(known).is_some();
@@ -172,6 +175,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// The block that is being built and the type of `variable`, unless using it here is a misuse.
+    #[track_caller]
     fn place_of(&mut self, variable: Variable) -> Option<(Block, Llt)> {
         let declared =
             self.variables.as_ref().and_then(|variables| variables.declarations.get(variable.0 as usize));
@@ -191,6 +195,7 @@ impl MachineIRBuilder<'_> {
 
     /// Takes account of a new terminator, and places the phis if that has ended the last open block.
     #[cold]
+    #[track_caller]
     pub(crate) fn follow_branch(&mut self, branch: Inst) {
         let Some(mut variables) = self.variables.take() else { return };
         let from = self.function.block_of(branch);
@@ -216,6 +221,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// Nothing leads to `from`, since all else had been ended. So its values do not matter.
+    #[track_caller]
     fn join_late(&mut self, variables: &Variables, from: Block, to: Block) {
         let phis: Vec<Inst> = self.function.phis(to).filter(|&phi| variables.phis.contains(phi)).collect();
         for phi in phis {

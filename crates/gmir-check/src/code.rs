@@ -17,7 +17,7 @@ pub(crate) struct Code<'f> {
     pub(crate) function: &'f Function,
     pub(crate) convention: Option<Convention>,
     /// The reachable blocks in reverse post-order, each closed by an [`Action::End`].
-    pub(crate) steps: Vec<Step<'f>>,
+    pub(crate) steps: Vec<Statement<'f>>,
     pub(crate) starts: SecondaryMap<Block, usize>,
     pub(crate) regs: SecondaryMap<Reg, RegInfo>,
     /// The lanes in a frame.
@@ -44,7 +44,7 @@ pub(crate) struct RegInfo {
     pub(crate) predates_frame: bool,
 }
 
-pub(crate) struct Step<'f> {
+pub(crate) struct Statement<'f> {
     pub(crate) inst: Option<Inst>,
     pub(crate) info: &'static OpcodeInfo,
     pub(crate) flags: Flags,
@@ -111,7 +111,7 @@ impl<'f> Code<'f> {
         for &block in Dominators::new(function).reverse_post_order() {
             code.starts[block] = code.steps.len();
             function.insts(block).for_each(|inst| code.add(inst));
-            code.steps.push(Step::new(function.opcode_info(G_UNREACHABLE), Action::End));
+            code.steps.push(Statement::new(function.opcode_info(G_UNREACHABLE), Action::End));
         }
         Ok(code)
     }
@@ -163,7 +163,7 @@ impl<'f> Code<'f> {
             _ => Attribute::None,
         };
         let sizes = results.iter().chain(function.inputs(inst)).map(|&reg| function.ty(reg).bits());
-        self.steps.push(Step {
+        self.steps.push(Statement {
             inst: Some(inst),
             flags: function[inst].flags(),
             inputs: function.inputs(inst),
@@ -172,7 +172,7 @@ impl<'f> Code<'f> {
             attr,
             attribute,
             cost: if opcode == DEBUG { 0 } else { 1 + sizes.max().unwrap_or(0) / 256 },
-            ..Step::new(function.info(inst), self.action(inst).unwrap_or(Action::Unknown))
+            ..Statement::new(function.info(inst), self.action(inst).unwrap_or(Action::Unknown))
         });
     }
 
@@ -212,7 +212,7 @@ impl<'f> Code<'f> {
     }
 }
 
-impl Step<'_> {
+impl Statement<'_> {
     fn new(info: &'static OpcodeInfo, action: Action) -> Self {
         Self {
             inst: None,

@@ -11,7 +11,7 @@ pub(crate) use math::to_f64;
 pub(crate) use memory::{Byte, Memory};
 
 use crate::Reason;
-use crate::engine::{Access, Engine, ExternalCall};
+use crate::engine::{Engine, ExternalCall, MemoryRequest};
 use fastrand::Rng;
 use gmir_ir::Int;
 use gmir_ir::domain::{Domain, FloatOp, Lane, Primitive, Term};
@@ -157,7 +157,7 @@ impl Concrete {
     }
 
     fn address(&self, term: Term) -> u64 {
-        self.settle(term).and_then(|address| address.to_u64()).unwrap_or_default()
+        self.concrete_value(term).and_then(|address| address.to_u64()).unwrap_or_default()
     }
 
     fn next_choice(&self, width: u32) -> Tracked {
@@ -258,17 +258,17 @@ impl Domain for Concrete {
 }
 
 impl Engine for Concrete {
-    fn settle(&self, term: Term) -> Option<Int> {
+    fn concrete_value(&self, term: Term) -> Option<Int> {
         let Tracked { value, open } = self.get(term);
         self.was_steered.set(self.was_steered.get() || open.is_some());
         Some(value)
     }
 
     fn forbid(&self, condition: Term) -> bool {
-        self.settle(condition).is_some_and(|holds| holds.is_one())
+        self.concrete_value(condition).is_some_and(|holds| holds.is_one())
     }
 
-    fn touch(&self, access: Access) -> Term {
+    fn touch(&self, access: MemoryRequest) -> Term {
         Term::from_bool(self.memory.borrow_mut().touch(self.address(access.address), &access))
     }
 

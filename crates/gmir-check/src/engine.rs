@@ -15,7 +15,7 @@ pub(crate) const GRANULE: u64 = 16;
 
 /// An access to memory that the caller can see.
 #[derive(Clone, Copy)]
-pub(crate) struct Access {
+pub(crate) struct MemoryRequest {
     pub(crate) address: Term,
     pub(crate) size: u64,
     pub(crate) flags: MemFlags,
@@ -38,13 +38,13 @@ pub(crate) trait Engine: Domain {
     fn set_guard(&self, _guard: Term) {}
 
     /// The value of a term on which the course of the run depends, if there is just one.
-    fn settle(&self, term: Term) -> Option<Int>;
+    fn concrete_value(&self, term: Term) -> Option<Int>;
 
     /// Notes that the behaviour is undefined where `condition` holds, and says whether the run must stop.
     fn forbid(&self, condition: Term) -> bool;
 
     /// Records an access, and gives the condition under which it breaks a promise made by an earlier one.
-    fn touch(&self, access: Access) -> Term;
+    fn touch(&self, access: MemoryRequest) -> Term;
 
     /// `size` bytes, with the first lowest. Those on the stack that were never written are open.
     fn read(&self, address: Term, size: u32, may_be_on_stack: bool) -> Term;

@@ -19,7 +19,7 @@ pub(crate) use lock_free::LockFree;
 pub(crate) use objects::Object;
 pub(crate) use traps::{ALWAYS_MISSING, Traps};
 
-use crate::code::{Action, Code, Step};
+use crate::code::{Action, Code, Statement};
 use crate::convention::Register;
 use crate::engine::{AddressMap, Engine, Lanes};
 use crate::interface::Interface;
@@ -209,7 +209,7 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn execute(&mut self, step: &'a Step<'a>) -> Result {
+    fn execute(&mut self, step: &'a Statement<'a>) -> Result {
         if self.engine.is_crowded() {
             self.collect_terms();
         }
@@ -245,7 +245,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn compute(&mut self, step: &Step) -> Result {
+    fn compute(&mut self, step: &Statement) -> Result {
         let opcode = step.info.opcode;
         self.was_relaxed |=
             step.flags.intersects(RELAXING) || matches!(opcode, G_VECREDUCE_FADD | G_VECREDUCE_FMUL);
@@ -298,7 +298,7 @@ impl<'a> Machine<'a> {
         evaluate(self.engine, &mut self.evaluator, info, &instruction).map(Lanes::from_slice)
     }
 
-    fn generic(&mut self, step: &'a Step<'a>) -> Result {
+    fn generic(&mut self, step: &'a Statement<'a>) -> Result {
         let function = self.frame.code.function;
         match (step.info.opcode, step.attr) {
             (G_PARAMS, _) => {
@@ -356,7 +356,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Whether the boolean that a branch or a guard tests is true.
-    fn condition(&self, step: &Step) -> Result<Bits<'a>> {
+    fn condition(&self, step: &Statement) -> Result<Bits<'a>> {
         let value = self.defined(self.get(step.inputs[0])[0], "branches on poison")?;
         let is_true = value.is(if self.model.scalar_booleans == BooleanContent::ZeroOrOne { 1 } else { -1 });
         self.forbid(!is_true & !value.is(0), "branches on a boolean that is neither false nor true")?;
@@ -364,9 +364,9 @@ impl<'a> Machine<'a> {
     }
 
     /// Sends control to `target` where `condition` holds, and lets it go on elsewhere.
-    fn branch(&mut self, step: &Step, condition: Bits<'a>, target: Block) -> Result {
+    fn branch(&mut self, step: &Statement, condition: Bits<'a>, target: Block) -> Result {
         let condition =
-            self.engine.settle(condition.term()).map_or(condition, |value| condition.constant(value));
+            self.engine.concrete_value(condition.term()).map_or(condition, |value| condition.constant(value));
         let guard = self.bits(self.guard);
         let (taken, not_taken) = (guard & condition, guard & !condition);
         if let (true, Some(inst)) = (taken.is_possible(), step.inst) {
@@ -397,11 +397,11 @@ impl<'a> Machine<'a> {
 
     fn branch_among(
         &mut self,
-        step: &Step,
+        step: &Statement,
         key: Bits<'a>,
         targets: impl Iterator<Item = (u64, Block)>,
     ) -> Result {
-        let known = self.engine.settle(key.term()).map(|key| key.to_u64());
+        let known = self.engine.concrete_value(key.term()).map(|key| key.to_u64());
         for (value, target) in targets.filter(|&(value, _)| known.is_none_or(|key| key == Some(value))) {
             self.branch(step, key.is(value), target)?;
             if self.guard == Term::FALSE {
@@ -464,8 +464,10 @@ impl<'a> Machine<'a> {
 
     /// The value of something that must be the same on every path.
     fn fixed(&self, value: Bits, what: &str) -> Result<u64> {
-        let value =
-            self.engine.settle(value.term()).ok_or_else(|| Reason::Unsupported(format!("{what} varies")))?;
+        let value = self
+            .engine
+            .concrete_value(value.term())
+            .ok_or_else(|| Reason::Unsupported(format!("{what} varies")))?;
         Ok(value.to_u64().unwrap_or(u64::MAX))
     }
 

@@ -224,15 +224,15 @@ fn drop_flags(function: &mut Function, inst: Inst) -> bool {
 }
 
 fn never_branch(function: &mut Function, inst: Inst) -> bool {
-    settle_branch(function, inst, false)
+    fold_branch(function, inst, false)
 }
 
 fn always_branch(function: &mut Function, inst: Inst) -> bool {
-    settle_branch(function, inst, true)
+    fold_branch(function, inst, true)
 }
 
 /// Sends a block that ends with `inst` to only its first target, or only its last.
-fn settle_branch(function: &mut Function, inst: Inst, takes_first: bool) -> bool {
+fn fold_branch(function: &mut Function, inst: Inst, takes_first: bool) -> bool {
     let block = function.block_of(inst);
     let successors = function.successors(block).to_vec();
     let (G_BRCOND | G_BRJT, &[first, ..], Some(&last)) =

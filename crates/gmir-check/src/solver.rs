@@ -16,7 +16,7 @@ const WORK_PER_BYTE: u64 = 2;
 const MEMORY_LIMIT_IN_MIB: u32 = 2048;
 
 /// Why the solver could not be used.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum SolverError {
     /// The program could not be started.
@@ -31,6 +31,8 @@ pub enum SolverError {
     #[error("the solver failed: {0}")]
     Failed(String),
 }
+
+gmir_ir::debug_as_display!(SolverError);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Answer {

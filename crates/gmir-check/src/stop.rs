@@ -30,7 +30,7 @@ impl Reason {
 }
 
 /// Where and why a run ended without results.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stop {
     /// The function that was running.
@@ -42,6 +42,8 @@ pub struct Stop {
     /// The code of the trap, if it was one that has a code.
     pub trap_code: Option<u32>,
 }
+
+gmir_ir::debug_as_display!(Stop);
 
 impl Stop {
     pub(crate) fn bad_call(function: &str, message: impl Into<String>) -> Self {

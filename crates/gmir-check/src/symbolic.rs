@@ -9,7 +9,7 @@ pub(crate) mod wiring;
 pub(crate) use graph::{Graph, Node};
 
 use crate::Reason;
-use crate::engine::{Access, AddressMap, Engine, ExternalCall, GRANULE};
+use crate::engine::{AddressMap, Engine, ExternalCall, GRANULE, MemoryRequest};
 use gmir_ir::domain::{Bits, Domain, Primitive, Term};
 use gmir_ir::{Int, MemFlags};
 use std::cell::{Cell, Ref, RefCell};
@@ -39,7 +39,7 @@ pub(crate) struct Symbolic<'g> {
     undefined: Cell<Term>,
     choices: RefCell<Vec<Choice>>,
     changes: RefCell<Vec<Change>>,
-    accesses: RefCell<Vec<(Term, Access)>>,
+    accesses: RefCell<Vec<(Term, MemoryRequest)>>,
 }
 
 impl<'g> Symbolic<'g> {
@@ -103,7 +103,7 @@ impl<'g> Symbolic<'g> {
     }
 
     /// Whether `access` covers any of the `size` bytes at `start`.
-    fn overlaps(&self, (guard, access): (Term, Access), start: Bits<'g>, size: u64) -> Bits<'g> {
+    fn overlaps(&self, (guard, access): (Term, MemoryRequest), start: Bits<'g>, size: u64) -> Bits<'g> {
         let from_first = self.bits(access.address) + start.number(access.size - 1) - start;
         self.bits(guard) & from_first.ult(start.number(size + access.size - 1))
     }
@@ -127,8 +127,8 @@ impl<'g> Symbolic<'g> {
             self.any(visible.map(|(at, is_visible)| is_visible & self.byte(at).0.differs(after.byte(at).0)));
 
         let (old, new) = (self.accesses.borrow(), after.accesses.borrow());
-        let has = |flag| move |(_, access): &&(Term, Access)| access.flags.contains(flag);
-        let is_repeated = |&(guard, access): &(Term, Access)| {
+        let has = |flag| move |(_, access): &&(Term, MemoryRequest)| access.flags.contains(flag);
+        let is_repeated = |&(guard, access): &(Term, MemoryRequest)| {
             old.iter().any(|&(under, old)| {
                 (under, old.address) == (guard, access.address) && old.size >= access.size
             })
@@ -176,7 +176,7 @@ impl Engine for Symbolic<'_> {
         self.guard.set(guard);
     }
 
-    fn settle(&self, term: Term) -> Option<Int> {
+    fn concrete_value(&self, term: Term) -> Option<Int> {
         self.graph.value(term)
     }
 
@@ -186,9 +186,9 @@ impl Engine for Symbolic<'_> {
         false
     }
 
-    fn touch(&self, access: Access) -> Term {
+    fn touch(&self, access: MemoryRequest) -> Term {
         let mut accesses = self.accesses.borrow_mut();
-        let overwrites = |store: &Access, load: &Access| {
+        let overwrites = |store: &MemoryRequest, load: &MemoryRequest| {
             store.flags.contains(MemFlags::STORE) && load.flags.contains(MemFlags::INVARIANT)
         };
         let conflicting = accesses.iter().filter(|(_, earlier)| {

@@ -6,8 +6,8 @@ use crate::passes::{TargetOption, target_help};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use gmir::Target;
 use gmir::ir::{AttrKind, FloatPredicate, IntPredicate, Llt, Opcode, OpcodeInfo, Properties};
-use gmir::legalize::table::{Access, Query};
-use gmir::legalize::validate::Fault;
+use gmir::legalize::table::{MemoryQuery, Query};
+use gmir::legalize::validate::TableFault;
 use serde_json::json;
 use std::fmt::Write;
 
@@ -130,9 +130,9 @@ impl Details {
         }
         if self.memory.is_some() || self.align.is_some() || self.atomic {
             ensure!(info.memory_operands != 0, "{name} has no memory access");
-            let usual = query.access.unwrap_or(Access::plain(query.ty(0)));
+            let usual = query.access.unwrap_or(MemoryQuery::plain(query.ty(0)));
             let ty = self.memory.as_ref().map_or(Ok(usual.ty), |text| parse_type(target, text))?;
-            let access = query.access.insert(Access::plain(ty));
+            let access = query.access.insert(MemoryQuery::plain(ty));
             access.align = self.align.unwrap_or(access.align);
             access.is_atomic = usual.is_atomic || self.atomic;
         }
@@ -166,7 +166,7 @@ fn validate(out: &mut String, target: &dyn Target, only: Option<&OpcodeInfo>, fo
         None => target.validator().run(),
     };
     let describe =
-        |fault: &Fault| json!({ "opcode": fault.opcode().to_string(), "message": fault.to_string() });
+        |fault: &TableFault| json!({ "opcode": fault.opcode().to_string(), "message": fault.to_string() });
     let faults: Vec<_> = report.faults.iter().map(describe).collect();
     let json = || json!({ "target": target.name(), "tried": report.tried, "faults": faults });
     writeln!(out, "{}", format.pick(|| report.to_string(), json))?;

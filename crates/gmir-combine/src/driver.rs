@@ -16,7 +16,7 @@ use crate::analysis::Analyses;
 use crate::edit::Edit;
 use crate::index::RuleIndex;
 use crate::oracle::Oracle;
-use crate::{CombineTarget, Observer, RuleSet, Rules, Step};
+use crate::{CombineTarget, Observation, Observer, RuleSet, Rules};
 use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::sync::Arc;
@@ -37,7 +37,7 @@ const PATIENCE_PER_FUNCTION: usize = 1 << 16;
 const BLAMED_REWRITES: usize = 64;
 
 /// Why combining stopped early. The function is still valid, and means what it did.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum CombineError {
     /// The rules never stopped firing.
@@ -61,6 +61,8 @@ pub enum CombineError {
         reason: String,
     },
 }
+
+gmir_ir::debug_as_display!(CombineError);
 
 /// Why a run ends before its worklist is empty.
 enum Halt {
@@ -97,7 +99,7 @@ struct Driver {
     worklist: Worklist,
     resumed: Vec<Resumed>,
     expressions: Expressions,
-    rivals: sharing::Rivals,
+    duplicates: sharing::Duplicates,
     analyses: Analyses,
     /// One for what rules build, and one for what they ask to fold.
     folders: [ConstantFolder; 2],
@@ -205,7 +207,7 @@ impl Driver {
         self.edits.clear();
         self.expressions.reset(function);
         self.analyses.reset(function);
-        self.rivals.clear();
+        self.duplicates.clear();
         unreachable::remove_all(function, &mut self.dominators);
         self.loops.compute(function, &self.dominators);
         self.worklist.reset(function);
@@ -261,8 +263,8 @@ impl Driver {
             self.dominators.compute(function);
             self.loops.compute(function, &self.dominators);
         }
-        if has_lost_edges || self.rivals.is_unsettled {
-            self.rivals.merge(function, &mut self.expressions, &self.dominators);
+        if has_lost_edges || self.duplicates.needs_merging {
+            self.duplicates.merge(function, &mut self.expressions, &self.dominators);
             if !function.changes().is_empty() {
                 self.follow(function, run, None, Cursor::default())?;
             }
@@ -329,7 +331,7 @@ impl Driver {
         let Some(observer) = &mut run.observer else { return Ok(()) };
         unreachable::clear_jump_tables(function);
         let rule = fired.map(|number| run.index.rules.get(number as usize).name());
-        observer(Step { function, rule }).continue_value().ok_or(Halt::Asked)
+        observer(Observation { function, rule }).continue_value().ok_or(Halt::Asked)
     }
 
     fn count_rewrite(&mut self, function: &Function, rules: &RuleSet, number: u32) -> Result<(), Halt> {

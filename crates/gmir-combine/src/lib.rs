@@ -29,7 +29,7 @@ pub use analysis::{
 pub use driver::{CombineError, Combiner};
 pub use helper::CombinerHelper;
 pub use instances::{Instances, Sampler, Sealed};
-pub use observer::{Culprit, Observer, Step};
+pub use observer::{Culprit, Observation, Observer};
 pub use rule::{Filter, Hints, Rule, Shape};
 pub use rule_set::{RuleSet, Rules, UnknownRule};
 pub use target::{CombineTarget, NoTarget, Profitability};

@@ -3,7 +3,7 @@
 pub use crate::pattern::attempt::{Attempt, Outcome};
 pub use crate::pattern::constant::Constant;
 pub use crate::pattern::lifted::Lifted;
-pub use crate::pattern::step::Step;
+pub use crate::pattern::step::ResultTerm;
 pub use crate::pattern::{ConstantKind, Literal, Node, NodeKind, Op, PatternRule, TypePattern};
 pub use crate::{RuleSet, Rules};
 pub use gmir_ir::{Attr, Flags, FloatPredicate, Int, IntPredicate, TypeClass, opcodes};

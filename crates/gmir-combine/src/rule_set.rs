@@ -24,7 +24,7 @@ impl Rules for RuleSet {
 }
 
 /// No rule has this name.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[error("there is no rule named `{name}`{}", hint(suggestion))]
 #[non_exhaustive]
 pub struct UnknownRule {
@@ -33,6 +33,8 @@ pub struct UnknownRule {
     /// The rule with the most similar name, if it is near enough to have been meant.
     pub suggestion: Option<String>,
 }
+
+gmir_ir::debug_as_display!(UnknownRule);
 
 fn hint(suggestion: &Option<String>) -> String {
     suggestion.as_ref().map(|name| alloc::format!("; did you mean `{name}`?")).unwrap_or_default()

@@ -29,7 +29,7 @@ rules! {
     #[wide_booleans]
     retest_low_bit: icmp(ne, x: T, #0): T if only_bit(h, x) == Some(0) && h.function().data_model().true_value(T).is_one() => x;
 
-    compare_known: icmp(p, x, y) if is_first_input(h, root, x) && let Some(holds) = settled(h, p, x, y)
+    compare_known: icmp(p, x, y) if is_first_input(h, root, x) && let Some(holds) = known_outcome(h, p, x, y)
         => #holds;
 
     /// Machines test for zero and for the sign without a comparison.
@@ -122,7 +122,7 @@ fn is_first_input(h: &CombinerHelper<'_>, root: Inst, x: Reg) -> bool {
 
 /// The outcome of a comparison, if it is always the same.
 #[inline]
-fn settled(h: &CombinerHelper<'_>, p: IntPredicate, x: Reg, y: Reg) -> Option<bool> {
+fn known_outcome(h: &CombinerHelper<'_>, p: IntPredicate, x: Reg, y: Reg) -> Option<bool> {
     if x == y { Some(p.holds_for(Ordering::Equal)) } else { h.compare_bits(p, x, y) }
 }
 

@@ -73,13 +73,13 @@ rules! {
 
     /// Zeros compare equal and a NaN compares with nothing, so the select would get their signs wrong.
     select_to_fabs: select[nnan, nsz](fcmp(p, x, #c), x, fneg(x))
-        if is_zero(c) && picks_greater(p) == Some(true) => fabs(x);
+        if is_zero(c) && selects_greater(p) == Some(true) => fabs(x);
     select_to_fabs_inverted: select[nnan, nsz](fcmp(p, x, #c), fneg(x), x)
-        if is_zero(c) && picks_greater(p) == Some(false) => fabs(x);
+        if is_zero(c) && selects_greater(p) == Some(false) => fabs(x);
     select_to_negated_fabs: select[nnan, nsz](one_use fcmp(p, x, #c), x, fneg(x))
-        if is_zero(c) && picks_greater(p) == Some(false) => fneg(fabs(x));
+        if is_zero(c) && selects_greater(p) == Some(false) => fneg(fabs(x));
     select_to_negated_fabs_inverted: select[nnan, nsz](one_use fcmp(p, x, #c), fneg(x), x)
-        if is_zero(c) && picks_greater(p) == Some(true) => fneg(fabs(x));
+        if is_zero(c) && selects_greater(p) == Some(true) => fneg(fabs(x));
     /// The select's flag says nothing of the arm that it does not pick, so the comparison must rule out NaNs.
     select_to_fmin_fmax: select[nsz](one_use fcmp[nnan](p, x, y), x, y)
         if let Some(op) = extreme(p) && has(h, op, ty) && may_call_library(h) => {op}[nnan, nsz](x, y);
@@ -123,12 +123,12 @@ fn can_copy_sign(h: &CombinerHelper<'_>, to: Llt, from: Llt) -> bool {
 }
 
 /// Whether `p` holds for a greater first operand, if it does the opposite for a lesser one.
-fn picks_greater(p: FloatPredicate) -> Option<bool> {
+fn selects_greater(p: FloatPredicate) -> Option<bool> {
     (p.holds_for(Greater) != p.holds_for(Less)).then_some(p.holds_for(Greater))
 }
 
 fn extreme(p: FloatPredicate) -> Option<Opcode> {
-    Some(if picks_greater(p)? { G_FMAXNUM } else { G_FMINNUM })
+    Some(if selects_greater(p)? { G_FMAXNUM } else { G_FMINNUM })
 }
 
 fn holds_digits(float: Llt, digits: u32) -> bool {

@@ -265,6 +265,13 @@ fn build_formula(h: &mut CombinerHelper<'_>, leaves: &[Reg], table: Table) -> Op
 fn simplest_linear_form(h: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let (function, mut survey) = (h.function(), Survey::default());
     let (result, ty) = (function.results(root)[0], h.ty(function.results(root)[0]));
+    // Adding a constant can only complete a negation.
+    let &[lhs, rhs] = function.inputs(root) else { return None };
+    require(
+        function.def_opcode(rhs) != G_CONSTANT
+            || matches!(function.def_opcode(lhs), G_ADD | G_SUB | G_XOR)
+            || function.opcode(root) == G_XOR,
+    )?;
     survey.take(h, result, false, DEPTH, true)?;
     require(survey.is_promising && ty.element_bits() <= 2 * function.data_model().pointer_bits)?;
     let mut weights = core::array::from_fn(|_| Int::zero(ty.element_bits()));

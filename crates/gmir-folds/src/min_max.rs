@@ -19,7 +19,7 @@ rules! {
     /// The other end has been clamped already, which changes nothing at this one.
     #[either_arm]
     select_to_second_clamp: select(one_use icmp(p, x, #c), inner @ (other: smin | smax | umin | umax)(x, #a), #k)
-        if extreme(p) == Some(opposite(other)) && is_same_bound(p, c, k) && picks_first(other).holds(k, a)
+        if extreme(p) == Some(opposite(other)) && is_same_bound(p, c, k) && selects_first(other).holds(k, a)
         && has(h, other, ty) => {opposite(other)}(inner, #k);
     /// A mask of the comparison chooses between the two.
     xor_to_min_max: xor(y, one_use and(one_use xor(x, y), one_use sext(icmp(p, x, y))))
@@ -30,15 +30,15 @@ rules! {
     min_max_self:    (smin | smax | umin | umax)(x, x) => x;
     min_max_repeats: (op: smin | smax | umin | umax)(inner @ op(x, _), x) => inner;
     min_max_absorbs: (op: smin | smax | umin | umax)((other: smin | smax | umin | umax)(x, _), x)
-        if picks_first(other) == picks_first(op).swapped() => x;
+        if selects_first(other) == selects_first(op).swapped() => x;
     min_max_constants: (op: smin | smax | umin | umax)(op(x, #a), #b)
-        => op(x, #(if picks_first(op).holds(a, b) { a } else { b }));
+        => op(x, #(if selects_first(op).holds(a, b) { a } else { b }));
     min_max_known: (op: smin | smax | umin | umax)(x, y)
-        if h.compare_bits(picks_first(op), x, y) == Some(true) => x;
+        if h.compare_bits(selects_first(op), x, y) == Some(true) => x;
     min_max_at_limit: (op: smin | smax | umin | umax)(x, k @ #_)
-        if h.compare_bits(picks_first(op).swapped(), x, k) == Some(true) => k;
+        if h.compare_bits(selects_first(op).swapped(), x, k) == Some(true) => k;
     min_max_past_clamp: (op: smin | smax | umin | umax)((other: smin | smax | umin | umax)(_, #a), #b)
-        if other == opposite(op) && picks_first(op).holds(b, a) => #b;
+        if other == opposite(op) && selects_first(op).holds(b, a) => #b;
     min_max_of_pair: (op: smin | smax | umin | umax)(same @ op(x, y), (other: smin | smax | umin | umax)(x, y)) => same;
     min_max_shares: (op: smin | smax | umin | umax)(first @ op(x, _), one_use op(x, z)) => op(first, z);
     /// Between them the two hold both values.
@@ -49,7 +49,7 @@ rules! {
     min_max_of_nots: (op: smin | smax | umin | umax)(one_use not(x), one_use not(y)) => not({opposite(op)}(x, y));
     not_of_clamped_not: not(one_use (op: smin | smax | umin | umax)(not(x), #c)) => {opposite(op)}(x, #(!c));
     min_max_of_extensions: (op: smin | smax | umin | umax)(one_use (extend: zext | sext)(x: T), one_use extend(y: T))
-        if (extend == G_SEXT || !picks_first(op).is_signed()) && has(h, G_ICMP, T) => extend(op(x, y));
+        if (extend == G_SEXT || !selects_first(op).is_signed()) && has(h, G_ICMP, T) => extend(op(x, y));
     signed_extreme_of_sums: (op: smin | smax)(one_use add[nsw](x, z), one_use add[nsw](y, z)) => add[nsw](op(x, y), z);
     unsigned_extreme_of_sums: (op: umin | umax)(one_use add[nuw](x, z), one_use add[nuw](y, z)) => add[nuw](op(x, y), z);
 }
@@ -91,7 +91,7 @@ fn extreme(p: IntPredicate) -> Option<Opcode> {
 }
 
 /// The comparison under which a minimum or maximum equals its first operand.
-pub(crate) fn picks_first(opcode: Opcode) -> IntPredicate {
+pub(crate) fn selects_first(opcode: Opcode) -> IntPredicate {
     match opcode {
         G_SMIN => IntPredicate::Sle,
         G_SMAX => IntPredicate::Sge,
@@ -101,12 +101,12 @@ pub(crate) fn picks_first(opcode: Opcode) -> IntPredicate {
 }
 
 fn opposite(opcode: Opcode) -> Opcode {
-    extreme(picks_first(opcode).swapped()).unwrap_or(opcode)
+    extreme(selects_first(opcode).swapped()).unwrap_or(opcode)
 }
 
 /// The results of clamping at `limit`, and the inputs that give the limit, unless that is every value.
 pub(crate) fn clamped_values(opcode: Opcode, limit: &Int) -> (Option<Interval>, Option<Interval>) {
-    let keeps = picks_first(opcode);
+    let keeps = selects_first(opcode);
     (Interval::satisfying(keeps, limit), Interval::satisfying(keeps.swapped(), limit))
 }
 

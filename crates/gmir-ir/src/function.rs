@@ -38,7 +38,7 @@ pub struct Function {
     settings: Settings,
     is_legalized: bool,
     is_localized: bool,
-    misuse: Option<String>,
+    misuse: Option<(String, &'static core::panic::Location<'static>)>,
     custom_opcodes: Vec<Option<&'static OpcodeInfo>>,
     insts: insts::Insts,
     regs: regs::Regs,
@@ -156,21 +156,27 @@ impl Function {
     /// The first mistake made while building the function. The verifier reports it.
     #[inline]
     pub fn misuse(&self) -> Option<&str> {
-        self.misuse.as_deref()
+        self.misuse.as_ref().map(|(message, _)| message.as_str())
+    }
+
+    /// The same, with the line of the code that made it.
+    pub(crate) fn placed_misuse(&self) -> Option<String> {
+        self.misuse.as_ref().map(|(message, caller)| alloc::format!("{message}, at {caller}"))
     }
 
     /// Records a mistake made while building, unless there was an earlier one.
     #[doc(hidden)]
     #[cold]
+    #[track_caller]
     pub fn report_misuse(&mut self, message: String) {
-        self.misuse.get_or_insert(message);
+        self.misuse.get_or_insert((message, core::panic::Location::caller()));
     }
 
     /// Forgets the recorded mistake, for a caller that has undone it.
     #[doc(hidden)]
     #[inline]
     pub fn take_misuse(&mut self) -> Option<String> {
-        self.misuse.take()
+        self.misuse.take().map(|(message, _)| message)
     }
 
     /// What builders have worked out. It is kept here because they do not outlive a rewrite.

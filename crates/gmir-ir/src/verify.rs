@@ -10,7 +10,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 /// What is wrong with a function, and where.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct VerifyError {
     /// The function's name.
@@ -25,6 +25,8 @@ pub struct VerifyError {
     pub reason: String,
 }
 
+crate::debug_as_display!(VerifyError);
+
 impl fmt::Display for VerifyError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "in function `{}`", self.function)?;
@@ -38,7 +40,7 @@ impl fmt::Display for VerifyError {
 impl core::error::Error for VerifyError {}
 
 /// A [`VerifyError`] before its text is looked up.
-enum Fault {
+enum Violation {
     Function(String),
     Block(Block, String),
     Inst(Inst, String),
@@ -60,9 +62,9 @@ impl Verifier {
     pub fn verify(&mut self, function: &Function) -> Result<(), VerifyError> {
         self.find_fault(function).map_err(|fault| {
             let (block, inst, reason) = match fault {
-                Fault::Function(reason) => (None, None, reason),
-                Fault::Block(block, reason) => (Some(block), None, reason),
-                Fault::Inst(inst, reason) => (Some(function.block_of(inst)), Some(inst), reason),
+                Violation::Function(reason) => (None, None, reason),
+                Violation::Block(block, reason) => (Some(block), None, reason),
+                Violation::Inst(inst, reason) => (Some(function.block_of(inst)), Some(inst), reason),
             };
             let culprit = match inst.filter(|&inst| function.owns(function[inst].attr())) {
                 Some(inst) => Some(function.inst_to_string(inst)),
@@ -72,13 +74,13 @@ impl Verifier {
         })
     }
 
-    fn find_fault(&mut self, function: &Function) -> Result<(), Fault> {
-        if let Some(misuse) = function.misuse() {
-            return Err(Fault::Function(misuse.into()));
+    fn find_fault(&mut self, function: &Function) -> Result<(), Violation> {
+        if let Some(misuse) = function.placed_misuse() {
+            return Err(Violation::Function(misuse));
         }
         for block in function.blocks() {
             for inst in function.insts(block) {
-                self.check_inst(function, inst).map_err(|reason| Fault::Inst(inst, reason))?;
+                self.check_inst(function, inst).map_err(|reason| Violation::Inst(inst, reason))?;
             }
             structure::check_block(function, block)?;
         }

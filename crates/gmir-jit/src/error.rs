@@ -5,7 +5,7 @@ use gmir_ir::{Function, Inst, Signature, VerifyError};
 use gmir_legalize::LegalizeError;
 
 /// Why there is no code to call.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// There is no JIT for this machine.
@@ -62,6 +62,8 @@ pub enum Error {
     #[error(transparent)]
     Trap(#[from] crate::Trap),
 }
+
+gmir_ir::debug_as_display!(Error);
 
 impl Error {
     pub(crate) fn unsupported(function: &Function, what: impl Into<String>) -> Self {

@@ -29,7 +29,7 @@ pub enum TrapCause {
 }
 
 /// Why and where compiled code stopped.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Trap {
     /// Why.
@@ -39,6 +39,8 @@ pub struct Trap {
     /// The location that the builder had for the instruction.
     pub location: Location,
 }
+
+gmir_ir::debug_as_display!(Trap);
 
 impl Trap {
     /// The code that it was given, if it has one.
@@ -77,7 +79,7 @@ pub(crate) struct Site {
 
 /// What the system says of a signal.
 #[derive(Clone, Copy)]
-pub(crate) struct Fault {
+pub(crate) struct SignalInfo {
     pub(crate) pc: usize,
     pub(crate) stack_pointer: usize,
     /// What was accessed, if that is the fault.
@@ -126,7 +128,7 @@ pub unsafe fn catch_traps<R>(call: impl FnOnce() -> R) -> Result<R, Trap> {
 }
 
 /// If `fault` is a trap that something is waiting for, notes it and says where to go on. A signal handler calls this.
-pub(crate) fn claim(fault: Fault) -> Option<*const Checkpoint> {
+pub(crate) fn claim(fault: SignalInfo) -> Option<*const Checkpoint> {
     // SAFETY: a catch takes itself out before its frame ends.
     let catch = unsafe { INNERMOST.get().as_ref() }?;
     catch
@@ -135,7 +137,7 @@ pub(crate) fn claim(fault: Fault) -> Option<*const Checkpoint> {
     Some(&catch.checkpoint)
 }
 
-fn site_of(contents: &Contents, Fault { pc, stack_pointer, address }: Fault) -> Option<Site> {
+fn site_of(contents: &Contents, SignalInfo { pc, stack_pointer, address }: SignalInfo) -> Option<Site> {
     let (function, unplaced) =
         (contents.function_at(pc), |cause| Site { cause, location: Location::Unknown });
     let reach = 2 * HOST_STACK_BYTES + function.map_or(0, |function| function.frame_bytes as usize);

@@ -187,7 +187,7 @@ impl Run<'_> {
 
     /// Takes any shortcuts, and gives the next step unless there is nothing left to do.
     #[inline(always)]
-    fn settle(&mut self, item: &mut Item) -> Option<Step> {
+    fn next_step(&mut self, item: &mut Item) -> Option<Step> {
         loop {
             let step = self.table.step_for(self.function, item.inst);
             if matches!(step, Step::Legal) {
@@ -246,12 +246,12 @@ impl Run<'_> {
     /// Legalizes `root` and all that its steps build.
     #[inline(never)]
     fn legalize(&mut self, mut root: Item, urgency: Urgency) -> Result<(), Box<LegalizeError>> {
-        let Some(step) = self.settle(&mut root) else { return Ok(()) };
+        let Some(step) = self.next_step(&mut root) else { return Ok(()) };
         let limit = self.limit.min(self.function.inst_capacity() + MAX_GROWTH);
         self.origin = None;
         self.visit(root, step, urgency).map_err(|refusal| self.error(root, refusal))?;
         while let Some(mut item) = self.lists.pending.pop() {
-            if let Some(step) = self.settle(&mut item) {
+            if let Some(step) = self.next_step(&mut item) {
                 let is_too_large = self.function.inst_capacity() > limit;
                 let outcome = if is_too_large {
                     Err(Refusal::TooLarge)

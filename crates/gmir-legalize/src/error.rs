@@ -38,7 +38,7 @@ impl Refusal {
 }
 
 /// An instruction that could not be legalized. Its function is still valid, and means what it did.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LegalizeError {
     /// The name of the function.
@@ -54,6 +54,8 @@ pub struct LegalizeError {
     /// What stood in the way.
     pub refusal: Refusal,
 }
+
+gmir_ir::debug_as_display!(LegalizeError);
 
 impl fmt::Display for LegalizeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

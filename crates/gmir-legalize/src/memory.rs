@@ -4,7 +4,7 @@ mod long_vectors;
 
 use crate::artifacts::{extend_in_register, from_integer, join_lanes, split_lanes, to_integer};
 use crate::narrow::merge_extended;
-use crate::table::{Access, Query, Step};
+use crate::table::{MemoryQuery, Query, Step};
 use crate::{Expander, Expansion, Operation, Refusal, Replacement};
 use gmir_builder::{Regs, Request};
 use gmir_ir::opcodes::*;
@@ -62,7 +62,8 @@ impl Site {
     }
 
     fn step(&self, x: &Expander<'_>, opcode: Opcode, ty: Llt) -> Step {
-        x.table().step(&Query::new(opcode, [ty, x.ty(self.address)]).with_access(Access::from(&self.access)))
+        x.table()
+            .step(&Query::new(opcode, [ty, x.ty(self.address)]).with_access(MemoryQuery::from(&self.access)))
     }
 
     /// Loads a `ty`, by `opcode` if there is room to extend into.

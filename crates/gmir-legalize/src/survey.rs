@@ -17,7 +17,7 @@ enum Group {
     Comparison,
     OneType,
     TwoTypes,
-    Access,
+    MemoryQuery,
     /// It may fold with the definition of its input.
     Conversion,
     Other,
@@ -40,7 +40,7 @@ impl Groups {
             (Shape::AlwaysLegal, _) => Group::AlwaysLegal,
             (Shape::OneType, _) => Group::OneType,
             (Shape::TwoTypes, _) => Group::TwoTypes,
-            (Shape::Access, _) => Group::Access,
+            (Shape::MemoryQuery, _) => Group::MemoryQuery,
             (Shape::Other, _) => Group::Other,
         };
         let mut groups = [Group::Other; _];
@@ -139,7 +139,7 @@ impl Survey {
             (Group::Comparison, Shape::TwoTypes),
             (Group::OneType, Shape::OneType),
             (Group::TwoTypes, Shape::TwoTypes),
-            (Group::Access, Shape::Access),
+            (Group::MemoryQuery, Shape::MemoryQuery),
             (Group::Conversion, Shape::TwoTypes),
             (Group::Other, Shape::Other),
         ] {

@@ -28,7 +28,7 @@ mod vocabulary;
 pub use condition::{Condition, Measure};
 pub(crate) use dense::Shape;
 pub use fallback::{Runtime, needs_atomic_library};
-pub use query::{Access, Query, TypeTuple, Types};
+pub use query::{MemoryQuery, Query, TypeTuple, Types};
 pub use rule::{Action, Custom, LegalizeRule, NewType, Step};
 pub use vocabulary::LegalizeRuleSet;
 

@@ -25,7 +25,7 @@ mod report;
 mod sample;
 
 pub use explanation::Explanation;
-pub use report::{Fault, Report};
+pub use report::{Report, TableFault};
 
 use crate::table::Query;
 use crate::{CallingConvention, LegalityTable, Legalizer};
@@ -121,10 +121,11 @@ impl<'a> Validator<'a> {
                 let Some(mut function) = self.sample(&query) else { continue };
                 report.tried += 1;
                 let fault = match legalizer.run_to_the_end(&mut function, self.table, self.convention) {
-                    Err(error) => Fault::of_error(query, error),
-                    Ok(()) => {
-                        verifier.verify(&function).err().map(|why| Fault::Invalid(query, why.to_string()))
-                    }
+                    Err(error) => TableFault::of_error(query, error),
+                    Ok(()) => verifier
+                        .verify(&function)
+                        .err()
+                        .map(|why| TableFault::Invalid(query, why.to_string())),
                 };
                 report.faults.extend(fault);
             }

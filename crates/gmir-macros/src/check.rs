@@ -5,7 +5,7 @@ mod pattern;
 mod result;
 
 pub(crate) use pattern::{Binding, ConstantKind, Literal, NodeKind, Pattern, PatternOp, TypePattern};
-pub(crate) use result::{Built, Replacement, Step, StepKind, StepOpcode, StepPredicate};
+pub(crate) use result::{Built, Replacement, ResultNode, StepKind, StepOpcode, StepPredicate};
 
 use crate::parse;
 use proc_macro2::{Span, TokenStream, TokenTree};

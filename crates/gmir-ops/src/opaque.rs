@@ -1,4 +1,4 @@
-//! `Debug` for types whose contents are only scratch storage or borrowed state.
+//! `Debug` for types whose fields would tell a user nothing.
 
 /// Implements `Debug` as the type's name alone.
 #[doc(hidden)]
@@ -8,6 +8,19 @@ macro_rules! opaque_debug {
         impl ::core::fmt::Debug for $name $(<$($lifetime),+>)? {
             fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                 f.debug_struct(stringify!($name)).finish_non_exhaustive()
+            }
+        }
+    };
+}
+
+/// Implements `Debug` as `Display`, so that an error which `main` returns reads as a sentence.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! debug_as_display {
+    ($name:ident) => {
+        impl ::core::fmt::Debug for $name {
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                ::core::fmt::Display::fmt(self, f)
             }
         }
     };

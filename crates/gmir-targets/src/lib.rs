@@ -83,7 +83,7 @@ pub trait Target: fmt::Debug + Send + Sync {
 }
 
 /// Why a target could not be made.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum TargetError {
     /// No built-in target has this name or triple.
@@ -98,6 +98,8 @@ pub enum TargetError {
         known: String,
     },
 }
+
+gmir_ir::debug_as_display!(TargetError);
 
 /// How many address spaces are ordinary memory on the built-in machines. LLVM gives higher ones special meanings,
 /// such as x86's segments.

@@ -168,7 +168,7 @@ impl Reader {
         parser.read_signature()?;
         parser.read_tables()?;
         parser.read_blocks()?;
-        parser.settle_types()?;
+        parser.resolve_types()?;
         parser.infer_signature()?;
         parser.read_sites()?;
         Ok(parser.origin)

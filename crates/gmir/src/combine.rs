@@ -6,6 +6,6 @@
 pub use gmir_combine::pattern::PatternRule;
 pub use gmir_combine::{
     Access, Address, CombineError, CombineTarget, Combiner, CombinerHelper, Effects, Filter, FixedInt, Hints,
-    Instances, Known, KnownBits, NoTarget, Observer, Point, Profitability, Range, Reach, Rule, RuleSet,
-    Rules, Sampler, Shape, Source, Step, UnknownRule, Word, is_lifetime_marker,
+    Instances, Known, KnownBits, NoTarget, Observation, Observer, Point, Profitability, Range, Reach, Rule,
+    RuleSet, Rules, Sampler, Shape, Source, UnknownRule, Word, is_lifetime_marker,
 };

@@ -46,7 +46,7 @@ impl Pass {
 }
 
 /// Why a [`Pipeline`] stopped. A function that was valid still is, and means what it did.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The function was not valid.
@@ -71,6 +71,8 @@ pub enum Error {
     #[error("`{0}` is for another byte order, pointer width or kind of boolean than the target's")]
     DataModel(String),
 }
+
+gmir_ir::debug_as_display!(Error);
 
 /// A target, rules and a list of passes, with the memory that running them needs.
 ///

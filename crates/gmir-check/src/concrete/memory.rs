@@ -2,7 +2,7 @@
 
 use super::Tracked;
 use crate::Reason;
-use crate::engine::{Access, AddressMap, GRANULE};
+use crate::engine::{AddressMap, GRANULE, MemoryRequest};
 use fastrand::Rng;
 use gmir_ir::{Int, MemFlags};
 use hashbrown::HashMap;
@@ -167,7 +167,7 @@ impl Memory {
     }
 
     /// Records an access, and says whether it breaks a promise.
-    pub(super) fn touch(&mut self, start: u64, access: &Access) -> bool {
+    pub(super) fn touch(&mut self, start: u64, access: &MemoryRequest) -> bool {
         let has = |flag| access.flags.contains(flag);
         let mut conflicts = false;
         for address in (0..access.size.min(MAX_RECORDED)).map(|offset| start.wrapping_add(offset)) {

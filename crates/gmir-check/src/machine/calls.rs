@@ -3,7 +3,7 @@
 use super::libcall::Libcall;
 use super::{Frame, MAX_DEPTH, MAX_LANES, Machine, Result, Returned};
 use crate::Reason;
-use crate::code::{Action, Code, Step, TargetCall};
+use crate::code::{Action, Code, Statement, TargetCall};
 use crate::convention::{Location, Register};
 use crate::engine::{ExternalCall, Lanes};
 use crate::interface::Interface;
@@ -148,7 +148,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Finds what is called: `name`, or else the address in the first input.
-    fn callee(&self, name: Option<&str>, step: &Step) -> Result<Callee<'a>> {
+    fn callee(&self, name: Option<&str>, step: &Statement) -> Result<Callee<'a>> {
         let (program, is_open) = (self.surroundings.program, self.surroundings.is_open);
         let name = match (name, step.inputs.first()) {
             (Some(name), _) => name,
@@ -189,7 +189,7 @@ impl<'a> Machine<'a> {
         name.map_or_else(|| format!("{address:#x}"), str::to_owned)
     }
 
-    pub(super) fn call_with_values(&mut self, step: &Step, call: &CallData) -> Result {
+    pub(super) fn call_with_values(&mut self, step: &Statement, call: &CallData) -> Result {
         let function = self.frame.code.function;
         let callee = self.callee(call.callee.map(|symbol| &function[function[symbol].name]), step)?;
         let inputs = &step.inputs[usize::from(call.callee.is_none())..];
@@ -217,7 +217,7 @@ impl<'a> Machine<'a> {
         self.resume(results.into_iter().map(|value| (None, value)).collect())
     }
 
-    pub(super) fn call_in_registers(&mut self, step: &Step, call: &TargetCall) -> Result {
+    pub(super) fn call_in_registers(&mut self, step: &Statement, call: &TargetCall) -> Result {
         let callee = self.callee(call.callee.as_deref(), step)?;
         self.physical.retain(|(held, ..)| call.arguments.iter().any(|(passed, _)| passed == held));
         let returned = match callee {

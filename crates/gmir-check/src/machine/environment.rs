@@ -4,8 +4,8 @@
 
 use super::{Machine, Result};
 use crate::Reason;
-use crate::code::Step;
-use crate::engine::Access;
+use crate::code::Statement;
+use crate::engine::MemoryRequest;
 use gmir_ir::domain::{Bits, Lane, Term};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Int, Llt, MemFlags, MemOperand};
@@ -24,7 +24,7 @@ pub(super) enum Part {
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn use_environment(&mut self, step: &Step) -> Result {
+    pub(super) fn use_environment(&mut self, step: &Statement) -> Result {
         let part = match step.info.opcode {
             G_GET_FPENV | G_SET_FPENV | G_RESET_FPENV => Part::Whole,
             G_GET_FPMODE | G_SET_FPMODE | G_RESET_FPMODE => Part::Modes,
@@ -61,7 +61,7 @@ impl<'a> Machine<'a> {
     fn address_of_part(&self, part: Part) -> Bits<'a> {
         let address = self.address(self.map.code().end.wrapping_sub(u64::from(PART_SIZE) * part as u64));
         let flags = MemFlags::DEREFERENCEABLE;
-        self.engine.touch(Access {
+        self.engine.touch(MemoryRequest {
             address: address.term(),
             size: PART_SIZE.into(),
             flags,

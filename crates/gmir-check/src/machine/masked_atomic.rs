@@ -2,7 +2,7 @@
 
 use super::{Machine, Result};
 use crate::Reason;
-use crate::code::Step;
+use crate::code::Statement;
 use gmir_ir::domain::Lane;
 use gmir_ir::llt::S32;
 use gmir_ir::meaning::Attribute;
@@ -11,7 +11,7 @@ use gmir_ir::{AtomicOrdering, MemFlags, MemOperand, Opcode};
 
 impl Machine<'_> {
     /// Does `opcode` to the bits in the mask, and gives all of the old word. Poison operands are frozen.
-    pub(super) fn update_masked(&mut self, step: &Step, opcode: Opcode) -> Result {
+    pub(super) fn update_masked(&mut self, step: &Statement, opcode: Opcode) -> Result {
         let misfit = || Reason::unsupported("the intrinsic has other operands than it takes");
         let (&[result], [address, operands @ ..]) = (step.results, step.inputs) else { return Err(misfit()) };
         let (pointer, ty) = (self.pointer(*address), step.result_types[0]);

@@ -3,8 +3,8 @@
 use super::objects::Reach;
 use super::{Machine, Result};
 use crate::Reason;
-use crate::code::Step;
-use crate::engine::{Access, GRANULE, Lanes};
+use crate::code::Statement;
+use crate::engine::{GRANULE, Lanes, MemoryRequest};
 use gmir_ir::domain::{Bits, Lane, Term};
 use gmir_ir::meaning::{Attribute, regroup};
 use gmir_ir::opcodes::*;
@@ -27,7 +27,7 @@ pub(super) enum Source {
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn use_memory(&mut self, step: &Step) -> Result {
+    pub(super) fn use_memory(&mut self, step: &Statement) -> Result {
         let function = self.frame.code.function;
         let accesses = step.inst.map_or(&[][..], |inst| function.memory_operands(inst));
         if let ([access], [.., address]) = (accesses, step.inputs)
@@ -131,7 +131,7 @@ impl<'a> Machine<'a> {
             // A loop or a call may stand in for an atomic instruction, so its accesses are not counted.
             let flags =
                 if access.ordering.is_some() { access.flags - MemFlags::VOLATILE } else { access.flags };
-            let access = Access {
+            let access = MemoryRequest {
                 address: address.term(),
                 size,
                 flags,
@@ -182,7 +182,7 @@ impl<'a> Machine<'a> {
         Ok(self.regroup(&[Lane { bits: bits.term(), poison }], ty.element_bits()))
     }
 
-    fn load_result(&mut self, step: &Step, pointer: Pointer, access: &MemOperand) -> Result {
+    fn load_result(&mut self, step: &Statement, pointer: Pointer, access: &MemOperand) -> Result {
         let mut access = *access;
         access.ty = if access.ty.is_valid() { access.ty } else { step.result_types[0] };
         let loaded = self.load(pointer, &access)?;
@@ -190,7 +190,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Gives an instruction its first result, from what it found in memory.
-    fn widen_result(&mut self, step: &Step, loaded: &[Lane]) -> Result {
+    fn widen_result(&mut self, step: &Statement, loaded: &[Lane]) -> Result {
         let value = self.resized(loaded, step.result_types[0], |bits, width| match step.info.opcode {
             G_SEXTLOAD | G_INDEXED_SEXTLOAD => bits.sext_or_trunc(width),
             G_ZEXTLOAD | G_INDEXED_ZEXTLOAD => bits.zext_or_trunc(width),
@@ -230,7 +230,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Gives an indexed access its last result, and returns the address to use.
-    fn index(&mut self, step: &Step, first: usize) -> Result<Pointer> {
+    fn index(&mut self, step: &Statement, first: usize) -> Result<Pointer> {
         let [base, offset] = [first, first + 1].map(|position| self.get(step.inputs[position]));
         let (ptr_add, last) = (self.frame.code.function.opcode_info(G_PTR_ADD), step.results.len() - 1);
         let sum = self.apply(ptr_add, Attribute::None, &step.result_types[last..], &[&base, &offset])?;
@@ -308,7 +308,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Takes an argument from a `va_list` that is one pointer. Each argument fills whole words.
-    fn next_argument(&mut self, step: &Step) -> Result {
+    fn next_argument(&mut self, step: &Statement) -> Result {
         let (list, word, ty) = (self.pointer(step.inputs[0]), self.model.pointer(), step.result_types[0]);
         let align = i128::from(step.attr.imm().max(1));
         let next = self.bits(self.load(list, &MemOperand::load(word))?[0].bits);

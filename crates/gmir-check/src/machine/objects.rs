@@ -2,7 +2,7 @@
 
 use super::{Machine, Result};
 use crate::Reason;
-use crate::code::Step;
+use crate::code::Statement;
 use crate::engine::GRANULE;
 use gmir_ir::domain::{Bits, Term};
 use gmir_ir::opcodes::*;
@@ -176,7 +176,7 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    pub(super) fn use_stack(&mut self, step: &Step) -> Result {
+    pub(super) fn use_stack(&mut self, step: &Statement) -> Result {
         if let Some(&input) = step.inputs.first() {
             let value = self.defined(self.get(input)[0], "moves the stack pointer by poison")?;
             let value = value.zext_or_trunc(self.map.pointer_bits);
@@ -194,7 +194,7 @@ impl<'a> Machine<'a> {
         self.map.code().start + 4 * u64::from(self.frame.code.function.label(block).number)
     }
 
-    pub(super) fn take_address(&mut self, step: &Step) -> Result {
+    pub(super) fn take_address(&mut self, step: &Statement) -> Result {
         let function = self.frame.code.function;
         let own = |index: usize| self.address(self.objects[self.frame.objects + index].start);
         let address = match step.attr {
@@ -223,7 +223,7 @@ impl<'a> Machine<'a> {
         self.define(step.results[0], address)
     }
 
-    pub(super) fn take_pool_address(&mut self, step: &Step, name: &str) -> Result {
+    pub(super) fn take_pool_address(&mut self, step: &Statement, name: &str) -> Result {
         let function = self.frame.code.function;
         let number = name.strip_prefix("%const.").and_then(|number| number.parse().ok());
         let index =
@@ -252,7 +252,7 @@ impl<'a> Machine<'a> {
             is_valid =
                 is_valid | within(self.address(0), private.start) | !address.ult(self.address(private.end));
         }
-        let known = self.engine.settle(last.term()).and_then(|last| last.to_u64());
+        let known = self.engine.concrete_value(last.term()).and_then(|last| last.to_u64());
         let on_stack = if reach.predates_frame { &self.objects[..self.frame.objects] } else { &self.objects };
         for objects in [on_stack, self.surroundings.mapped, self.surroundings.program.objects()] {
             let candidates = known.map_or(objects, |last| Object::nearest(objects, last));
@@ -268,12 +268,12 @@ impl<'a> Machine<'a> {
     /// Whether an access is to a stack object that is outside its lifetime.
     pub(super) fn is_to_dead_object(&self, reach: Reach<'a>) -> Bits<'a> {
         let last = reach.address + reach.address.number(reach.size - 1);
-        let candidates = match (reach.origin, self.engine.settle(last.term()).and_then(|last| last.to_u64()))
-        {
-            (Some(slot), _) => &self.objects[self.frame.objects + slot.index()..][..1],
-            (None, Some(last)) => Object::nearest(&self.objects, last),
-            (None, None) => &self.objects,
-        };
+        let candidates =
+            match (reach.origin, self.engine.concrete_value(last.term()).and_then(|last| last.to_u64())) {
+                (Some(slot), _) => &self.objects[self.frame.objects + slot.index()..][..1],
+                (None, Some(last)) => Object::nearest(&self.objects, last),
+                (None, None) => &self.objects,
+            };
         let mortal = candidates.iter().filter(|object| object.is_dead != Term::FALSE);
         mortal.fold(last.truth(false), |any, object| any | self.bits(object.is_dead) & object.admits(reach))
     }
@@ -288,7 +288,7 @@ impl<'a> Machine<'a> {
 
     /// The stack object that `pointer` points into, if that is certain.
     pub(super) fn object_at(&self, pointer: Term) -> Option<(u64, Object)> {
-        let address = self.engine.settle(pointer)?.to_u64()?;
+        let address = self.engine.concrete_value(pointer)?.to_u64()?;
         Object::nearest(&self.objects, address)
             .first()
             .filter(|object| address < object.end())

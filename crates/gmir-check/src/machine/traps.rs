@@ -26,7 +26,7 @@ impl<'a> Machine<'a> {
     /// Ends the run where `condition` holds, and lets it go on elsewhere.
     pub(super) fn trap_if(&mut self, condition: Bits<'a>, code: Option<u32>) -> Result {
         let condition =
-            self.engine.settle(condition.term()).map_or(condition, |value| condition.constant(value));
+            self.engine.concrete_value(condition.term()).map_or(condition, |value| condition.constant(value));
         let (guard, earlier) = (self.bits(self.guard), self.traps);
         let taken = guard & condition;
         if taken.term() == Term::TRUE {

@@ -58,7 +58,7 @@ impl fmt::Display for Coverage {
 }
 
 /// Why a rule fails its check.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Fault {
     /// It made a wrong rewrite.
@@ -95,6 +95,8 @@ pub enum Fault {
         reason: String,
     },
 }
+
+gmir_ir::debug_as_display!(Fault);
 
 /// The text of an instance, with what its text does not show.
 pub(super) fn describe(instance: &Function) -> String {

@@ -44,7 +44,7 @@ impl<I: FixedInt> Known<I> {
     }
 
     #[inline]
-    fn where_settled(value: &I, settled: &I) -> Self {
+    fn where_known(value: &I, settled: &I) -> Self {
         Self { zeros: value.not().and(settled), ones: value.and(settled) }
     }
 
@@ -210,7 +210,7 @@ impl<I: FixedInt> Known<I> {
     /// Bitwise exclusive or.
     #[inline]
     pub fn xor(&self, other: &Self) -> Self {
-        Self::where_settled(&self.ones.xor(&other.ones), &self.settled().and(&other.settled()))
+        Self::where_known(&self.ones.xor(&other.ones), &self.settled().and(&other.settled()))
     }
 
     /// The wrapping sum.
@@ -221,7 +221,7 @@ impl<I: FixedInt> Known<I> {
         }
         // A carry only grows with the inputs, so one that is the same in the least and greatest sums is known.
         let (least, most) = (self.ones.add(&other.ones), self.unsigned_max().add(&other.unsigned_max()));
-        Self::where_settled(&least, &self.settled().and(&other.settled()).and(&least.xor(&most).not()))
+        Self::where_known(&least, &self.settled().and(&other.settled()).and(&least.xor(&most).not()))
     }
 
     /// The wrapping difference.
@@ -235,7 +235,7 @@ impl<I: FixedInt> Known<I> {
         let high = (self.leading_zeros() + other.leading_zeros()).saturating_sub(width);
         let low = (self.trailing_zeros() + other.trailing_zeros()).min(width);
         let exact = self.settled().and(&other.settled()).trailing_ones();
-        Self::where_settled(&self.ones.mul(&other.ones), &I::low_bits(width, exact.max(low)))
+        Self::where_known(&self.ones.mul(&other.ones), &I::low_bits(width, exact.max(low)))
             .cleared(&I::high_bits(width, high))
     }
 

@@ -61,7 +61,7 @@ impl Transaction {
         };
         match verdict {
             Ok(()) => {
-                self.settle(function);
+                self.relocate_built(function);
                 edits.iter().for_each(|&edit| self.apply(function, edit));
             }
             Err(_) if !is_final => self.undo(function),
@@ -118,8 +118,8 @@ impl Transaction {
         if loop_edge::moves_into_loop(function, loops, target.profitability(), self, edits) {
             return Err(Refusal::EntersLoop);
         }
-        let has_two_picks = self.has_undef && undef::is_picked_twice_below(function, self.root);
-        let is_sound = !has_two_picks && undef::freeze_where_needed(function, self, edits);
+        let uses_undef_twice = self.has_undef && undef::is_used_twice_below(function, self.root);
+        let is_sound = !uses_undef_twice && undef::freeze_where_needed(function, self, edits);
         if is_sound && self.suits(function, target) { Ok(()) } else { Err(Refusal::Declined) }
     }
 
@@ -176,7 +176,7 @@ impl Transaction {
     }
 
     /// Rules build just before their root, which is no place for ordinary instructions if it is a phi or a branch.
-    fn settle(&self, function: &mut Function) {
+    fn relocate_built(&self, function: &mut Function) {
         let is_special =
             function.opcode(self.root) == G_PHI || function.has(self.root, Properties::TERMINATOR);
         if is_special && function.is_live(self.root) && function.inst_capacity() > self.first_built {

@@ -89,10 +89,10 @@ fn examine(
     }
     let built = || built_since(function, transaction.first_built);
     let Exchange { bypassed, borrowed } = Exchange::of(function, transaction, edits);
-    let picks_undef = edits.iter().filter_map(Edit::source).any(|new| is_undef(function, new));
+    let uses_undef = edits.iter().filter_map(Edit::source).any(|new| is_undef(function, new));
     let new_choices = || {
         let built = built().filter(|&inst| may_choose(function, inst));
-        built.chain(borrowed.iter().copied()).chain(picks_undef.then_some(transaction.root))
+        built.chain(borrowed.iter().copied()).chain(uses_undef.then_some(transaction.root))
     };
     if bypassed.len() > MAX_BYPASSED && new_choices().next().is_some() {
         return true;

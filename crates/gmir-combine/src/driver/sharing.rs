@@ -38,13 +38,13 @@ fn is_near_enough(function: &Function, inst: Inst, block: Block) -> bool {
 pub(super) fn merge_duplicate(
     function: &mut Function,
     expressions: &mut Expressions,
-    rivals: &mut Rivals,
+    duplicates: &mut Duplicates,
     dominators: &Dominators,
     inst: Inst,
 ) -> bool {
     expressions
         .record(function, inst)
-        .is_some_and(|record| merge_with_record(function, record, rivals, dominators, inst))
+        .is_some_and(|record| merge_with_record(function, record, duplicates, dominators, inst))
 }
 
 /// The same for a constant, which moves to the entry block if it stays.
@@ -52,14 +52,14 @@ pub(super) fn merge_duplicate(
 pub(super) fn merge_constant(
     function: &mut Function,
     expressions: &mut Expressions,
-    rivals: &mut Rivals,
+    duplicates: &mut Duplicates,
     dominators: &Dominators,
     inst: Inst,
 ) -> bool {
     if belongs_to_barrier(function, inst) {
         return false;
     }
-    let is_merged = merge_duplicate(function, expressions, rivals, dominators, inst);
+    let is_merged = merge_duplicate(function, expressions, duplicates, dominators, inst);
     if !is_merged && !keeps_leaves_local(function) {
         hoist(function, inst, dominators.preorder()[0]);
     }
@@ -69,7 +69,7 @@ pub(super) fn merge_constant(
 fn merge_with_record(
     function: &mut Function,
     record: &mut Inst,
-    rivals: &mut Rivals,
+    duplicates: &mut Duplicates,
     dominators: &Dominators,
     inst: Inst,
 ) -> bool {
@@ -84,8 +84,8 @@ fn merge_with_record(
     if has_merged || place(inst) >= place(equal) {
         *record = inst;
     }
-    rivals.is_unsettled |= place(inst) <= place(equal);
-    rivals.insts.extend([(0, equal), (0, inst)]);
+    duplicates.needs_merging |= place(inst) <= place(equal);
+    duplicates.insts.extend([(0, equal), (0, inst)]);
     has_merged
 }
 
@@ -102,17 +102,17 @@ fn belongs_to_barrier(function: &Function, constant: Inst) -> bool {
 
 /// Instructions that have an equal, but were kept because neither dominates the other.
 #[derive(Default)]
-pub(super) struct Rivals {
+pub(super) struct Duplicates {
     /// Each with the place of its block in dominator order, as of the last merge.
     insts: Vec<(u32, Inst)>,
     /// Whether one was met out of order, and so was compared with just one of the others.
-    pub(super) is_unsettled: bool,
+    pub(super) needs_merging: bool,
 }
 
-impl Rivals {
+impl Duplicates {
     pub(super) fn clear(&mut self) {
         self.insts.clear();
-        self.is_unsettled = false;
+        self.needs_merging = false;
     }
 
     /// Merges those that have come to dominate one another.
@@ -128,7 +128,7 @@ impl Rivals {
         });
         self.insts.sort_unstable_by_key(|&(place, inst)| u64::from(place) << 32 | u64::from(inst.as_u32()));
         self.insts.dedup();
-        self.is_unsettled = false;
+        self.needs_merging = false;
         for &(_, inst) in &self.insts {
             if !function.is_live(inst) {
                 continue;

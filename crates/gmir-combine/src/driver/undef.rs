@@ -78,17 +78,17 @@ fn freeze_undefs(function: &mut Function, transaction: &Transaction, edits: &mut
 }
 
 /// Whether two instructions below `root` compute from one undef. A rule may have taken them to see one value.
-pub(super) fn is_picked_twice_below(function: &Function, root: Inst) -> bool {
-    fn search(function: &Function, user: Inst, depth: u32, picks: &mut SmallVec<[(Reg, Inst); 4]>) -> bool {
+pub(super) fn is_used_twice_below(function: &Function, root: Inst) -> bool {
+    fn search(function: &Function, user: Inst, depth: u32, uses: &mut SmallVec<[(Reg, Inst); 4]>) -> bool {
         let defs = function.inputs(user).iter().filter_map(|&input| function.def(input));
         defs.filter(|&def| function.info(def).is_pure() && !only_places_lanes(function, def)).any(|def| {
             for &undef in function.inputs(def).iter().filter(|&&input| is_undef(function, input)) {
-                if picks.iter().any(|&(picked, reader)| picked == undef && reader != def) {
+                if uses.iter().any(|&(used, reader)| used == undef && reader != def) {
                     return true;
                 }
-                picks.push((undef, def));
+                uses.push((undef, def));
             }
-            depth > 0 && search(function, def, depth - 1, picks)
+            depth > 0 && search(function, def, depth - 1, uses)
         })
     }
     function.opcode(root) != G_PHI && search(function, root, MATCH_DEPTH - 1, &mut SmallVec::new())

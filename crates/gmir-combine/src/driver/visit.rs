@@ -167,7 +167,7 @@ impl Driver {
             && sharing::merge_duplicate(
                 function,
                 &mut self.expressions,
-                &mut self.rivals,
+                &mut self.duplicates,
                 &self.dominators,
                 inst,
             );
@@ -186,7 +186,7 @@ impl Driver {
             && sharing::merge_constant(
                 function,
                 &mut self.expressions,
-                &mut self.rivals,
+                &mut self.duplicates,
                 &self.dominators,
                 inst,
             );

@@ -173,7 +173,7 @@ impl<'h> Attempt<'_, 'h> {
 
     /// Whether a routine may be given the match whose nodes have these registers. It prepares for that.
     pub fn may_call(&mut self, matched: &[Reg]) -> bool {
-        self.settle_zero_signs(matched);
+        self.resolve_zero_signs(matched);
         self.has_sound_booleans(matched, None) && self.has_guarded_undefs(matched)
     }
 

@@ -15,7 +15,7 @@ use gmir_ir::{Attr, Flags, Int, Llt, Opcode, Reg};
 use smallvec::SmallVec;
 
 /// A term of a rule's result.
-pub struct Step {
+pub struct ResultTerm {
     pub(super) kind: StepKind,
     /// The type that the rule gives it, if any.
     pub(super) ty: Option<Llt>,
@@ -25,7 +25,7 @@ pub struct Step {
     flags: Flags,
 }
 
-gmir_ir::opaque_debug!(Step);
+gmir_ir::opaque_debug!(ResultTerm);
 
 pub(super) enum StepKind {
     Register(Reg),
@@ -41,7 +41,7 @@ pub(super) enum StepKind {
 /// Which value replaces each result of the root. With `None`, the result must be unused.
 pub(super) type Replacements<'a> = &'a [Option<u8>];
 
-impl Step {
+impl ResultTerm {
     fn new(kind: StepKind, inputs: &'static [u8]) -> Self {
         Self { kind, ty: None, inputs, result: 0, attr: Attr::None, flags: Flags::empty() }
     }
@@ -100,7 +100,7 @@ impl Step {
 
 impl Attempt<'_, '_> {
     /// Replaces the root with the result that `steps` make of the `matched` registers, if that is well typed.
-    pub fn build(&mut self, matched: &[Reg], steps: &[Step], replacements: &[Option<u8>]) -> bool {
+    pub fn build(&mut self, matched: &[Reg], steps: &[ResultTerm], replacements: &[Option<u8>]) -> bool {
         let mut typing = Typing::new(self, steps, replacements);
         if let Err(reason) = typing.infer(self, matched) {
             return self.decline(reason);
@@ -128,7 +128,7 @@ impl Attempt<'_, '_> {
         if results.iter().eq(&old) {
             return self.decline("the result is the root itself");
         }
-        self.settle_zero_signs(matched);
+        self.resolve_zero_signs(matched);
         old.iter().zip(&results).all(|(&old, &new)| self.helper.replace(old, new))
     }
 
@@ -147,7 +147,7 @@ impl Attempt<'_, '_> {
 
     /// A rule looks through an inner operation as if it gave a zero its usual sign. Its other users must see the
     /// same sign, so it loses `nsz`, unless the rule asked for that.
-    pub(super) fn settle_zero_signs(&mut self, matched: &[Reg]) {
+    pub(super) fn resolve_zero_signs(&mut self, matched: &[Reg]) {
         for (node, &reg) in self.rule.nodes.iter().zip(matched).skip(1) {
             if node.op().is_some_and(|op| !op.required.contains(Flags::NSZ))
                 && let Some(def) = self.function().def(reg)
@@ -159,7 +159,7 @@ impl Attempt<'_, '_> {
         }
     }
 
-    fn build_step(&mut self, step: &Step, typing: &Typing<'_>, values: &[Reg]) -> Option<Regs> {
+    fn build_step(&mut self, step: &ResultTerm, typing: &Typing<'_>, values: &[Reg]) -> Option<Regs> {
         let (ty, mut inputs) = (typing.types[values.len()], Regs::new());
         step.inputs.iter().for_each(|&input| inputs.push(values[usize::from(input)]));
         let reg = match step.kind {

@@ -5,7 +5,7 @@
 use super::attempt::Attempt;
 use super::constant::Computed;
 use super::is_shift;
-use super::step::{Replacements, Step, StepKind};
+use super::step::{Replacements, ResultTerm, StepKind};
 use gmir_builder::Operand;
 use gmir_ir::llt::S1;
 use gmir_ir::{Function, Inst, Llt, OpcodeInfo, Reg, TypeClass};
@@ -16,7 +16,7 @@ const ILL_TYPED: &str = "the result is ill typed, or needs a type given as in `z
 type Indexed = [Llt; OpcodeInfo::MAX_TYPE_INDICES];
 
 pub(super) struct Typing<'a> {
-    pub(super) steps: &'a [Step],
+    pub(super) steps: &'a [ResultTerm],
     pub(super) replacements: Replacements<'a>,
     /// Whether the results of the last step replace those of the root, one for one.
     pub(super) is_whole: bool,
@@ -30,7 +30,11 @@ pub(super) struct Typing<'a> {
 
 impl<'a> Typing<'a> {
     #[inline]
-    pub(super) fn new(attempt: &Attempt<'_, '_>, steps: &'a [Step], replacements: Replacements<'a>) -> Self {
+    pub(super) fn new(
+        attempt: &Attempt<'_, '_>,
+        steps: &'a [ResultTerm],
+        replacements: Replacements<'a>,
+    ) -> Self {
         let function = attempt.function();
         let is_whole = replacements.len() != function.results(attempt.root).len();
         let root = function.info(attempt.root);

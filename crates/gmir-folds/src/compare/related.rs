@@ -1,7 +1,7 @@
 //! Comparisons of two values that have something in common.
 
 use super::{compare_by_outcomes, predicate_with};
-use crate::min_max::picks_first;
+use crate::min_max::selects_first;
 use crate::operands::{has_instruction, is_constant};
 use core::cmp::Ordering::{Equal, Greater, Less};
 use gmir_combine::{CombinerHelper, rules};
@@ -65,7 +65,7 @@ rules! {
     never_below_operand: icmp(p: uge | ult, (or | uaddsat)(x, _), x) => #(p == Uge);
     remainder_to_divisor: icmp(p: eq | ne | ult | ule | ugt | uge, urem(_, y), y) => #p.holds_for(Less);
     min_max_to_operand: icmp(p, one_use (op: smin | smax | umin | umax)(x, y), x): s1
-        if p.is_equality() || p.is_signed() == picks_first(op).is_signed() => call compare_extreme(op, p, x, y);
+        if p.is_equality() || p.is_signed() == selects_first(op).is_signed() => call compare_extreme(op, p, x, y);
 
     /// The machine's own test for overflow comes with the operation.
     carry_of_sum: icmp(ult, s @ add(x: T, y), x): s1 if has_instruction(h, G_UADDO, T) && !is_constant(h, y)
@@ -79,7 +79,7 @@ rules! {
 }
 
 fn compare_extreme(h: &mut CombinerHelper<'_>, opcode: Opcode, p: IntPredicate, x: Reg, y: Reg) -> Reg {
-    let keeps_x = picks_first(opcode);
+    let keeps_x = selects_first(opcode);
     let outcomes = [Less, Equal, Greater]
         .map(|order| p.holds_for(if keeps_x.holds_for(order) { Equal } else { order.reverse() }));
     compare_by_outcomes(h, outcomes, keeps_x.is_signed(), x, y)

@@ -49,7 +49,7 @@ fn value_from(
         return Some(from_bits(helper, bits, load));
     };
     if is_same_form(function, &source, load) {
-        return Some(settled_value(helper, &source));
+        return Some(frozen_value(helper, &source));
     }
     require(source.operand.range.is_none())?;
     require(is_reinterpretable(function, &source) && is_reinterpretable(function, load))?;
@@ -62,7 +62,7 @@ fn value_from(
     )?;
     let shift = 8 * in_byte_order(function, position, load.bits() / 8, source.bits() / 8);
 
-    let whole = settled_value(helper, &source);
+    let whole = frozen_value(helper, &source);
     let whole = to_scalar(helper, whole);
     let bits = extract_bits(helper, whole, shift, load.bits());
     Some(from_bits(helper, bits, load))
@@ -77,7 +77,7 @@ fn phi_of(helper: &mut CombinerHelper<'_>, sources: &[Source], load: &Transfer) 
             .filter(|source| is_same_form(function, source, load))?;
         require(function.def_opcode(transfer.value) != G_IMPLICIT_DEF)?;
         let earlier = sources[..edge].iter().position(|earlier| earlier == source);
-        values.push(earlier.map_or_else(|| settled_value(helper, &transfer), |earlier| values[earlier]));
+        values.push(earlier.map_or_else(|| frozen_value(helper, &transfer), |earlier| values[earlier]));
     }
     let (block, ty) = (helper.block(), helper.ty(load.value));
     let phi = helper.phi(ty);
@@ -96,7 +96,7 @@ fn is_same_form(function: &Function, source: &Transfer, load: &Transfer) -> bool
 }
 
 /// The value that memory holds after `source`. A store freezes poison, and the register must agree with it.
-fn settled_value(helper: &mut CombinerHelper<'_>, source: &Transfer) -> Reg {
+fn frozen_value(helper: &mut CombinerHelper<'_>, source: &Transfer) -> Reg {
     if helper.function().opcode(source.inst) != G_STORE || helper.is_frozen(source.value) {
         return source.value;
     }

@@ -1,6 +1,6 @@
 //! Single definitions, dominance and phis.
 
-use super::{Fault, Verifier, block_name, reg_name};
+use super::{Verifier, Violation, block_name, reg_name};
 use crate::opcodes::{DEBUG, G_PHI};
 use crate::{EntityRef, Function, InsertPoint, Inst, Reg, SecondaryMap};
 use alloc::format;
@@ -8,7 +8,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 impl Verifier {
-    pub(super) fn check_ssa(&mut self, function: &Function) -> Result<(), Fault> {
+    pub(super) fn check_ssa(&mut self, function: &Function) -> Result<(), Violation> {
         self.dominators.compute(function);
         self.last_incoming.clear();
         self.last_incoming.resize(function.block_capacity(), None);
@@ -17,7 +17,7 @@ impl Verifier {
             has_unreachable |= !self.dominators.is_reachable(block);
             for inst in function.insts(block) {
                 if !self.is_plainly_right(function, inst) {
-                    self.check_registers(function, inst).map_err(|reason| Fault::Inst(inst, reason))?;
+                    self.check_registers(function, inst).map_err(|reason| Violation::Inst(inst, reason))?;
                 }
             }
         }
@@ -82,7 +82,7 @@ impl Verifier {
     }
 
     /// Dominance says nothing of unreachable code, yet a pass that follows definitions there must still end.
-    fn check_unreachable_cycles(&self, function: &Function) -> Result<(), Fault> {
+    fn check_unreachable_cycles(&self, function: &Function) -> Result<(), Violation> {
         let is_unchecked = |inst: Inst| {
             !self.dominators.is_reachable(function.block_of(inst))
                 && !matches!(function.opcode(inst), G_PHI | DEBUG)
@@ -109,7 +109,7 @@ impl Verifier {
             }
         }
         match unreachable().find(|&inst| waiting_for[inst] != 0) {
-            Some(inst) => Err(Fault::Inst(inst, "its inputs depend on a cycle that has no phi".into())),
+            Some(inst) => Err(Violation::Inst(inst, "its inputs depend on a cycle that has no phi".into())),
             None => Ok(()),
         }
     }

@@ -1,12 +1,12 @@
 //! The order of a block's instructions, and how its branches agree with its edges.
 
-use super::{Fault, block_name};
+use super::{Violation, block_name};
 use crate::opcodes::{DEBUG, G_BRINDIRECT, G_PARAMS, G_PHI, TARGET, TARGET_BRANCH};
 use crate::{Attr, Block, Function, Inst, Properties};
 use alloc::format;
 
-pub(super) fn check_entry(function: &Function) -> Result<(), Fault> {
-    let entry = function.entry().ok_or_else(|| Fault::Function("the function has no blocks".into()))?;
+pub(super) fn check_entry(function: &Function) -> Result<(), Violation> {
+    let entry = function.entry().ok_or_else(|| Violation::Function("the function has no blocks".into()))?;
     let first = function.first_inst(entry).map(|inst| function.opcode(inst));
     let reason = match function.signature() {
         Some(_) if first != Some(G_PARAMS) => "a function with a signature must start with G_PARAMS",
@@ -14,12 +14,12 @@ pub(super) fn check_entry(function: &Function) -> Result<(), Fault> {
         None if first == Some(G_PHI) => "the entry block must have no phis",
         _ => return Ok(()),
     };
-    Err(Fault::Block(entry, reason.into()))
+    Err(Violation::Block(entry, reason.into()))
 }
 
-pub(super) fn check_block(function: &Function, block: Block) -> Result<(), Fault> {
+pub(super) fn check_block(function: &Function, block: Block) -> Result<(), Violation> {
     if let Some(&missing) = function.successors(block).iter().find(|&&found| !function.has_block(found)) {
-        return Err(Fault::Block(
+        return Err(Violation::Block(
             block,
             format!("its successor {} is missing", block_name(function, missing)),
         ));
@@ -42,16 +42,19 @@ pub(super) fn check_block(function: &Function, block: Block) -> Result<(), Fault
         function.has(last, Properties::BARRIER) || matches!(function.opcode(last), TARGET | TARGET_BRANCH)
     });
     if !is_closed && (function.signature().is_some() || !function.successors(block).is_empty()) {
-        return Err(Fault::Block(block, "the block must end in an unconditional branch or a return".into()));
+        return Err(Violation::Block(
+            block,
+            "the block must end in an unconditional branch or a return".into(),
+        ));
     }
     check_spare_edges(function, block)
 }
 
-fn check_place(function: &Function, inst: Inst, previous: Option<Inst>) -> Result<(), Fault> {
-    check_position(function, inst, previous).map_err(|reason| Fault::Inst(inst, reason.into()))?;
+fn check_place(function: &Function, inst: Inst, previous: Option<Inst>) -> Result<(), Violation> {
+    check_position(function, inst, previous).map_err(|reason| Violation::Inst(inst, reason.into()))?;
     let check_edge = |target: Block| match function.has_edge(function.block_of(inst), target) {
         true => Ok(()),
-        false => Err(Fault::Inst(
+        false => Err(Violation::Inst(
             inst,
             format!("{} is not among the block's successors", block_name(function, target)),
         )),
@@ -91,7 +94,7 @@ fn targets(function: &Function, inst: Inst) -> smallvec::SmallVec<[Block; 2]> {
 }
 
 /// LLVM's form has edges that no generic branch accounts for, such as those to landing pads. Ours has none.
-fn check_spare_edges(function: &Function, block: Block) -> Result<(), Fault> {
+fn check_spare_edges(function: &Function, block: Block) -> Result<(), Violation> {
     let is_opaque = |inst| matches!(function.opcode(inst), G_BRINDIRECT | TARGET_BRANCH);
     if function.signature().is_none() || function.terminators_reversed(block).any(is_opaque) {
         return Ok(());
@@ -109,7 +112,7 @@ fn check_spare_edges(function: &Function, block: Block) -> Result<(), Fault> {
         function.terminators_reversed(block).flat_map(|inst| targets(function, inst)).collect();
     named.sort_unstable();
     match function.successors(block).iter().find(|successor| named.binary_search(successor).is_err()) {
-        Some(&spare) => Err(Fault::Block(
+        Some(&spare) => Err(Violation::Block(
             block,
             format!("no branch goes to its successor {}", block_name(function, spare)),
         )),

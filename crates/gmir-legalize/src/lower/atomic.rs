@@ -4,7 +4,7 @@
 
 use crate::artifacts::{from_integer, to_integer};
 use crate::table::groups::ATOMIC_UPDATES;
-use crate::table::{Access, Query, Step};
+use crate::table::{MemoryQuery, Query, Step};
 use crate::{Expander, Expansion, Operation, Refusal};
 use gmir_builder::Request;
 use gmir_ir::AtomicOrdering::{Acquire, AcquireRelease, Monotonic, Release};
@@ -61,7 +61,7 @@ fn in_register(x: &mut Expander<'_>, op: &Operation, value: Reg) -> Reg {
 /// Whether the table has a better way to do `opcode` on `access` than lowering it.
 fn takes(x: &Expander<'_>, op: &Operation, opcode: Opcode, access: &MemOperand) -> bool {
     let types = [Llt::scalar(access.ty.bits()), op.types[1]];
-    let mut query = Query::new(opcode, types).with_access(Access::from(access));
+    let mut query = Query::new(opcode, types).with_access(MemoryQuery::from(access));
     query.is_llvm_form = x.function().signature().is_none();
     loop {
         match x.table().step(&query) {

@@ -3,7 +3,7 @@
 //! Most cells are worked out when first read, since a program uses a few hundred of some 200,000. Threads that
 //! share a table may race to fill one, but always with the same value.
 
-use super::{Access, Action, Condition, LegalizeRule, Measure, Query, is_legal_by_default};
+use super::{Action, Condition, LegalizeRule, Measure, MemoryQuery, Query, is_legal_by_default};
 use alloc::vec::Vec;
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use gmir_ir::llt::{S1, S8, S16, S32, S64};
@@ -103,7 +103,7 @@ pub(crate) enum Shape {
     OneType,
     TwoTypes,
     /// Two types, and the type in memory.
-    Access,
+    MemoryQuery,
     Other,
 }
 
@@ -142,7 +142,7 @@ impl Grid {
             _ if info.arity == Arity::ManyResults => Shape::Other,
             (1, false) => Shape::OneType,
             (2, false) => Shape::TwoTypes,
-            (2, true) => Shape::Access,
+            (2, true) => Shape::MemoryQuery,
             _ => Shape::Other,
         };
         Self {
@@ -232,7 +232,7 @@ impl DenseTable {
             Shape::AlwaysLegal => return Verdict::Legal,
             Shape::OneType => self.cell::<1, false>(function, inst),
             Shape::TwoTypes => self.cell::<2, false>(function, inst),
-            Shape::Access => self.cell::<2, true>(function, inst),
+            Shape::MemoryQuery => self.cell::<2, true>(function, inst),
             Shape::Other => return self.verdict_on_other(chains, function, inst),
         };
         cell.map_or(Verdict::UNKNOWN, |cell| self.read(chains, opcode, cell))
@@ -255,7 +255,7 @@ impl DenseTable {
             Shape::AlwaysLegal => {}
             Shape::OneType => self.doubt_each::<1, false>(function, insts, doubt),
             Shape::TwoTypes => self.doubt_each::<2, false>(function, insts, doubt),
-            Shape::Access => self.doubt_each::<2, true>(function, insts, doubt),
+            Shape::MemoryQuery => self.doubt_each::<2, true>(function, insts, doubt),
             Shape::Other => insts.iter().for_each(|&inst| doubt(inst)),
         }
     }
@@ -339,7 +339,11 @@ impl DenseTable {
             for index in 0..grid.type_indices.into() {
                 query.types.0[index] = at(index)?;
             }
-            Some(if grid.has_access { query.with_access(Access::plain(at(grid.axes() - 1)?)) } else { query })
+            Some(if grid.has_access {
+                query.with_access(MemoryQuery::plain(at(grid.axes() - 1)?))
+            } else {
+                query
+            })
         };
         let verdict = query().map_or(Verdict::UNKNOWN, |query| decide(&chains[opcode.index()], &query));
         self.cells[cell].store(verdict.pack(), Relaxed);

@@ -62,7 +62,7 @@ impl TypeTuple for (Llt, Llt, Llt) {
 /// The part of a memory operand that legality depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Access {
+pub struct MemoryQuery {
     /// The type in memory.
     pub ty: Llt,
     /// The alignment in bytes. Any that is more than natural counts as natural.
@@ -71,14 +71,14 @@ pub struct Access {
     pub is_atomic: bool,
 }
 
-impl Access {
+impl MemoryQuery {
     /// A naturally aligned access that is not atomic.
     pub const fn plain(ty: Llt) -> Self {
         Self { ty, align: ty.bytes().next_power_of_two(), is_atomic: false }
     }
 }
 
-impl From<&MemOperand> for Access {
+impl From<&MemOperand> for MemoryQuery {
     fn from(operand: &MemOperand) -> Self {
         let align = operand.align().min(Self::plain(operand.ty).align.into()) as u32;
         Self { ty: operand.ty, align, is_atomic: operand.ordering.is_some() }
@@ -94,7 +94,7 @@ pub struct Query {
     /// The type at each type index.
     pub types: Types,
     /// The first memory access.
-    pub access: Option<Access>,
+    pub access: Option<MemoryQuery>,
     /// For each type index whose inputs are all constants of up to 64 bits, the greatest of them.
     pub constants: [Option<u64>; INDICES],
     /// The immediate.
@@ -133,7 +133,7 @@ impl Query {
     }
 
     /// The same query, with a memory access.
-    pub const fn with_access(self, access: Access) -> Self {
+    pub const fn with_access(self, access: MemoryQuery) -> Self {
         Self { access: Some(access), ..self }
     }
 
@@ -144,7 +144,7 @@ impl Query {
         query.is_llvm_form = function.signature().is_none();
         query.has_x87_floats = function.has_x87_floats();
         if info.memory_operands != 0 {
-            query.access = function.memory_operands(inst).first().map(Access::from);
+            query.access = function.memory_operands(inst).first().map(MemoryQuery::from);
         }
         match function[inst].attr() {
             Attr::Imm(immediate) => query.immediate = Some(immediate),
@@ -181,7 +181,8 @@ impl fmt::Display for Query {
         if self.ty(0).is_valid() {
             write!(f, " {}", self.types)?;
         }
-        if let Some(Access { ty, align, is_atomic }) = self.access.filter(|access| access.ty.is_valid()) {
+        if let Some(MemoryQuery { ty, align, is_atomic }) = self.access.filter(|access| access.ty.is_valid())
+        {
             write!(f, " on {}{ty} aligned to {align}", if is_atomic { "atomic " } else { "" })?;
         }
         if !f.alternate() {

@@ -2,7 +2,7 @@
 
 use super::sample::operand_types;
 use crate::LegalityTable;
-use crate::table::{Access, Condition, Query};
+use crate::table::{Condition, MemoryQuery, Query};
 use crate::widen::number_extension;
 use alloc::vec;
 use alloc::vec::Vec;
@@ -129,26 +129,28 @@ fn immediates(query: &Query) -> Vec<u32> {
     values
 }
 
-fn accesses(info: &OpcodeInfo, query: &Query) -> Vec<Access> {
-    let unaligned = |access| Access { align: 1, ..access };
+fn accesses(info: &OpcodeInfo, query: &Query) -> Vec<MemoryQuery> {
+    let unaligned = |access| MemoryQuery { align: 1, ..access };
     let ty = query.ty(usize::from(info.opcode == G_INDEXED_STORE));
-    let atomic = Access { is_atomic: true, ..Access::plain(ty) };
+    let atomic = MemoryQuery { is_atomic: true, ..MemoryQuery::plain(ty) };
     let can_be_atomic = ty.bits() >= 8 && ty.bits().is_power_of_two();
     let narrower = [S8, S1, S16, Llt::scalar(24), S32, S64].map(|element| ty.with_element(element));
     let narrower = narrower.into_iter().filter(|part| ty.element().is_scalar() && part.bits() < ty.bits());
 
-    let mut all: Vec<Access> = match info.opcode {
-        G_MEMCPY | G_MEMCPY_INLINE | G_MEMMOVE | G_MEMSET | G_BZERO => return vec![Access::plain(S8)],
-        G_LOAD | G_STORE => [ty].into_iter().chain(narrower).map(Access::plain).collect(),
-        G_SEXTLOAD | G_ZEXTLOAD => narrower.map(Access::plain).collect(),
-        G_INDEXED_SEXTLOAD | G_INDEXED_ZEXTLOAD => return narrower.take(1).map(Access::plain).collect(),
-        _ if !info.has(Properties::LOADS) || !info.has(Properties::STORES) => return vec![Access::plain(ty)],
+    let mut all: Vec<MemoryQuery> = match info.opcode {
+        G_MEMCPY | G_MEMCPY_INLINE | G_MEMMOVE | G_MEMSET | G_BZERO => return vec![MemoryQuery::plain(S8)],
+        G_LOAD | G_STORE => [ty].into_iter().chain(narrower).map(MemoryQuery::plain).collect(),
+        G_SEXTLOAD | G_ZEXTLOAD => narrower.map(MemoryQuery::plain).collect(),
+        G_INDEXED_SEXTLOAD | G_INDEXED_ZEXTLOAD => return narrower.take(1).map(MemoryQuery::plain).collect(),
+        _ if !info.has(Properties::LOADS) || !info.has(Properties::STORES) => {
+            return vec![MemoryQuery::plain(ty)];
+        }
         _ => Vec::new(),
     };
     if can_be_atomic && !matches!(info.opcode, G_SEXTLOAD | G_ZEXTLOAD) {
         all.push(atomic);
     }
-    let misaligned: Vec<Access> =
+    let misaligned: Vec<MemoryQuery> =
         all.iter().copied().filter(|access| access.align > 1).map(unaligned).collect();
     all.extend(misaligned);
     all

@@ -13,7 +13,7 @@ use gmir_ir::Opcode;
 /// One fault of a table.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Fault {
+pub enum TableFault {
     /// An instruction, or one that its steps lead to, has no step that can be taken.
     Hole(Query, Box<LegalizeError>),
     /// The steps for an instruction do not end.
@@ -24,7 +24,7 @@ pub enum Fault {
     NeverMatches(Opcode, LegalizeRule),
 }
 
-impl Fault {
+impl TableFault {
     pub(super) fn of_error(query: Query, error: Box<LegalizeError>) -> Option<Self> {
         match error.refusal {
             Refusal::OutOfScope(_) => None,
@@ -47,7 +47,7 @@ impl Fault {
     }
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for TableFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Hole(query, error) | Self::Cycle(query, error) => {
@@ -73,7 +73,7 @@ pub struct Report {
     /// How many instructions were tried.
     pub tried: usize,
     /// The faults, grouped by opcode.
-    pub faults: Vec<Fault>,
+    pub faults: Vec<TableFault>,
 }
 
 /// Prints the first few faults of each cause, since one missing rule gives many, and then the totals.
@@ -114,7 +114,7 @@ impl<'a> Matches<'a> {
         }
     }
 
-    pub(super) fn unmatched(self) -> impl Iterator<Item = Fault> {
-        self.0.into_values().flatten().map(|(opcode, rule)| Fault::NeverMatches(opcode, rule.clone()))
+    pub(super) fn unmatched(self) -> impl Iterator<Item = TableFault> {
+        self.0.into_values().flatten().map(|(opcode, rule)| TableFault::NeverMatches(opcode, rule.clone()))
     }
 }

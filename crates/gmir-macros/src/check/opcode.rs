@@ -20,13 +20,13 @@ const FAST_MATH: Flags = Flags::NNAN
 
 /// An opcode that a rule names.
 #[derive(Clone)]
-pub(crate) enum Operation {
+pub(crate) enum NamedOpcode {
     BuiltIn(&'static OpcodeInfo),
     /// The path of a user's `OpcodeInfo`, whose contents only the compiled rule can read.
     Custom(Path),
 }
 
-impl Operation {
+impl NamedOpcode {
     pub(super) fn named(path: &Path, custom_opcodes: &mut Vec<Path>) -> Result<Self> {
         let name = path.get_ident().map(ToString::to_string);
         let Some(name) = name.filter(|name| !name.starts_with(char::is_uppercase)) else {
@@ -96,7 +96,7 @@ impl Operation {
     }
 }
 
-impl ToTokens for Operation {
+impl ToTokens for NamedOpcode {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         tokens.extend(match self {
             Self::BuiltIn(info) => {
@@ -109,14 +109,14 @@ impl ToTokens for Operation {
 }
 
 /// What `not(x)` and `neg(x)` stand for: an opcode, the position of its constant, and the constant.
-pub(super) fn shorthand(op: &Op, span: Span) -> Result<Option<(Operation, usize, i128)>> {
+pub(super) fn shorthand(op: &Op, span: Span) -> Result<Option<(NamedOpcode, usize, i128)>> {
     let (name, opcode, position, constant) = match op.head.name() {
         Some(name) if name == "not" => ("not", G_XOR, 1, -1),
         Some(name) if name == "neg" => ("neg", G_SUB, 0, 0),
         _ => return Ok(None),
     };
     check_unary(name, op, span)?;
-    Ok(Some((Operation::built_in(opcode), position, constant)))
+    Ok(Some((NamedOpcode::built_in(opcode), position, constant)))
 }
 
 /// Checks an operation that is not in the table, and has one input and one result.

@@ -1,6 +1,6 @@
 //! The left side of a rule, as a list of nodes and the names that they bind.
 
-use super::opcode::{self, Operation};
+use super::opcode::{self, NamedOpcode};
 use super::{as_name, refuse};
 use crate::parse::{self, Head, Term, TermKind, Type};
 use gmir_ops::{AttrKind, Flags, Llt, Properties, TypeClass};
@@ -67,7 +67,7 @@ pub(crate) enum TypePattern {
 
 #[derive(Default)]
 pub(crate) struct PatternOp {
-    pub(crate) opcodes: Vec<Operation>,
+    pub(crate) opcodes: Vec<NamedOpcode>,
     pub(crate) same_opcode_as: Option<usize>,
     pub(crate) result: u8,
     pub(crate) required: Flags,
@@ -275,7 +275,7 @@ impl Pattern {
         }
 
         let commutes =
-            |operation: &Operation| operation.info().is_some_and(|info| info.has(Properties::COMMUTES));
+            |operation: &NamedOpcode| operation.info().is_some_and(|info| info.has(Properties::COMMUTES));
         if (source.predicate.is_some() || op.opcodes.iter().all(commutes))
             && self.nodes[op.inputs[0]].is_constant()
             && !self.nodes[op.inputs[1]].is_constant()
@@ -302,11 +302,11 @@ impl Pattern {
                     op.opcodes =
                         self.nodes[first].op().map(|first| first.opcodes.clone()).unwrap_or_default();
                 }
-                _ => op.opcodes.push(Operation::named(path, custom_opcodes)?),
+                _ => op.opcodes.push(NamedOpcode::named(path, custom_opcodes)?),
             },
             Head::Alternatives(name, paths) => {
                 for path in paths {
-                    op.opcodes.push(Operation::named(path, custom_opcodes)?);
+                    op.opcodes.push(NamedOpcode::named(path, custom_opcodes)?);
                 }
                 // The inputs may repeat the opcode before this node is complete.
                 self.nodes[node].kind =

@@ -1,6 +1,6 @@
 //! The right side of a rule, as the steps that build it.
 
-use super::opcode::{self, Operation};
+use super::opcode::{self, NamedOpcode};
 use super::pattern::{Binding, ConstantKind, Literal, Pattern, scalar_bits};
 use super::{as_name, refuse};
 use crate::parse::{self, Head, Term, TermKind, Type};
@@ -13,12 +13,12 @@ use syn::{Expr, Ident, Path, Result};
 
 /// Steps, each after those that it uses. They are numbered on from the pattern's nodes.
 pub(crate) struct Replacement {
-    pub(crate) steps: Vec<Step>,
+    pub(crate) steps: Vec<ResultNode>,
     /// What replaces each result of the root. With `None`, the result must be unused.
     pub(crate) results: Vec<Option<usize>>,
 }
 
-pub(crate) struct Step {
+pub(crate) struct ResultNode {
     pub(crate) kind: StepKind,
     /// The expression for its type, if the rule gives one.
     pub(crate) ty: Option<TokenStream>,
@@ -44,9 +44,9 @@ pub(crate) struct Built {
 }
 
 pub(crate) enum StepOpcode {
-    Fixed(Operation),
+    Fixed(NamedOpcode),
     /// This extension, a truncation or nothing, as the types need.
-    Resize(Operation),
+    Resize(NamedOpcode),
     Computed(TokenStream),
 }
 
@@ -65,7 +65,7 @@ pub(crate) struct ResultFlags {
 struct Lowering<'a> {
     pattern: &'a Pattern,
     custom_opcodes: &'a mut Vec<Path>,
-    steps: Vec<Step>,
+    steps: Vec<ResultNode>,
     shared: Vec<(Ident, usize)>,
     /// The name `ty`, as the rule's author would spell it.
     root_type: Ident,
@@ -91,7 +91,7 @@ impl Replacement {
         let may_cover_all = matches!((terms, last), ([Term { kind: TermKind::Op(op), .. }], Some(StepKind::Op(built)))
             if op.result.is_none() && built.may_have_several_results());
         let roots =
-            pattern.nodes[0].op().into_iter().flat_map(|root| &root.opcodes).filter_map(Operation::info);
+            pattern.nodes[0].op().into_iter().flat_map(|root| &root.opcodes).filter_map(NamedOpcode::info);
         for root in roots.filter(|root| root.arity != Arity::ManyResults && !may_cover_all) {
             let (name, count) = (root.short_name, root.results.len());
             if count != terms.len() {
@@ -119,7 +119,7 @@ impl Built {
 
 impl Lowering<'_> {
     fn push(&mut self, kind: StepKind, ty: Option<TokenStream>) -> usize {
-        self.steps.push(Step { kind, ty });
+        self.steps.push(ResultNode { kind, ty });
         self.pattern.nodes.len() + self.steps.len() - 1
     }
 
@@ -221,7 +221,7 @@ impl Lowering<'_> {
                 .inputs
                 .push(self.term(input, if is_float { ConstantKind::Float } else { ConstantKind::Int })?);
         }
-        if let Some((predicate, info)) = source.predicate.as_ref().zip(fixed.and_then(Operation::info)) {
+        if let Some((predicate, info)) = source.predicate.as_ref().zip(fixed.and_then(NamedOpcode::info)) {
             if let Some(name) = &predicate.name {
                 return refuse(name.span(), "only the pattern names a predicate");
             }
@@ -251,9 +251,9 @@ impl Lowering<'_> {
         let resizes = [("zext_or_trunc", G_ZEXT), ("sext_or_trunc", G_SEXT), ("anyext_or_trunc", G_ANYEXT)];
         if let Some(&(name, extension)) = resizes.iter().find(|(name, _)| path.is_ident(name)) {
             opcode::check_unary(name, source, span)?;
-            return Ok(StepOpcode::Resize(Operation::built_in(extension)));
+            return Ok(StepOpcode::Resize(NamedOpcode::built_in(extension)));
         }
-        let operation = Operation::named(path, self.custom_opcodes)?;
+        let operation = NamedOpcode::named(path, self.custom_opcodes)?;
         if operation.info().is_some_and(|info| info.arity == Arity::ManyResults) {
             return refuse(path.span(), "build this in a routine, with `=> call`");
         }

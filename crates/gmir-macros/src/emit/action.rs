@@ -3,7 +3,8 @@
 use super::lift::Lifter;
 use super::{attempt, flags, hidden, variant};
 use crate::check::{
-    Action, Binding, Built, ConstantKind, NodeKind, Rule, Step, StepKind, StepOpcode, StepPredicate, names_in,
+    Action, Binding, Built, ConstantKind, NodeKind, ResultNode, Rule, StepKind, StepOpcode, StepPredicate,
+    names_in,
 };
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -74,14 +75,14 @@ fn call(rule: &Rule, routine: &ExprCall, regs: TokenStream, lifter: &mut Lifter)
     }
 }
 
-fn step(step: &Step, lifter: &mut Lifter) -> TokenStream {
+fn step(step: &ResultNode, lifter: &mut Lifter) -> TokenStream {
     let kind = match &step.kind {
-        StepKind::Register(name) => quote!(__gmir::Step::register(#name)),
-        StepKind::Literal(literal) => quote!(__gmir::Step::literal(#literal)),
-        StepKind::FloatBits(name) => quote!(__gmir::Step::float_bits(#name)),
+        StepKind::Register(name) => quote!(__gmir::ResultTerm::register(#name)),
+        StepKind::Literal(literal) => quote!(__gmir::ResultTerm::literal(#literal)),
+        StepKind::FloatBits(name) => quote!(__gmir::ResultTerm::float_bits(#name)),
         StepKind::Constant(value) => {
             let value = lifter.value(value);
-            quote_spanned!(value.span()=> __gmir::Step::constant(__gmir::Constant::computed(#value)))
+            quote_spanned!(value.span()=> __gmir::ResultTerm::constant(__gmir::Constant::computed(#value)))
         }
         StepKind::Op(built) => op(built, lifter),
     };
@@ -92,12 +93,12 @@ fn step(step: &Step, lifter: &mut Lifter) -> TokenStream {
 fn op(built: &Built, lifter: &mut Lifter) -> TokenStream {
     let inputs = built.inputs.iter().map(|&input| input as u8);
     let mut step = match &built.opcode {
-        StepOpcode::Fixed(opcode) => quote!(__gmir::Step::op(#opcode, &[#(#inputs),*])),
+        StepOpcode::Fixed(opcode) => quote!(__gmir::ResultTerm::op(#opcode, &[#(#inputs),*])),
         StepOpcode::Computed(opcode) => {
             let opcode = lifter.verbatim(opcode);
-            quote!(__gmir::Step::op(#opcode, &[#(#inputs),*]))
+            quote!(__gmir::ResultTerm::op(#opcode, &[#(#inputs),*]))
         }
-        StepOpcode::Resize(extension) => quote!(__gmir::Step::resize(#extension, &[#(#inputs),*])),
+        StepOpcode::Resize(extension) => quote!(__gmir::ResultTerm::resize(#extension, &[#(#inputs),*])),
     };
     if let result @ 1.. = built.result {
         step.extend(quote!(.result(#result)));

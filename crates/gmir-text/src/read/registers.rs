@@ -175,7 +175,7 @@ impl Parser<'_, '_> {
         self.register_details(reg)
     }
 
-    /// Notes `inst` for [`settle_types`](Self::settle_types) if one of its registers has no type yet.
+    /// Notes `inst` for [`resolve_types`](Self::resolve_types) if one of its registers has no type yet.
     #[inline]
     pub(super) fn note_missing_types(&mut self, inst: Inst) {
         let is_untyped = |&reg: &Reg| !self.function.ty(reg).is_valid();
@@ -185,7 +185,7 @@ impl Parser<'_, '_> {
     }
 
     /// Deals with the registers that no line of the body gave a type.
-    pub(super) fn settle_types(&mut self) -> Result<()> {
+    pub(super) fn resolve_types(&mut self) -> Result<()> {
         let untyped = std::mem::take(&mut self.scratch.registers.untyped);
         for &inst in &untyped {
             self.require_definitions(inst)?;

@@ -5,7 +5,7 @@ use alloc::boxed::Box;
 use alloc::string::{String, ToString};
 use alloc::sync::Arc;
 use core::ops::ControlFlow;
-use gmir_combine::{Culprit, Step};
+use gmir_combine::{Culprit, Observation};
 use gmir_ir::Function;
 
 type Trace = dyn Fn(&Change<'_>) + Send + Sync;
@@ -25,7 +25,7 @@ pub(super) struct Watch {
 }
 
 /// Why [`Pipeline::bisect`] has found no rule to blame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Blameless {
     /// There is no fault.
@@ -41,6 +41,8 @@ pub enum Blameless {
     #[error("the test fails without running the very pipeline that it is given")]
     NotRun,
 }
+
+gmir_ir::debug_as_display!(Blameless);
 
 impl Watch {
     /// The same requests, with nothing counted yet.
@@ -159,7 +161,7 @@ impl Pipeline {
     ) -> Result<(), Error> {
         watch.has_run = true;
         let (mut before, mut verdict) = (watch.snapshot(function), Ok(()));
-        let mut observer = |step: Step<'_>| {
+        let mut observer = |step: Observation<'_>| {
             verdict = watch.follow(pass, step.rule, &mut before, step.function);
             if verdict.is_err() || watch.is_at_limit() {
                 ControlFlow::Break(())

@@ -1,6 +1,6 @@
 //! The emulator's routines.
 
-#[path = "../../../gmir-example-emulator/src/translate.rs"]
+#[path = "../../../examples/emulator/src/translate.rs"]
 #[expect(unreachable_pub, reason = "it is public in its own crate")]
 mod translate;
 

@@ -1,6 +1,6 @@
 //! The query engine's report.
 
-#[path = "../../../gmir-example-query/src/translate.rs"]
+#[path = "../../../examples/query/src/translate.rs"]
 #[expect(unreachable_pub, reason = "it is public in its own crate")]
 mod translate;
 

@@ -1,7 +1,7 @@
 //! The signals by which traps arrive.
 
 use super::machine::{self, Checkpoint};
-use crate::traps::{self, Fault};
+use crate::traps::{self, SignalInfo};
 use libc::{SA_ONSTACK, SA_SIGINFO, SIG_DFL, SIG_IGN, SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
 use libc::{c_int, c_void, sigaction, siginfo_t, stack_t};
 use std::mem::{MaybeUninit, transmute, zeroed};
@@ -104,7 +104,7 @@ unsafe extern "C" fn handle(signal: c_int, info: *mut siginfo_t, context: *mut c
     unsafe {
         let (was_sent, [pc, stack_pointer]) = ((*info).si_code <= 0, machine::position(&*context.cast()));
         let address = matches!(signal, SIGSEGV | SIGBUS).then(|| (*info).si_addr().addr());
-        if !was_sent && let Some(checkpoint) = traps::claim(Fault { pc, stack_pointer, address }) {
+        if !was_sent && let Some(checkpoint) = traps::claim(SignalInfo { pc, stack_pointer, address }) {
             return (*checkpoint).resume(&mut *context.cast());
         }
         let Some(previous) =

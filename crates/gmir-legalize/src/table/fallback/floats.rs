@@ -92,7 +92,7 @@ impl TableBuilder {
     }
 
     /// Gives each of `opcodes` the action that `choose` picks, at each of `tuples` that no rule covers yet.
-    fn settle(
+    fn add_missing_rules(
         &mut self,
         opcodes: impl IntoIterator<Item = Opcode>,
         tuples: &[Types],
@@ -132,7 +132,7 @@ impl TableBuilder {
     fn by_format(&mut self, opcodes: &[Opcode], choose: impl Fn(&Self, Opcode, Llt) -> Action) {
         self.keep_ieee_scalars(opcodes.iter().copied());
         let formats = FLOATS.map(TypeTuple::types);
-        self.settle(opcodes.iter().copied(), &formats, |table, opcode, types| {
+        self.add_missing_rules(opcodes.iter().copied(), &formats, |table, opcode, types| {
             choose(table, opcode, types.0[0])
         });
     }
@@ -146,7 +146,7 @@ impl TableBuilder {
         let scalings = [G_FLDEXP, G_STRICT_FLDEXP, G_FPOWI];
         self.keep_ieee_scalars(scalings);
         self.rules(scalings).clamp_scalar(1, S32, S32);
-        self.settle(scalings, &pairs(&FLOATS, &[S32]), |table, opcode, types| {
+        self.add_missing_rules(scalings, &pairs(&FLOATS, &[S32]), |table, opcode, types| {
             call_in(S32)(table, opcode, types.0[0])
         });
 
@@ -197,13 +197,19 @@ impl TableBuilder {
                 .collect::<Vec<_>>()
         };
         self.keep_ieee_scalars([G_FPEXT, G_FPTRUNC, G_INTRINSIC_FPTRUNC_ROUND]);
-        self.settle([G_FPEXT], &sized(|to, from| to.bits() > from.bits()), |_, _, types| match types.0 {
-            [S32, S16, _] => Lower,
-            [_, S16, _] => widen(1, S32),
-            _ => Libcall,
+        self.add_missing_rules([G_FPEXT], &sized(|to, from| to.bits() > from.bits()), |_, _, types| {
+            match types.0 {
+                [S32, S16, _] => Lower,
+                [_, S16, _] => widen(1, S32),
+                _ => Libcall,
+            }
         });
         let narrowings = sized(|to, from| to.bits() < from.bits());
-        self.settle([G_FPTRUNC], &narrowings, |_, _, types| if types.0[0] == S16 { Lower } else { Libcall });
+        self.add_missing_rules(
+            [G_FPTRUNC],
+            &narrowings,
+            |_, _, types| if types.0[0] == S16 { Lower } else { Libcall },
+        );
         self.rules([G_INTRINSIC_FPTRUNC_ROUND]).lower();
     }
 
@@ -219,7 +225,7 @@ impl TableBuilder {
                 .widen_scalar_to_next_pow2(integer);
 
             let tuples = if integer == 0 { pairs(&INTEGERS, &FLOATS) } else { pairs(&FLOATS, &INTEGERS) };
-            self.settle(opcodes, &tuples, |table, opcode, types| {
+            self.add_missing_rules(opcodes, &tuples, |table, opcode, types| {
                 let native = |opcode| {
                     INTEGERS.into_iter().filter(|ty| ty.bits() >= types.0[integer].bits()).find(|&ty| {
                         table.has(opcode, if integer == 0 { (ty, types.0[1]) } else { (types.0[0], ty) })
@@ -237,7 +243,7 @@ impl TableBuilder {
         self.keep_ieee_scalars(LONG_ROUNDINGS.into_iter().chain([G_FPTOSI_SAT, G_FPTOUI_SAT]));
         let long = Llt::scalar((widest / 2).max(32));
         let longs = if long == S64 { &[S64][..] } else { &[long, S64] };
-        self.settle(LONG_ROUNDINGS, &pairs(longs, &FLOATS[1..]), |table, opcode, types| {
+        self.add_missing_rules(LONG_ROUNDINGS, &pairs(longs, &FLOATS[1..]), |table, opcode, types| {
             let round = if matches!(opcode, G_LROUND | G_LLROUND) { G_INTRINSIC_ROUND } else { G_FRINT };
             if table.has(round, types.0[1]) { Lower } else { Libcall }
         });

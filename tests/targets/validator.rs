@@ -3,7 +3,7 @@
 use super::target;
 use gmir::legalize::table::condition::bits;
 use gmir::legalize::table::{Custom, Query, TableBuilder};
-use gmir::legalize::validate::{Fault, Validator};
+use gmir::legalize::validate::{TableFault, Validator};
 use gmir::legalize::{Expander, Expansion, LegalityTable, Operation};
 use gmir_ir::{DataModel, Opcode, llt::*, opcodes::*};
 
@@ -51,12 +51,12 @@ fn table(add_rules: impl FnOnce(&mut TableBuilder)) -> LegalityTable {
     table.finish()
 }
 
-fn faults(opcode: Opcode, add_rules: impl FnOnce(&mut TableBuilder)) -> Vec<Fault> {
+fn faults(opcode: Opcode, add_rules: impl FnOnce(&mut TableBuilder)) -> Vec<TableFault> {
     let table = table(add_rules);
     Validator::new(&table, DataModel::default()).with_opcodes([opcode]).with_types([S32, S64]).run().faults
 }
 
-fn messages(faults: &[Fault]) -> String {
+fn messages(faults: &[TableFault]) -> String {
     faults.iter().map(|fault| format!("{fault}\n")).collect()
 }
 
@@ -87,7 +87,7 @@ fn steps_that_undo_each_other_are_a_cycle() {
         table.rules([G_XOR]).min_scalar(0, S64).max_scalar(0, S32).legal();
         table.rules([G_ANYEXT, G_TRUNC, G_MERGE_VALUES, G_UNMERGE_VALUES]).legal();
     });
-    assert!(matches!(found[..], [Fault::Cycle(..), Fault::Cycle(..)]), "{}", messages(&found));
+    assert!(matches!(found[..], [TableFault::Cycle(..), TableFault::Cycle(..)]), "{}", messages(&found));
 }
 
 #[test]
@@ -100,7 +100,7 @@ fn a_rule_that_never_matches_is_named_with_its_line() {
         rules.legal();
     });
     let found = Validator::new(&table, DataModel::default()).with_opcodes([G_ADD]).run().faults;
-    let [Fault::NeverMatches(G_ADD, rule)] = &found[..] else { panic!("{}", messages(&found)) };
+    let [TableFault::NeverMatches(G_ADD, rule)] = &found[..] else { panic!("{}", messages(&found)) };
     assert_eq!(rule.to_string(), "lower if types in [s32]");
     assert_eq!(rule.written_at.map(|place| (place.file(), place.line())), Some((file!(), line)));
 }
@@ -113,7 +113,7 @@ fn an_expansion_that_breaks_the_function_is_found() {
     const BROKEN: Custom = Custom::new("broken", use_undefined_register);
     let found = faults(G_ADD, |table| _ = table.rules([G_ADD]).legal_for([S64]).custom(&BROKEN));
     assert!(
-        matches!(found[..], [Fault::Invalid(query, _)] if query == Query::new(G_ADD, [S32])),
+        matches!(found[..], [TableFault::Invalid(query, _)] if query == Query::new(G_ADD, [S32])),
         "{found:?}"
     );
 }

@@ -4,6 +4,7 @@ mod api;
 mod combiner;
 mod command_line;
 mod debugging;
+mod errors;
 mod floats;
 mod flow;
 mod folds;

@@ -1,6 +1,6 @@
 //! Watching the driver, stopping it, and naming its rules.
 
-use gmir::combine::{Combiner, NoTarget, Step};
+use gmir::combine::{Combiner, NoTarget, Observation};
 use gmir::text::parse_function;
 use gmir::{Function, RuleSet, rules};
 use std::ops::ControlFlow;
@@ -24,7 +24,7 @@ fn two_rewrites() -> Function {
 #[test]
 fn an_observer_sees_each_change_with_its_rule() {
     let mut seen = Vec::new();
-    let mut observer = |step: Step<'_>| {
+    let mut observer = |step: Observation<'_>| {
         step.function.verify().unwrap();
         seen.push((step.rule.unwrap_or("driver").to_owned(), step.function.all_insts().count()));
         ControlFlow::Continue(())
@@ -41,7 +41,7 @@ fn an_observer_sees_each_change_with_its_rule() {
 fn an_observer_ends_the_run_and_the_combiner_can_be_used_again() {
     let (mut combiner, mut function) = (Combiner::new(Cancelling), two_rewrites());
     let mut observer =
-        |step: Step<'_>| step.rule.map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(()));
+        |step: Observation<'_>| step.rule.map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(()));
     assert_eq!(combiner.run_observed(&mut function, &NoTarget, Some(&mut observer)), Ok(1));
     function.verify().unwrap();
     assert_eq!(combiner.counts().collect::<Vec<_>>(), [("sub_of_add", 1), ("xor_twice", 0)]);

@@ -3,7 +3,7 @@
 use super::Sandbox;
 use serde_json::{Value, json};
 
-const SCALE: &str = include_str!("../../../../examples/scale.mir");
+const SCALE: &str = include_str!("../../crates/examples/scale.mir");
 
 fn objects(text: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()

@@ -12,8 +12,8 @@ use gmir_text::{Error, MirFile, Reader};
 use proptest::test_runner::{Config as ProptestConfig, RngSeed};
 
 /// Both samples are written just as gmir writes them.
-pub(crate) const LLVM_FORM: &str = include_str!("../../data/llvm-form.mir");
-pub(crate) const OWN_FORM: &str = include_str!("../../data/own-form.mir");
+pub(crate) const LLVM_FORM: &str = include_str!("data/llvm-form.mir");
+pub(crate) const OWN_FORM: &str = include_str!("data/own-form.mir");
 
 /// Reads and verifies each function of a file, edits it, verifies it again, and writes the file.
 fn edited(text: &str, mut edit: impl FnMut(&mut Function)) -> Result<String, Error> {

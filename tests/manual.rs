@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 /// The code that pages may quote. The tests compile and run all of it.
 const QUOTABLE: &[&str] = &[
     "crates/gmir/examples/is_small.rs",
-    "crates/gmir-example/src/lib.rs",
-    "crates/gmir-example/tests/rules.rs",
-    "crates/gmir-example-tiny16/src/lib.rs",
-    "crates/gmir-example-tiny16/tests/tiny16.rs",
-    "tests/tests/all/manual/quoted.rs",
+    "crates/examples/rules/src/lib.rs",
+    "crates/examples/rules/tests/rules.rs",
+    "crates/examples/tiny16/src/lib.rs",
+    "crates/examples/tiny16/tests/tiny16.rs",
+    "tests/manual/quoted.rs",
 ];
 
 fn root() -> &'static Path {
@@ -42,9 +42,9 @@ fn squeezed(code: &str) -> String {
 
 fn sandbox() -> Sandbox {
     let sandbox = Sandbox::with_input(crate::text::LLVM_FORM);
-    fs::create_dir(sandbox.path("examples")).unwrap();
-    for copy in ["scale.mir", "examples/scale.mir"] {
-        fs::copy(root().join("examples/scale.mir"), sandbox.path(copy)).unwrap();
+    fs::create_dir_all(sandbox.path("crates/examples")).unwrap();
+    for copy in ["scale.mir", "crates/examples/scale.mir"] {
+        fs::copy(root().join("crates/examples/scale.mir"), sandbox.path(copy)).unwrap();
     }
     sandbox
 }
