@@ -18,6 +18,9 @@ use inputs::Inputs;
 use std::fmt;
 use testing::Tester;
 
+/// How many bytes lie behind each pointer that a generated function is given.
+pub(crate) const BUFFER_SIZE: u32 = 96;
+
 /// How many inputs a check tries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -1,8 +1,11 @@
 //! A function prepared for running: its instructions in a row, with their text decoded once.
 
+mod lock_free;
+
+pub(crate) use lock_free::LockFree;
+
 use crate::Stop;
 use crate::convention::{Convention, Register, mnemonic};
-use crate::machine::LockFree;
 use gmir_ir::meaning::Attribute;
 use gmir_ir::opcodes::*;
 use gmir_ir::{

@@ -51,7 +51,7 @@ gmir_ir::opaque_debug!(Generator);
 
 impl Generator {
     /// How many bytes a function may access through each pointer parameter.
-    pub const BUFFER_SIZE: u32 = 96;
+    pub const BUFFER_SIZE: u32 = crate::check::BUFFER_SIZE;
 
     /// A generator that leans toward `rules`.
     pub fn new(rules: impl Rules) -> Self {

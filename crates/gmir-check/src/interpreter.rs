@@ -3,7 +3,8 @@
 use crate::concrete::{Concrete, Memory, Tracked};
 use crate::engine::Lanes;
 use crate::interface::Interface;
-use crate::machine::{Machine, Object, Surroundings};
+use crate::machine::{Machine, Surroundings};
+use crate::object::Object;
 use crate::{Program, Stop, Value};
 use gmir_ir::{Int, Llt};
 use std::collections::BTreeMap;

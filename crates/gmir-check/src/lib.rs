@@ -19,6 +19,7 @@ mod hazards;
 mod interface;
 mod interpreter;
 mod machine;
+mod object;
 mod program;
 mod reduce;
 mod rules;

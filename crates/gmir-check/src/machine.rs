@@ -15,8 +15,7 @@ mod objects;
 mod registers;
 mod traps;
 
-pub(crate) use lock_free::LockFree;
-pub(crate) use objects::Object;
+use crate::object::Object;
 pub(crate) use traps::{ALWAYS_MISSING, Traps};
 
 use crate::code::{Action, Code, Statement};

@@ -6,7 +6,7 @@ use crate::Stop;
 use crate::code::Code;
 use crate::engine::AddressMap;
 use crate::interface::Interface;
-use crate::machine::Object;
+use crate::object::Object;
 use gmir_ir::{DataModel, Function, Signature};
 use hashbrown::HashMap;
 

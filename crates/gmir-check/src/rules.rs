@@ -19,7 +19,6 @@ mod tracer;
 mod types;
 
 pub(crate) use drawing::meaningful_flags;
-pub(crate) use report::indented;
 pub use report::{Coverage, Fault};
 
 use crate::machine::RELAXING;

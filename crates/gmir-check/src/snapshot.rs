@@ -25,7 +25,6 @@ mod write;
 pub(crate) use write::name;
 pub use write::write;
 
-use crate::rules::indented;
 use crate::{Checker, Effort};
 use gmir_combine::{Combiner, NoTarget, Rules};
 use gmir_ir::{DataModel, Function, OpcodeInfo};
@@ -134,4 +133,8 @@ fn expect<T>(result: Result<T, impl Display>, context: &str) -> T {
         Ok(value) => value,
         Err(error) => panic!("{context}: {error}"),
     }
+}
+
+pub(crate) fn indented(text: &str) -> String {
+    format!("    {}", text.replace('\n', "\n    "))
 }

@@ -193,7 +193,7 @@ impl Linker {
 
         // Nothing can fail from here on. The code must be known before another thread can come to it.
         let changed = objects.iter().map(|object| object.number).chain(layout.slots.keys().copied());
-        let changes: Vec<_> = changed
+        let mut changes: Vec<_> = changed
             .map(|number| {
                 (number, placement.address(number), placement.callee(number), placement.body(number))
             })
@@ -216,15 +216,13 @@ impl Linker {
             slot.store(start + trap, Ordering::Relaxed);
             names.functions[number as usize].slot = Some(slot);
         }
-        // A new body may call a new function, whose slot must be filled by then.
-        for is_new in [true, false] {
-            for &(number, address, callee, body) in
-                changes.iter().filter(|change| (change.0 as usize >= names.linked_count) == is_new)
-            {
-                let function = &mut names.functions[number as usize];
-                (function.address, function.callee) = (Some(address), Some(callee));
-                function.slot.iter().zip(body).for_each(|(slot, body)| slot.store(body, Ordering::Release));
-            }
+        // A replacement may be entered at once, and call a function that has had no code so far.
+        changes.sort_by_key(|change| names.functions[change.0 as usize].has_body);
+        for (number, address, callee, body) in changes {
+            let function = &mut names.functions[number as usize];
+            (function.address, function.callee) = (Some(address), Some(callee));
+            function.has_body |= body.is_some();
+            function.slot.iter().zip(body).for_each(|(slot, body)| slot.store(body, Ordering::Release));
         }
         names.linked_count = names.functions.len();
         Ok(Code::new(segment, module.clone()))

@@ -45,6 +45,8 @@ pub(crate) struct Declaration {
     /// The signature in the types that are really passed, if those are others.
     flat_signature: Option<Box<Signature>>,
     pub(crate) is_replaceable: bool,
+    /// Whether code for it has been linked.
+    pub(crate) has_body: bool,
     /// Its address, once it is linked. It never changes, so it is a stub if the code may.
     pub(crate) address: Option<usize>,
     /// Where calls go, once it is linked.
@@ -93,6 +95,7 @@ impl Names {
             flat_signature: (!abi::is_flat_signature(signature))
                 .then(|| abi::flat_signature(signature).into()),
             is_replaceable,
+            has_body: false,
             address: None,
             callee: None,
             slot: None,
@@ -179,8 +182,11 @@ impl Module {
         let (names, number) = (self.names(), object.number as usize);
         let mut parts = self.parts();
         parts.is_defined.resize(names.functions.len(), false);
-        if std::mem::replace(&mut parts.is_defined[number], true) && !names.functions[number].is_replaceable {
-            return Err(Error::Duplicate(object.function.name));
+        if std::mem::replace(&mut parts.is_defined[number], true) {
+            if !names.functions[number].is_replaceable {
+                return Err(Error::Duplicate(object.function.name));
+            }
+            parts.objects.retain(|waiting| waiting.number != object.number);
         }
         parts.objects.push(object);
         parts.allocations.extend(constants);

@@ -4,7 +4,6 @@
 //! native matcher and a description for each rule. Types are left to run time, when they are known.
 
 mod check;
-mod either_arm;
 mod emit;
 mod parse;
 

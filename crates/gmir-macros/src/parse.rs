@@ -1,5 +1,7 @@
 //! The grammar. Patterns and results share one syntax of terms; [`check`](crate::check) tells them apart.
 
+mod either_arm;
+
 use proc_macro2::{LineColumn, Span, TokenStream, TokenTree};
 use syn::buffer::Cursor;
 use syn::parse::{Parse, ParseStream};
@@ -109,7 +111,7 @@ impl Parse for RuleSet {
             let is_twofold = rule.attributes.iter().any(|attribute| attribute.path().is_ident("either_arm"));
             rules.push(rule);
             if is_twofold {
-                rules.push(crate::either_arm::inverted(again.parse()?)?);
+                rules.push(either_arm::inverted(again.parse()?)?);
             }
         }
         Ok(Self { library, attributes, visibility, name, rules })

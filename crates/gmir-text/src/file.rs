@@ -8,10 +8,6 @@ use hashbrown::HashSet;
 use std::borrow::Cow;
 use std::ops::Range;
 
-/// Advice for someone who has LLVM IR or bitcode, and needs a `.mir` file.
-pub const HOW_TO_CONVERT: &str =
-    "convert it with `llc -global-isel -stop-after=irtranslator input.ll -o input.mir`";
-
 const MARKER_LENGTH: usize = "---".len();
 /// How many bytes are searched for markers at a time.
 const WINDOW: usize = 1 << 16;

@@ -12,7 +12,8 @@ mod write;
 mod yaml;
 
 pub use error::Error;
-pub use file::{Document, HOW_TO_CONVERT, MirFile};
+pub use error::HOW_TO_CONVERT;
+pub use file::{Document, MirFile};
 pub use origin::Origin;
 pub use read::{FORMAT_VERSION, Reader, parse_function, parse_type};
 pub use write::function_to_string;

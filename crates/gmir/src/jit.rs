@@ -119,7 +119,7 @@ impl Jit {
         self.backend.compile(functions, data)
     }
 
-    /// Compiles one function of `module`, which is declared if it has not been. The function may then be reused.
+    /// Compiles one function of `module`, which is declared if it has not been, even if that fails. It may then be reused.
     ///
     /// Each thread may define functions of one module with a JIT of its own.
     pub fn define(&mut self, module: &Module, function: &mut Function) -> Result<(), Error> {

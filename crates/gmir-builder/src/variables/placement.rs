@@ -97,6 +97,15 @@ impl Placer {
     }
 
     fn find_joins(&mut self, function: &Function) {
+        // What only the entry sets is the same everywhere, however many blocks lie between.
+        let mut setters =
+            self.touched.iter().filter_map(|&block| Some((block, self.states[block.index()].set?)));
+        if let (Some((block, value)), None) = (setters.next(), setters.next())
+            && function.entry() == Some(block)
+        {
+            self.live.iter().for_each(|block| self.states[block.index()].top = Some(Value::Reg(value)));
+            return self.joins.clear();
+        }
         let mut next = 0;
         while let Some(&block) = self.live.get(next) {
             for &from in function.predecessors(block) {

@@ -1,8 +1,9 @@
 //! Arguments to test with: all of them where they are few, and else those most likely to show a fault.
 
+use super::BUFFER_SIZE;
 use super::{Effort, Pair};
+use crate::Value;
 use crate::concrete::random;
-use crate::{Generator, Value};
 use fastrand::Rng;
 use gmir_ir::domain::{FloatFormat, FloatOp, Rounding};
 use gmir_ir::meaning::Attribute;
@@ -139,8 +140,7 @@ impl Inputs {
         let width = ty.element_bits();
         if let Some(start) = self.buffers.filter(|_| ty.is_pointer()) {
             let is_first = !self.types[..earlier.len()].iter().any(|ty| ty.is_pointer());
-            let offset =
-                if is_first { 0 } else { i128::from(Generator::BUFFER_SIZE) + 16 * self.rng.i128(0..2) };
+            let offset = if is_first { 0 } else { i128::from(BUFFER_SIZE) + 16 * self.rng.i128(0..2) };
             return (Int::from_u128(width, start.into()) + offset).into();
         } else if ty.is_pointer() {
             return self.pointer(width).into();

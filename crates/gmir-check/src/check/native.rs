@@ -1,12 +1,14 @@
 //! Comparing a generated function with machine code that was compiled from it.
 
+use super::BUFFER_SIZE;
 use super::inputs::Inputs;
 use super::{Checker, Counterexample, Pair, Testing, Verdict};
 use crate::concrete::{Concrete, Memory, Tracked};
 use crate::interface::Interface;
 use crate::interpreter::import;
-use crate::machine::{Exit, Machine, Object, Surroundings};
-use crate::{Generator, Program, Reason, Stop, Value};
+use crate::machine::{Exit, Machine, Surroundings};
+use crate::object::Object;
+use crate::{Program, Reason, Stop, Value};
 use fastrand::Rng;
 use gmir_ir::Int;
 
@@ -14,10 +16,10 @@ const STEP_LIMIT: u64 = 20_000;
 
 /// Room for the first buffer, and for the others to overlap in.
 #[repr(align(16))]
-struct Buffers([u8; 3 * Generator::BUFFER_SIZE as usize]);
+struct Buffers([u8; 3 * BUFFER_SIZE as usize]);
 
 impl Checker {
-    /// Checks that `call` does what the [generated](Generator) function `name` allows, to results and memory.
+    /// Checks that `call` does what the [generated](crate::Generator) function `name` allows, to results and memory.
     ///
     /// `call` gets and gives one integer for each value, with the first lane lowest. Its pointers are real
     /// addresses. A trap is an error, with its code if it has one. It is called only where the function returns or traps,

@@ -4,6 +4,7 @@ use super::{Machine, Result};
 use crate::Reason;
 use crate::code::Statement;
 use crate::engine::GRANULE;
+use crate::object::Object;
 use gmir_ir::domain::{Bits, Term};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Attr, Block, EntityRef, StackSlot, StackSlotKind};
@@ -11,41 +12,19 @@ use gmir_ir::{Attr, Block, EntityRef, StackSlot, StackSlotKind};
 /// The stack pointer is always a multiple of this.
 pub(super) const STACK_ALIGN: u64 = 16;
 
-/// A range of valid addresses.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Object {
-    pub(crate) start: u64,
-    pub(crate) size: u64,
-    pub(crate) is_read_only: bool,
-    /// Whether a pointer of unknown origin may reach it.
-    pub(crate) has_escaped: bool,
-    /// The condition under which it is outside its lifetime.
-    pub(crate) is_dead: Term,
+/// The bytes that an access covers.
+#[derive(Clone, Copy)]
+pub(super) struct Reach<'a> {
+    pub(super) address: Bits<'a>,
+    pub(super) size: u64,
+    pub(super) writes: bool,
+    /// Whether it need only overlap its object, as a load that is no larger than its alignment.
+    pub(super) may_overhang: bool,
+    pub(super) origin: Option<StackSlot>,
+    pub(super) predates_frame: bool,
 }
 
 impl Object {
-    pub(crate) fn new(start: u64, size: u64) -> Self {
-        Self { start, size, is_read_only: false, has_escaped: true, is_dead: Term::FALSE }
-    }
-
-    /// An object well clear of the address `free`, and no more aligned than asked, so that faults show.
-    pub(crate) fn after(free: u64, size: u64, align: u64, limit: u64) -> Option<Self> {
-        let align = align.max(1);
-        let start =
-            free.checked_add(GRANULE)?.checked_next_multiple_of(align.checked_mul(2)?)?.checked_add(align)?;
-        (start.checked_add(size)? <= limit).then(|| Self::new(start, size))
-    }
-
-    pub(crate) fn end(&self) -> u64 {
-        self.start + self.size
-    }
-
-    /// The one of `objects` that an access ending at `last` can only be meant for.
-    pub(super) fn nearest(objects: &[Self], last: u64) -> &[Self] {
-        let count = objects.partition_point(|object| object.start <= last);
-        &objects[count.saturating_sub(1)..count]
-    }
-
     fn admits<'a>(&self, reach: Reach<'a>) -> Bits<'a> {
         let Reach { address, size, .. } = reach;
         let offset = address - address.number(self.start);
@@ -58,18 +37,6 @@ impl Object {
             None => address.truth(false),
         }
     }
-}
-
-/// The bytes that an access covers.
-#[derive(Clone, Copy)]
-pub(super) struct Reach<'a> {
-    pub(super) address: Bits<'a>,
-    pub(super) size: u64,
-    pub(super) writes: bool,
-    /// Whether it need only overlap its object, as a load that is no larger than its alignment.
-    pub(super) may_overhang: bool,
-    pub(super) origin: Option<StackSlot>,
-    pub(super) predates_frame: bool,
 }
 
 impl<'a> Machine<'a> {

@@ -1,5 +1,6 @@
 //! What the check of a rule says.
 
+use crate::snapshot::indented;
 use crate::{Counterexample, snapshot};
 use gmir_ir::Function;
 use std::fmt::{self, Write};
@@ -111,8 +112,4 @@ pub(super) fn describe(instance: &Function) -> String {
     ];
     differences.iter().filter(|(differs, _)| *differs).for_each(|(_, note)| _ = writeln!(text, "; {note}"));
     text + &snapshot::write(instance)
-}
-
-pub(crate) fn indented(text: &str) -> String {
-    format!("    {}", text.replace('\n', "\n    "))
 }

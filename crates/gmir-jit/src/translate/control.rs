@@ -185,10 +185,14 @@ impl Translator<'_> {
     }
 
     fn branch_among(&mut self, index: Value, targets: &[Block]) {
-        let mut calls = HashMap::new();
+        let (mut ways, mut detours) = (HashMap::new(), Vec::new());
         let call = |&to: &Block| {
-            let (target, arguments) = calls.entry(to).or_insert_with(|| self.edge(to));
-            BlockCall::new(*target, arguments.iter().copied(), &mut self.cursor.func.dfg.value_lists)
+            let way = *ways.entry(to).or_insert_with(|| match self.edge(to) {
+                (target, arguments) if arguments.is_empty() => target,
+                // Each entry would have its own copy of the arguments.
+                edge => detours.push_mut((self.cursor.func.dfg.make_block(), edge)).0,
+            });
+            BlockCall::new(way, [], &mut self.cursor.func.dfg.value_lists)
         };
         // An index out of range is undefined, so the last entry can serve as the default.
         let entries: Vec<BlockCall> = targets.iter().map(call).collect();
@@ -197,5 +201,10 @@ impl Translator<'_> {
         let index =
             if self.type_of(index) == types::I32 { index } else { self.ins().ireduce(types::I32, index) };
         self.ins().br_table(index, table);
+        for (detour, (target, arguments)) in detours {
+            self.cursor.func.layout.append_block(detour);
+            self.cursor.goto_bottom(detour);
+            self.ins().jump(target, &arguments);
+        }
     }
 }

@@ -100,6 +100,15 @@ fn a_stub_has_its_function_compiled_on_the_first_call() {
 }
 
 #[test]
+fn the_last_definition_before_a_link_is_the_only_one() {
+    let (module, mut backend) = (Module::new(), backend());
+    module.declare_replaceable("f", &unary()).unwrap();
+    (1..=3).for_each(|addend| backend.define(&module, &mut adding("f", addend)).unwrap());
+    let code = backend.link(&module).unwrap();
+    assert_eq!((code.functions().len(), unsafe { code.callable::<Unary>("f").unwrap()(0) }), (1, 3));
+}
+
+#[test]
 fn a_name_has_one_definition_and_one_signature() {
     let (module, mut backend) = (Module::new(), backend());
     backend.define(&module, &mut adding("f", 1)).unwrap();

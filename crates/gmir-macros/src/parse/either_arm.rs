@@ -1,11 +1,11 @@
 //! `#[either_arm]`, which derives the rule for a select with the opposite comparison and the arms exchanged.
 
-use crate::parse::{Head, Op, Predicate, Rule, Term, TermKind};
+use super::{Head, Op, Predicate, Rule, Term, TermKind};
 use gmir_ops::IntPredicate;
 use quote::format_ident;
 use syn::{Error, Expr, Result, parse_quote};
 
-pub(crate) fn inverted(mut rule: Rule) -> Result<Rule> {
+pub(super) fn inverted(mut rule: Rule) -> Result<Rule> {
     let misuse =
         Error::new(rule.name.span(), "`#[either_arm]` needs a `select` on an `icmp` that has no name");
     let Some([condition, if_true, if_false]) =
