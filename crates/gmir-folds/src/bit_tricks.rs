@@ -28,6 +28,12 @@ rules! {
         && (!m).is_subset_of(h.known_bits(x).zeros()) => xor(x, #m);
     clear_lowest_bit: (sub | xor)(x, one_use and(x, one_use neg(x))) => and(x, add(x, #-1));
     low_bit_of_magnitude: and(one_use abs(x), #1) => and(x, #1);
+    low_bit_of_neg:       and(neg(x), #1) => and(x, #1);
+    low_bit_of_square:    and(mul(x, x), #1) => and(x, #1);
+    round_up_by_neg: add(x, one_use and(one_use neg(x), #m)) if (m + 1).is_power_of_two() => and(add(x, #m), #(!m));
+    /// Only zero borrows from beyond its sign.
+    sign_of_borrow: lshr(one_use and(one_use not(x), one_use add(x, #-1)), #(width - 1)) => zext(icmp(eq, x, #0));
+    sign_of_not_flipped: xor(one_use lshr(not(x), #n), #1) if n + 1 == width => lshr(x, #n);
 
     extensions_cancel: add(zext(b: s1), sext(b)) => #0;
     mul_by_boolean: mul(x, one_use zext(b: s1)) if !is_constant(h, x) => and(x, sext(b));

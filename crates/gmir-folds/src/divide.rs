@@ -86,8 +86,9 @@ fn can_multiply(h: &CombinerHelper<'_>, magnitude: &Int, registers: u32) -> bool
 /// Whether the rules at the user of a division have had their turn, since they would not know its expansion.
 fn is_final(h: &CombinerHelper<'_>, division: Inst) -> bool {
     let function = h.function();
-    let may_fold =
-        |user| matches!(function.opcode(user), G_ICMP | G_UDIV | G_SDIV | G_UREM | G_SREM | G_MUL | G_ADD);
+    let may_fold = |user| {
+        matches!(function.opcode(user), G_ICMP | G_UDIV | G_SDIV | G_UREM | G_SREM | G_MUL | G_ADD | G_SELECT)
+    };
     let is_final = h.is_sweep_over() || !function.users(function.results(division)[0]).take(2).any(may_fold);
     if !is_final {
         h.retry_later();

@@ -59,6 +59,7 @@ rules! {
     narrow_lshr: trunc(one_use lshr(zext(x: T), #n)): T if n < width && has(h, G_LSHR, T) => lshr(x, #n);
     narrow_ashr: trunc(one_use (lshr | ashr)(sext(x: T): W, #n)): T
         if n < width && n <= dropped(W, T) && has(h, G_ASHR, T) => ashr(x, #n);
+    narrow_magnitude: trunc(one_use abs(sext(x: T))): T if has(h, G_ICMP, T) => abs(x);
     /// Narrow divisions are faster.
     narrow_division: (op: udiv | urem)(one_use zext(x: T), one_use zext(y: T)) if has(h, op, T)
         => zext(op(x, y));
@@ -78,7 +79,7 @@ pub(crate) fn pays_to_narrow(h: &CombinerHelper<'_>, x: Reg, y: Reg, ty: Llt) ->
 }
 
 /// Whether other rules make `trunc(reg)` without one more instruction.
-fn narrows_for_free(h: &CombinerHelper<'_>, reg: Reg, ty: Llt, depth: u32) -> bool {
+pub(crate) fn narrows_for_free(h: &CombinerHelper<'_>, reg: Reg, ty: Llt, depth: u32) -> bool {
     let function = h.function();
     match function.def(reg).map(|def| (function.opcode(def), function.inputs(def))) {
         Some((G_ZEXT | G_SEXT | G_ANYEXT, &[x])) => h.ty(x) == ty || h.has_one_use(reg),

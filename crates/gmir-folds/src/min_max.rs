@@ -21,6 +21,15 @@ rules! {
     select_to_second_clamp: select(one_use icmp(p, x, #c), inner @ (other: smin | smax | umin | umax)(x, #a), #k)
         if extreme(p) == Some(opposite(other)) && is_same_bound(p, c, k) && selects_first(other).holds(k, a)
         && has(h, other, ty) => {opposite(other)}(inner, #k);
+    #[either_arm]
+    select_at_least_one: select(one_use icmp(eq, x, #0), #1, x) if has(h, G_UMAX, ty) => umax(x, #1);
+    /// The constant is what the other arm would make of the limit.
+    #[either_arm]
+    select_to_clamped_sum: select(one_use icmp(p, x, #c), one_use add(x, #a), #k)
+        if let Some(op) = extreme(p) && is_same_bound(p, c, &(k - a)) && has(h, op, ty) => add({op}(x, #(k - a)), #a);
+    #[either_arm]
+    select_to_clamped_cast: select(one_use icmp(p, x: T, #c), one_use (cast: zext | sext | trunc)(x), #k)
+        if let Some(op) = extreme(p) && let Some(limit) = cast_limit(cast, p, c, k) && has(h, op, T) => cast({op}(x, #limit));
     /// A mask of the comparison chooses between the two.
     xor_to_min_max: xor(y, one_use and(one_use xor(x, y), one_use sext(icmp(p, x, y))))
         if let Some(op) = extreme(p) && has(h, op, ty) => {op}(x, y);
@@ -41,6 +50,15 @@ rules! {
         if other == opposite(op) && selects_first(op).holds(b, a) => #b;
     min_max_of_pair: (op: smin | smax | umin | umax)(same @ op(x, y), (other: smin | smax | umin | umax)(x, y)) => same;
     min_max_shares: (op: smin | smax | umin | umax)(first @ op(x, _), one_use op(x, z)) => op(first, z);
+    min_max_of_part: (op: umin | umax)(x, part @ (and | lshr | udiv | urem)(x, _)) if let kept = if op == G_UMIN { part } else { x } => kept;
+    min_max_of_whole: (op: umin | umax)(x, whole @ or(x, _)) if let kept = if op == G_UMIN { x } else { whole } => kept;
+    min_max_of_step: (op: smin | smax)(x, moved @ add[nsw](x, #c))
+        if let kept = if (op == G_SMAX) == c.is_negative() { x } else { moved } => kept;
+    min_max_distributes: (op: smin | smax | umin | umax)(one_use (other: smin | smax | umin | umax)(x, y), one_use other(x, z))
+        if other == opposite(op) => other(x, op(y, z));
+    clamp_of_clamp: (op: smin | smax | umin | umax)(one_use (other: smin | smax | umin | umax)(one_use op(x, #a), #b), #c)
+        if other == opposite(op) && selects_first(op).holds(c, a) && selects_first(op).holds(b, c) => other(op(x, #c), #b);
+    other_extreme: sub(add(x, y), one_use (op: smin | smax | umin | umax)(x, y)) => {opposite(op)}(x, y);
     /// Between them the two hold both values.
     both_extremes: (op: add | mul | and | or | xor)((low: smin | umin)(x, y), (high: smax | umax)(x, y))
         if high == opposite(low) => op(x, y);
@@ -73,7 +91,10 @@ rules! {
     /// With the sign s spread over the width, (x + s) ^ s and (x ^ s) - s negate just the negative values.
     xor_to_abs: xor(add(x, s @ ashr(x, #(width - 1))), s) if has(h, G_ABS, ty) => abs(x);
     sub_to_abs: sub(xor(x, s @ ashr(x, #(width - 1))), s) if has(h, G_ABS, ty) => abs(x);
+    add_to_abs: add(xor(x, ashr(x, #(width - 1))), lshr(x, #(width - 1))) if has(h, G_ABS, ty) => abs(x);
+    sub_to_negated_abs: sub(s @ ashr(x, #(width - 1)), one_use xor(x, s)) if has(h, G_ABS, ty) => neg(abs(x));
 
+    abs_of_either_sign:  abs(select(_, x, neg(x))) => abs(x);
     abs_of_abs:          abs(inner @ abs(_)) => inner;
     abs_of_neg:          abs(neg(x)) => abs(x);
     square_of_magnitude: mul(a @ abs(x), a) => mul(x, x);
@@ -108,6 +129,14 @@ fn opposite(opcode: Opcode) -> Opcode {
 pub(crate) fn clamped_values(opcode: Opcode, limit: &Int) -> (Option<Interval>, Option<Interval>) {
     let keeps = selects_first(opcode);
     (Interval::satisfying(keeps, limit), Interval::satisfying(keeps.swapped(), limit))
+}
+
+/// The limit next to `c` that `cast` takes to `k`.
+fn cast_limit(cast: Opcode, p: IntPredicate, c: &Int, k: &Int) -> Option<Int> {
+    let converted = |limit: &Int| {
+        if cast == G_SEXT { limit.sext_or_trunc(k.width()) } else { limit.zext_or_trunc(k.width()) }
+    };
+    [c.clone(), c + 1, c - 1].into_iter().find(|limit| converted(limit) == *k && is_same_bound(p, c, limit))
 }
 
 /// Whether `k` is next to the place where the outcome of comparing with `c` changes.

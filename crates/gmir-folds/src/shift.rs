@@ -50,6 +50,10 @@ rules! {
         if let mask = Int::all_ones(width).shl(n) && pays_to_skip(h, inner, G_AND, &mask) => and(x, #mask);
     clear_high_bits: lshr(inner @ shl(x, #n), #n)
         if let mask = Int::all_ones(width).lshr(n) && pays_to_skip(h, inner, G_AND, &mask) => and(x, #mask);
+    field_back_up: shl(one_use and(one_use lshr(x, #n), #m), #n) if h.profitability().is_cheap_immediate(G_AND, &m.shl(n))
+        => and(x, #m.shl(n));
+    field_back_down: lshr(one_use and(one_use shl(x, #n), #m), #n) => and(x, #m.lshr(n));
+    shifted_one_back: lshr(shl(#1, n), n) => #1;
     shifts_to_sext_inreg: ashr(shl(x, #n), #n) if has(h, G_SEXT_INREG, ty) => sext_inreg(x; width - n);
 }
 

@@ -150,10 +150,25 @@ impl fmt::Display for Rule {
         };
         let guard = Vec::from_iter(self.guard.iter().filter(|condition| !is_said(condition)));
 
+        let has_guard = !guard.is_empty();
         let mut printer = Printer { rule: self, is_literal, is_fixed, named_inputs: Vec::new() };
         f.write_str(&printer.term(&self.expression.term, true, true))?;
         for (position, condition) in guard.into_iter().enumerate() {
             write!(f, " {} {}", if position == 0 { "if" } else { "&&" }, printer.rust(condition))?;
+        }
+        // A count can tell widths apart in any way, and no greater ones have been tried.
+        let counts = |part: &&Term| matches!(part.kind, Kind::Op(op, _) if matches!(op.opcode, G_CTLZ | G_CTTZ | G_CTPOP));
+        let mut joiner = if has_guard { "&&" } else { "if" };
+        if self.expression.term.parts().iter().any(counts) {
+            for class in (0..printer.is_fixed.len()).filter(|&class| !printer.is_fixed[class]) {
+                write!(
+                    f,
+                    " {} {} <= {}",
+                    std::mem::replace(&mut joiner, "&&"),
+                    width_text(class),
+                    u64::BITS
+                )?;
+            }
         }
         write!(f, " => {}", printer.term(&self.result, false, true))
     }

@@ -5,7 +5,7 @@
 use crate::divide::modular_inverse;
 use crate::interval::Interval;
 use crate::min_max::clamped_values;
-use crate::operands::{has, log2};
+use crate::operands::{has, log2, sign_test};
 use core::cmp::Ordering::{Equal, Less};
 use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::IntPredicate::{self, Eq, Sge, Slt, Uge, Ugt, Ule, Ult};
@@ -41,6 +41,10 @@ rules! {
         if Ule.holds(a, c) && is_cheap(h, &(c - a), c) => icmp(p, x, #(c - a));
     compare_signed_offset: icmp(p: slt | sle | sgt | sge, one_use add[nsw](x, #a), #c)
         if Slt.holds(c, a) == (c - a).is_negative() && is_cheap(h, &(c - a), c) => icmp(p, x, #(c - a));
+    compare_unsigned_subtracted: icmp(p: ult | ule | ugt | uge, one_use sub[nuw](#a, x), #c) if Ule.holds(c, a)
+        => icmp(p.swapped(), x, #(a - c));
+    compare_signed_subtracted: icmp(p: slt | sle | sgt | sge, one_use sub[nsw](#a, x), #c)
+        if Slt.holds(a, c) == (a - c).is_negative() => icmp(p.swapped(), x, #(a - c));
     compare_signed_difference: icmp(p: slt | sle | sgt | sge, one_use sub[nsw](x, y), #c)
         if let Some(q) = against_zero(p, c) => icmp(q, x, y);
 
@@ -56,6 +60,9 @@ rules! {
     /// An odd factor can be undone, even if the product wraps.
     equal_odd_product: icmp(p: eq | ne, one_use mul(x, #k), #c) if k.bit(0) => icmp(p, x, #(c * modular_inverse(k)));
 
+    equal_exact_quotient: icmp(p: eq | ne, one_use (op: udiv | sdiv)[exact](x, #k), #c)
+        if let whole = c * k && if op == G_UDIV { whole.udiv(k) } else { whole.sdiv(k) }.is_some_and(|back| back == *c)
+        && is_cheap(h, &whole, c) => icmp(p, x, #whole);
     /// A quotient, a shift to the right and a mask of high bits each give one result for a run of inputs.
     compare_quotient: icmp(p, one_use (op: udiv | sdiv)(x, #k), #c): s1 => call compare_quotient(op, p, x, k, c);
     compare_lshr: icmp(p, one_use lshr(x, #n), #c) if c.leading_zeros() >= n && (n > 0 || !p.is_signed())
@@ -71,6 +78,32 @@ rules! {
     equal_exact_ashr: icmp(p: eq | ne, one_use ashr[exact](x, #n), #c)
         if c.sign_bits() > n && is_cheap(h, &c.shl(n), c) => icmp(p, x, #c.shl(n));
     zero_quotient: icmp(p: eq | ne, one_use udiv(x, y), #0) => icmp(if p == Eq { Ult } else { Uge }, x, y);
+
+    /// The constant of an equation follows its mask through a shift, a flip or a sum.
+    equal_field: icmp(p: eq | ne, one_use and(one_use lshr(x, #n), #m), #c) if m.leading_zeros() >= n && c.is_subset_of(m)
+        && h.profitability().is_cheap_immediate(G_AND, &m.shl(n)) && h.profitability().is_cheap_immediate(G_ICMP, &c.shl(n))
+        => icmp(p, and(x, #m.shl(n)), #c.shl(n));
+    equal_raised_field: icmp(p: eq | ne, one_use and(one_use shl(x, #n), #m), #c) if c.trailing_zeros() >= n && c.is_subset_of(m)
+        => icmp(p, and(x, #m.lshr(n)), #c.lshr(n));
+    equal_flipped_field: icmp(p: eq | ne, one_use and(one_use xor(x, #a), #m), #c) => icmp(p, and(x, #m), #(c ^ (a & m)));
+    equal_offset_field: icmp(p: eq | ne, one_use and(one_use add(x, #a), #m), #c) if (m + 1).is_power_of_two() && c.is_subset_of(m)
+        => icmp(p, and(x, #m), #((c - a) & m));
+    /// The bits that the operation changes lie below those that decide.
+    compare_above_changes: icmp(p: ult | ule | ugt | uge | slt | sle | sgt | sge, one_use (op: and | or | xor)(x, #k), #c)
+        if let changed = if op == G_AND { !k } else { k.clone() } && !changed.is_negative()
+        && let edge = c + i128::from(!changes_below(p)) && changed.active_bits() <= edge.trailing_zeros() => icmp(p, x, #c);
+    sign_of_shifted: icmp(p: slt | sle | sgt | sge, one_use ashr(x, _), #c) if sign_test(p, c).is_some() => icmp(p, x, #c);
+    sign_of_high_part: icmp(p: slt | sle | sgt | sge, one_use trunc(one_use (lshr | ashr)(x: T, #n)), #c)
+        if n + c.width() == T.element_bits() && let Some(is_set) = sign_test(p, c) => icmp(if is_set { Slt } else { Sge }, x, #0);
+    zero_test_of_whole_shl: icmp(p: eq | ne, one_use shl[nuw](x, _), #0) => icmp(p, x, #0);
+    zero_test_of_signed_shl: icmp(p: eq | ne | slt | sle | sgt | sge, one_use shl[nsw](x, _), #0) => icmp(p, x, #0);
+    zero_test_of_shifted_odd: icmp(p: eq | ne, shl(#k, _), #0) if k.bit(0) => #(p != Eq);
+    sign_of_square: icmp(p: slt | sle | sgt | sge, mul[nsw](x, x), #c) if let Some(is_set) = sign_test(p, c) => #(!is_set);
+    /// A range of narrow values is tested in their own type.
+    compare_extended_range: icmp(ult, one_use add(one_use zext(x: T), #a), #c)
+        if has(h, G_ICMP, T) && (-a).active_bits() <= T.element_bits() && c.active_bits() <= T.element_bits()
+        && (c - a).active_bits() <= T.element_bits() && Ule.holds(c, &(c - a))
+        => icmp(ult, add(x, #a.zext_or_trunc(T.element_bits())), #c.zext_or_trunc(T.element_bits()));
 
     /// The sign of a dividend does not change whether a power of two divides it.
     zero_remainder_by_pow2: icmp(p: eq | ne, one_use srem(x, #k), #0) if k.abs().is_power_of_two()

@@ -47,11 +47,25 @@ rules! {
         if let Some(first) = sign_test(p, a) && let Some(second) = sign_test(q, b)
         => icmp(if first == second { Slt } else { Sge }, xor(x, y), #0);
 
+    equal_signs: icmp(r: eq | ne, one_use icmp(p, x: T, #a): s1, one_use icmp(q, y: T, #b)): s1
+        if let Some(first) = sign_test(p, a) && let Some(second) = sign_test(q, b)
+        => icmp(if (first == second) == (r == Ne) { Slt } else { Sge }, xor(x, y), #0);
+    /// Of two bounds of which one implies the other, just one holds between them.
+    xor_of_bounds: xor(one_use icmp(p, x: int, #a), one_use icmp(q, x, #b)): s1
+        if Interval::satisfying(p, a).is_some_and(|inner| inner.outcome(q, b) == Some(true))
+        => and(icmp(p.inverse(), x, #a), icmp(q, x, #b));
+    /// Two bounds merge across another condition.
+    gather_bounds: (op: and | or)(one_use op(one_use icmp(p, x: int, #a), other), one_use icmp(q, x, #b)): s1
+        => call merge_bounds_beside(op, (p, x, a), (q, x, b), other);
+
     /// Tests of some bits of one value become one test of them all.
     logic_of_masks: (op: and | or)(one_use icmp(p: eq | ne, one_use and(x, #m), #a), one_use icmp(q: eq | ne, one_use and(x, #n), #b))
         if let Some(first) = demanded_bits(op, p, m, a) && let Some(second) = demanded_bits(op, q, n, b)
         && ((&first ^ &second) & m & n).is_zero()
         => icmp(if op == G_AND { Eq } else { Ne }, and(x, #(m | n)), #(first | second));
+    logic_of_mask_and_bound: (op: and | or)(one_use icmp(p: eq | ne, one_use and(x, #m), #a), one_use icmp(q, x, #b))
+        if let Some(first) = demanded_bits(op, p, m, a) && let Some((n, second)) = high_bits(if op == G_AND { q } else { q.inverse() }, b)
+        && (m & &n).is_zero() => icmp(if op == G_AND { Eq } else { Ne }, and(x, #(m | &n)), #(first | second));
     logic_of_subsets: (op: and | or)(one_use icmp(p: eq | ne, one_use and(x, y), y), one_use icmp(p, one_use and(x, z), z))
         if (p == Eq) == (op == G_AND) => icmp(p, and(x, both @ or(y, z)), both);
     logic_of_fields:
@@ -122,6 +136,16 @@ fn demanded_bits(logic: Opcode, p: IntPredicate, mask: &Int, c: &Int) -> Option<
         .then(|| if is_equal { c.clone() } else { c ^ mask })
 }
 
+/// The mask and its value, if a comparison with `c` only tests the high bits.
+fn high_bits(p: IntPredicate, c: &Int) -> Option<(Int, Int)> {
+    let (zero, sign) = (Int::zero(c.width()), Int::signed_min(c.width()));
+    match sign_test(p, c) {
+        Some(is_set) => Some((sign.clone(), if is_set { sign } else { zero })),
+        None if p == Ult && c.is_power_of_two() => Some((-c, zero)),
+        None => (p == Ule && (c + 1).is_power_of_two()).then(|| (!c, zero)),
+    }
+}
+
 /// A comparison of a value with a constant.
 type Bound<'a> = (IntPredicate, Reg, &'a Int);
 
@@ -170,4 +194,15 @@ fn merge_bounds(
             Some(lower.test(h, either, !is_and))
         }
     }
+}
+
+fn merge_bounds_beside(
+    h: &mut CombinerHelper<'_>,
+    logic: Opcode,
+    first: Bound<'_>,
+    second: Bound<'_>,
+    other: Reg,
+) -> Option<Reg> {
+    let merged = merge_bounds(h, logic, first, second)?;
+    Some(if logic == G_AND { h.and(merged, other) } else { h.or(merged, other) })
 }

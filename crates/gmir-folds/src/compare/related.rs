@@ -34,6 +34,11 @@ rules! {
         && let Some(q) = predicate_with([Less, Equal, Greater].map(|order| p.holds_for(order)), !p.is_signed())
         => icmp(q, x, y);
 
+    /// Two offsets become one.
+    equal_offsets: icmp(p: eq | ne, one_use add(x, #a), one_use add(y, #b)) => icmp(p, add(x, #(a - b)), y);
+    compare_signed_offsets: icmp(p: slt | sle | sgt | sge, one_use add[nsw](x, #a), one_use add[nsw](y, #b))
+        if !b.is_negative() && b.signed_cmp(a).is_lt() => icmp(p, add[nsw](x, #(a - b)), y);
+
     /// What can be undone keeps values apart.
     equal_odd_products: icmp(p: eq | ne, one_use mul(x, #k), one_use mul(y, #k)) if k.bit(0) => icmp(p, x, y);
     equal_reversals: icmp(p: eq | ne, one_use (op: bswap | bitreverse)(x), one_use op(y)) => icmp(p, x, y);
@@ -56,6 +61,7 @@ rules! {
     signed_step: icmp(p: slt | sle | sgt | sge, one_use add[nsw](x, #c), y) if c.width() > 1 && (c.is_one() || c.is_all_ones())
         && p.holds_for(Equal) == (p.holds_for(Less) == c.is_one()) && !is_constant(h, y)
         && let Some(q) = predicate_with([p.holds_for(Less), !p.holds_for(Equal), p.holds_for(Greater)], true) => icmp(q, x, y);
+    unsigned_step: icmp(p: ule | ugt, one_use add[nuw](x, #1), y) if !is_constant(h, y) => icmp(if p == Ule { Ult } else { Uge }, x, y);
     /// Otherwise it is less just where it wraps.
     wrapped_difference: icmp(p: ugt | ule, one_use sub(x, y), x) => icmp(p, y, x);
     wrapped_offset: icmp(p: ult | ule | ugt | uge, one_use add(x, #c), x) if !c.is_zero()
@@ -63,6 +69,11 @@ rules! {
 
     never_above_operand: icmp(p: ule | ugt, (and | lshr | udiv | urem | usubsat)(x, _), x) => #(p == Ule);
     never_below_operand: icmp(p: uge | ult, (or | uaddsat)(x, _), x) => #(p == Uge);
+    part_to_whole: icmp(p: ule | ugt, (and | umin)(x, _), (or | umax)(x, _)) => #(p == Ule);
+    signed_min_to_max: icmp(p: sle | sgt, smin(x, _), smax(x, _)) => #p.holds_for(Less);
+    equal_extremes: icmp(p: eq | ne, (low: smin | umin)(x, y), (high: smax | umax)(x, y))
+        if selects_first(low).swapped() == selects_first(high) => icmp(p, x, y);
+    equal_to_shifted: icmp(p: eq | ne, lshr(x, #n), x) if n > 0 => icmp(p, x, #0);
     remainder_to_divisor: icmp(p: eq | ne | ult | ule | ugt | uge, urem(_, y), y) => #p.holds_for(Less);
     min_max_to_operand: icmp(p, one_use (op: smin | smax | umin | umax)(x, y), x): s1
         if p.is_equality() || p.is_signed() == selects_first(op).is_signed() => call compare_extreme(op, p, x, y);

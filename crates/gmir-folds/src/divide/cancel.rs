@@ -38,6 +38,13 @@ rules! {
         if !b.is_all_ones() && ratio(if op == G_UREM { G_UDIV } else { G_SDIV }, a, b).is_some() => op(x, #b);
     udiv_of_urem: udiv(urem(_, y), y) => #0;
     sdiv_of_srem: sdiv(srem(_, y), y) => #0;
+    udiv_without_remainder: udiv(sub(x, urem(x, y)), y) => udiv(x, y);
+    urem_past_multiple: urem(add[nuw](mul[nuw](_, y), z), y) => urem(z, y);
+    udiv_of_shifted_self: udiv(shl[nuw](x, n), x) => shl(#1, n);
+    /// The remainder that is never negative.
+    #[either_arm]
+    select_to_modulus: select(icmp(slt, r @ srem(x, #k), #0), add(r, #k), r) if k.is_power_of_two() && !k.is_negative()
+        => and(x, #(k - 1));
     /// x = x / y * y + x % y
     quotient_and_remainder: add((rest: urem | srem)(x, y), mul((op: udiv | sdiv)(x, y), y))
         if (rest == G_UREM) == (op == G_UDIV) => x;
@@ -51,6 +58,10 @@ rules! {
         => zext_or_trunc(icmp(if op == G_UDIV { Eq } else { Ne }, y, #1));
     udiv_by_either_pow2: udiv(x, one_use select(c, #a, #b)) if let Some(m) = log2(a) && let Some(n) = log2(b)
         => lshr(x, select(c, #m, #n): {ty});
+    urem_by_either_pow2: urem(x, one_use select(c, #a, #b)) if a.is_power_of_two() && b.is_power_of_two()
+        => and(x, select(c, #(a - 1), #(b - 1)));
+    divide_by_either: (op: udiv | urem)(k @ #_, one_use select(c, #a, #b)) if !a.is_zero() && !b.is_zero()
+        => select(c, op(k, #a), op(k, #b));
     /// It goes into a value once at most.
     urem_by_huge: urem(x, #c) if c.is_negative() => umin(x, add(x, #(-c)));
 }

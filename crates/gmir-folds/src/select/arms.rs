@@ -1,7 +1,8 @@
 //! Selects whose arms are alike, or agree wherever the condition tells them apart.
 
+use crate::extend::narrows_for_free;
 use crate::interval::Interval;
-use crate::operands::{has, is_constant, log2};
+use crate::operands::{has, is_constant, log2, sign_test};
 use core::cmp::Ordering::{Equal, Greater, Less};
 use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::opcodes::*;
@@ -58,6 +59,24 @@ rules! {
         if let Some(from) = log2(m) && let Some(to) = log2(k)
         => op(y, {if to > from { G_SHL } else { G_LSHR }}(bit, #(to.max(from) - to.min(from))));
 
+    /// Rounding up changes nothing that is aligned already.
+    #[either_arm]
+    select_rounds_up: select(icmp(eq, and(x, #low), #0), x, one_use and(add(x, #k), #m))
+        if *m == !low && (low + 1).is_power_of_two() && (*k == low + 1 || k == low) => and(add(x, #low), #m);
+    #[either_arm]
+    select_rounds_down_and_up: select(icmp(eq, and(x, #low), #0), x, one_use add(and(x, #m), #k))
+        if *m == !low && k.is_power_of_two() && *k == low + 1 => and(add(x, #low), #m);
+    #[either_arm]
+    select_moves_bit: select(one_use icmp(eq, bit @ and(_: T, #m), #0), #0, #k): T
+        if let Some(from) = log2(m) && let Some(to) = log2(k) => {if to > from { G_SHL } else { G_LSHR }}(bit, #(to.max(from) - to.min(from)));
+    #[either_arm]
+    select_inverts_negative: select(one_use icmp(p, x, #c), one_use not(x), x) if sign_test(p, c) == Some(true)
+        => xor(x, ashr(x, #(width - 1)));
+    #[either_arm]
+    select_shifts_by_sign: select(icmp(p, x, #c), ashr(x, n), lshr(x, n)) if sign_test(p, c) == Some(true) => ashr(x, n);
+    #[either_arm]
+    select_clears_sign: select(icmp(p, x, #c), t @ and(x, #m), x) if sign_test(p, c) == Some(true) && m.is_signed_max() => t;
+    select_of_decrement: select(c: s1, one_use add(y, #-1), y) if !h.profitability().prefers_select_to_sext(ty) => add(y, sext(c));
     select_of_increment: select(c: s1, one_use add(y, #1), y) => add(y, zext(c));
 
     /// Within an arm, the condition settles another.
@@ -78,8 +97,15 @@ rules! {
     /// What is done to either arm can be done after the choice.
     select_of_casts: select(c, one_use (op: zext | sext)(x: T), one_use op(y: T)) if has(h, G_SELECT, T)
         => op(select(c, x, y));
+    select_of_truncs: select(c, one_use trunc(x: T), one_use trunc(y: T)) if T.element_bits() <= h.function().data_model().pointer_bits
+        && !narrows_for_free(h, x, ty, 0) && !narrows_for_free(h, y, ty, 0) => trunc(select(c, x, y));
+    select_of_comparisons: select(c: s1, one_use icmp(p, x, z), one_use icmp(p, y, z)): s1 if !is_constant(h, x) && !is_constant(h, y)
+        => icmp(p, select(c, x, y), z);
+    select_of_quotients: select(c, one_use (op: udiv | urem)(x, z), one_use op(y, z)) => op(select(c, x, y), z);
+    select_of_selects: select(c, one_use select(d, x, y), one_use select(d, x, z)) => select(d, x, select(c, y, z));
+    both_arms: (op: add | mul | and | or | xor)(select(c, x, y), select(c, y, x)) => op(x, y);
     select_of_unaries: select(c, one_use (op: abs | bswap | bitreverse)(x), one_use op(y)) => op(select(c, x, y));
-    select_of_binaries: select(c, one_use (op: add | sub | mul | and | or | xor)(x, z), one_use op(y, z))
+    select_of_binaries: select(c, one_use (op: add | sub | mul | and | or | xor | smin | smax | umin | umax)(x, z), one_use op(y, z))
         => op(select(c, x, y), z);
     select_of_subtrahends: select(c, one_use sub(z, x), one_use sub(z, y)) => sub(z, select(c, x, y));
     select_of_shifts: select(c, one_use (op: shl | lshr | ashr)(x, n), one_use op(y, n)) => op(select(c, x, y), n);
