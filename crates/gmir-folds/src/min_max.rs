@@ -60,7 +60,7 @@ rules! {
         if other == opposite(op) && selects_first(op).holds(c, a) && selects_first(op).holds(b, c) => other(op(x, #c), #b);
     other_extreme: sub(add(x, y), one_use (op: smin | smax | umin | umax)(x, y)) => {opposite(op)}(x, y);
     /// Between them the two hold both values.
-    both_extremes: (op: add | mul | and | or | xor)((low: smin | umin)(x, y), (high: smax | umax)(x, y))
+    both_extremes: (op: add | and | or | xor)((low: smin | umin)(x, y), (high: smax | umax)(x, y))
         if high == opposite(low) => op(x, y);
 
     /// Inverting reverses the order, and extending or adding without a wrap keeps it.

@@ -15,7 +15,6 @@ rules! {
     srem_of_mul: srem(mul[nsw](_, y), y) => #0;
     mul_of_exact: mul((udiv | sdiv)[exact](x, y), y) => x;
     sdiv_of_opposite: sdiv(neg[nsw](x), x) => #-1;
-    sdiv_by_opposite: sdiv(x, neg[nsw](x)) => #-1;
     sdiv_of_neg: sdiv(one_use neg[nsw](x), #c) if !c.is_signed_min() && !c.is_one() => sdiv(x, #(-c));
 
     /// One constant divides the other.
@@ -38,9 +37,6 @@ rules! {
         if !b.is_all_ones() && ratio(if op == G_UREM { G_UDIV } else { G_SDIV }, a, b).is_some() => op(x, #b);
     udiv_of_urem: udiv(urem(_, y), y) => #0;
     sdiv_of_srem: sdiv(srem(_, y), y) => #0;
-    udiv_without_remainder: udiv(sub(x, urem(x, y)), y) => udiv(x, y);
-    urem_past_multiple: urem(add[nuw](mul[nuw](_, y), z), y) => urem(z, y);
-    udiv_of_shifted_self: udiv(shl[nuw](x, n), x) => shl(#1, n);
     /// The remainder that is never negative.
     #[either_arm]
     select_to_modulus: select(icmp(slt, r @ srem(x, #k), #0), add(r, #k), r) if k.is_power_of_two() && !k.is_negative()

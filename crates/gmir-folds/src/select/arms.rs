@@ -2,7 +2,7 @@
 
 use crate::extend::narrows_for_free;
 use crate::interval::Interval;
-use crate::operands::{has, is_constant, log2, sign_test};
+use crate::operands::{has, is_constant, sign_test};
 use core::cmp::Ordering::{Equal, Greater, Less};
 use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::opcodes::*;
@@ -15,7 +15,7 @@ rules! {
     #[either_arm]
     select_of_identity:
         select(icmp(eq, y, #c), x, f @ (op: add | sub | mul | and | or | xor | smin | smax | umin | umax)(x, y))
-        if *c == identity(op, width) => f;
+        if *c == identity(op, width) && width > 1 => f;
     #[either_arm]
     select_of_no_shift: select(icmp(eq, n, #0), x, f @ (shl | lshr | ashr | rotl | rotr)(x, n)) => f;
     #[either_arm]
@@ -24,7 +24,7 @@ rules! {
     #[either_arm]
     select_of_no_factor: select(icmp(eq, x, #0), #0, one_use (op: mul | and)(x, y)) => op(x, freeze(y));
     #[either_arm]
-    select_of_one_case: select(icmp(eq, x, #c), #t, (op: add | mul | and | or | xor)(x, #k))
+    select_of_one_case: select(icmp(eq, x, #c), #t, (op: add | and | or | xor)(x, #k))
         if *t == evaluate(op, c, k) => op(x, #k);
     #[either_arm]
     select_of_shifted_zero: select(icmp(eq, x, #0), #0, f @ (shl | lshr | ashr)(x, #_)) => f;
@@ -40,8 +40,6 @@ rules! {
     select_of_no_difference: select(icmp(eq, x, y), #0, f @ (sub | xor)(x, y)) => f;
     #[either_arm]
     select_of_equal_operands: select(icmp(eq, x, y), x, f @ (and | smin | smax | umin | umax)(x, y)) => f;
-    #[either_arm]
-    select_of_equal_union: select(icmp(eq, x, y), x, or(x, y)) => or(x, y);
 
     /// A bit is set or cleared only if it is not so already.
     #[either_arm]
@@ -56,7 +54,7 @@ rules! {
     select_keeps_clear_bits: select(icmp(eq, and(x, #m), #0), and(x, #k), x) if (!k).is_subset_of(m) => x;
     #[either_arm]
     select_copies_bit: select(one_use icmp(eq, bit @ and(_: T, #m), #0), y: T, one_use (op: or | xor | add)(y, #k))
-        if let Some(from) = log2(m) && let Some(to) = log2(k)
+        if m.is_power_of_two() && k.is_power_of_two() && let from = m.trailing_zeros() && let to = k.trailing_zeros()
         => op(y, {if to > from { G_SHL } else { G_LSHR }}(bit, #(to.max(from) - to.min(from))));
 
     /// Rounding up changes nothing that is aligned already.
@@ -68,7 +66,8 @@ rules! {
         if *m == !low && k.is_power_of_two() && *k == low + 1 => and(add(x, #low), #m);
     #[either_arm]
     select_moves_bit: select(one_use icmp(eq, bit @ and(_: T, #m), #0), #0, #k): T
-        if let Some(from) = log2(m) && let Some(to) = log2(k) => {if to > from { G_SHL } else { G_LSHR }}(bit, #(to.max(from) - to.min(from)));
+        if m.is_power_of_two() && k.is_power_of_two() && let from = m.trailing_zeros() && let to = k.trailing_zeros()
+        => {if to > from { G_SHL } else { G_LSHR }}(bit, #(to.max(from) - to.min(from)));
     #[either_arm]
     select_inverts_negative: select(one_use icmp(p, x, #c), one_use not(x), x) if sign_test(p, c) == Some(true)
         => xor(x, ashr(x, #(width - 1)));
@@ -80,14 +79,16 @@ rules! {
     select_of_increment: select(c: s1, one_use add(y, #1), y) => add(y, zext(c));
 
     /// Within an arm, the condition settles another.
-    #[either_arm]
-    select_within_bound: select(one_use icmp(p, x, #a), select(icmp(q, x, #b), t, f), y)
+    select_within_bound: select(c @ icmp(p, x, #a), select(icmp(q, x, #b), t, f), y)
         if let Some(holds) = Interval::satisfying(p, a).and_then(|inside| inside.outcome(q, b))
-        && let arm = if holds { t } else { f } => select(icmp(p, x, #a), arm, y);
-    #[either_arm]
-    select_within_order: select(one_use icmp(p, x, z), select(icmp(q, x, z), t, f), y)
-        if let Some(holds) = implied_outcome(p, q) && let arm = if holds { t } else { f }
-        => select(icmp(p, x, z), arm, y);
+        && let arm = if holds { t } else { f } => select(c, arm, y);
+    select_beyond_bound: select(c @ icmp(p, x, #a), y, select(icmp(q, x, #b), t, f))
+        if let Some(holds) = Interval::satisfying(p.inverse(), a).and_then(|outside| outside.outcome(q, b))
+        && let arm = if holds { t } else { f } => select(c, y, arm);
+    select_within_order: select(c @ icmp(p, x, z), select(icmp(q, x, z), t, f), y)
+        if let Some(holds) = implied_outcome(p, q) && let arm = if holds { t } else { f } => select(c, arm, y);
+    select_beyond_order: select(c @ icmp(p, x, z), y, select(icmp(q, x, z), t, f))
+        if let Some(holds) = implied_outcome(p.inverse(), q) && let arm = if holds { t } else { f } => select(c, y, arm);
     /// Two selects that share an arm are one. Comparisons would have to leave the flags for that.
     select_if_both: select(c: s1, one_use select(d: s1, t, f), f) if !are_comparisons(h, c, d)
         => select(and(c, freeze(d)), t, f);
@@ -103,7 +104,7 @@ rules! {
         => icmp(p, select(c, x, y), z);
     select_of_quotients: select(c, one_use (op: udiv | urem)(x, z), one_use op(y, z)) => op(select(c, x, y), z);
     select_of_selects: select(c, one_use select(d, x, y), one_use select(d, x, z)) => select(d, x, select(c, y, z));
-    both_arms: (op: add | mul | and | or | xor)(select(c, x, y), select(c, y, x)) => op(x, y);
+    both_arms: (op: add | and | or | xor)(select(c, x, y), select(c, y, x)) => op(x, y);
     select_of_unaries: select(c, one_use (op: abs | bswap | bitreverse)(x), one_use op(y)) => op(select(c, x, y));
     select_of_binaries: select(c, one_use (op: add | sub | mul | and | or | xor | smin | smax | umin | umax)(x, z), one_use op(y, z))
         => op(select(c, x, y), z);
@@ -127,7 +128,6 @@ fn identity(opcode: Opcode, width: u32) -> Int {
 fn evaluate(opcode: Opcode, lhs: &Int, rhs: &Int) -> Int {
     match opcode {
         G_ADD => lhs + rhs,
-        G_MUL => lhs * rhs,
         G_AND => lhs & rhs,
         G_OR => lhs | rhs,
         _ => lhs ^ rhs,

@@ -6,7 +6,7 @@
 use super::Translator;
 use super::values::as_float;
 use crate::Error;
-use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::{InstBuilder, Opcode as Native, Type, Value};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Attr, FloatPredicate, Inst, IntPredicate, Opcode, Reg, llt::S1};
@@ -176,7 +176,17 @@ impl Translator<'_> {
             }
             (G_FCMP, Attr::FloatPredicate(predicate)) if let Some(condition) = float_condition(predicate) => {
                 let (lhs, rhs) = (self.float(inst, 0)?, self.float(inst, 1)?);
-                self.ins().fcmp(condition, lhs, rhs)
+                // On AArch64, Cranelift takes these for comparisons of integers.
+                let is_unordered = matches!(
+                    predicate,
+                    FloatPredicate::Ugt | FloatPredicate::Uge | FloatPredicate::Ult | FloatPredicate::Ule
+                );
+                if cfg!(target_arch = "aarch64") && is_unordered && self.type_of(lhs).is_vector() {
+                    let opposite = self.ins().fcmp(condition.complement(), lhs, rhs);
+                    self.ins().bnot(opposite)
+                } else {
+                    self.ins().fcmp(condition, lhs, rhs)
+                }
             }
             (G_SELECT, _) => self.select(inst)?,
             (G_SEXT_INREG, Attr::Imm(bits)) if let Some(narrow) = Type::int(bits as u16) => {

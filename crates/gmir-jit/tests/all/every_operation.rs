@@ -13,6 +13,7 @@ use gmir_legalize::table::groups::MATHS;
 use gmir_legalize::table::{Query, Step};
 use gmir_targets::Target;
 use std::collections::HashSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// These stop the process, change its state, or give what the interpreter cannot know. Other tests call them.
 const ONLY_COMPILED: &[Opcode] = &[
@@ -219,7 +220,10 @@ fn check(target: Cranelift, is_only_legal: bool) {
             let function =
                 validator.sample(query).unwrap_or_else(|| panic!("there is no sample of {query:#}"));
             let calls = if thorough.is_some() || is_legal(query) { 24 } else { 4 };
-            match compare(&mut backend, &function, query, calls, &mut rng) {
+            // Cranelift panics on some of what it cannot select.
+            let outcome =
+                catch_unwind(AssertUnwindSafe(|| compare(&mut backend, &function, query, calls, &mut rng)));
+            match outcome.unwrap_or_else(|_| Err("it panics".into())) {
                 Ok(count) => agreed += count,
                 Err(why) => faults_here.push(format!("{query:#}: {why}")),
             }
@@ -238,11 +242,13 @@ fn with_the_features_of_the_host() {
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
 fn with_no_features() {
     check(Cranelift::new(Features::empty()).unwrap(), true);
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
 fn with_sse4_and_no_avx() {
     check(
         Cranelift::new(
@@ -254,6 +260,7 @@ fn with_sse4_and_no_avx() {
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
 fn with_avx2_and_no_avx512() {
     check(Cranelift::new(Features::all() - Features::AVX512).unwrap(), true);
 }
