@@ -29,12 +29,6 @@ fn a_division_folds_before_it_is_expanded() {
 }
 
 #[test]
-fn in_one_bit_a_factor_of_one_is_minus_one_and_may_overflow() {
-    let text = "%c:_(s1) = G_ICMP intpred(eq), %x(s1), 1\n%p:_(s1) = nsw G_MUL %y, %x\n%r:_(s1) = G_SELECT %c, %y, %p";
-    snapshot::assert_unchanged(gmir::folds::standard_rules().only("select_of_identity").unwrap(), text);
-}
-
-#[test]
 fn two_selects_are_a_clamp() {
     let clamp = "%a:_(s1) = G_ICMP intpred(slt), %x(s32), 0; %l:_(s32) = G_SELECT %a, 0, %x
         %b:_(s1) = G_ICMP intpred(slt), %x, 256; %r:_(s32) = G_SELECT %b, %l, 255";

@@ -27,6 +27,9 @@ pub(crate) struct Args {
     /// As --check, and also prove each for every constant with z3, or say what prevents that
     #[arg(long)]
     prove: bool,
+    /// With --prove, do not go on to 128 bits
+    #[arg(long, requires = "prove")]
+    up_to_64: bool,
     /// Test for this many times as long
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=10_000))]
     depth: u32,
@@ -116,6 +119,7 @@ impl Args {
 
     fn checker(&self) -> Result<RuleChecker> {
         let checker = RuleChecker::new().with_depth(self.depth);
+        let checker = if self.up_to_64 { checker.without_128_bits() } else { checker };
         Ok(if self.prove {
             checker.with_solver(Solver::start()?.with_resource_limit(RESOURCE_LIMIT))
         } else {

@@ -45,7 +45,6 @@ rules! {
     logic_between_swaps: bswap(one_use (op: and | or | xor)(one_use bswap(x), #c)) => op(x, #c.reverse(8));
     count_of_reversal: (op: ctlz | cttz)(one_use bitreverse(x)) => {if op == G_CTLZ { G_CTTZ } else { G_CTLZ }}(x);
     ones_of_reversal: ctpop((bswap | bitreverse)(x)) => ctpop(x);
-    ones_of_rotation: ctpop((rotl | rotr)(x, _)) => ctpop(x);
     /// These keep the lowest set bit.
     trailing_zeros_of_neg: cttz(neg(x)) => cttz(x);
     trailing_zeros_of_abs: cttz(abs(x)) => cttz(x);

@@ -1,9 +1,11 @@
 //! Quotients and remainders. One by a constant becomes a product, where the machine has that.
 
 mod cancel;
+mod factors;
 mod reciprocal;
 
 pub(crate) use cancel::Cancel;
+pub(crate) use factors::CANCEL_FACTOR;
 
 use crate::operands::log2;
 use gmir_combine::{CombinerHelper, rules};

@@ -62,6 +62,7 @@ pub fn standard_rules() -> RuleSet {
         .with(carry::Carry)
         .with(multiply::Multiply)
         .with(divide::Cancel)
+        .with(divide::CANCEL_FACTOR)
         .with(divide::Divide)
         .with(compare::Compare)
         .with(compare::constant::CompareConstant)

@@ -50,7 +50,7 @@ rules! {
         if other == opposite(op) && selects_first(op).holds(b, a) => #b;
     min_max_of_pair: (op: smin | smax | umin | umax)(same @ op(x, y), (other: smin | smax | umin | umax)(x, y)) => same;
     min_max_shares: (op: smin | smax | umin | umax)(first @ op(x, _), one_use op(x, z)) => op(first, z);
-    min_max_of_part: (op: umin | umax)(x, part @ (and | lshr | udiv | urem)(x, _)) if let kept = if op == G_UMIN { part } else { x } => kept;
+    min_max_of_part: (op: umin | umax)(x, part @ (and | lshr)(x, _)) if let kept = if op == G_UMIN { part } else { x } => kept;
     min_max_of_whole: (op: umin | umax)(x, whole @ or(x, _)) if let kept = if op == G_UMIN { x } else { whole } => kept;
     min_max_of_step: (op: smin | smax)(x, moved @ add[nsw](x, #c))
         if let kept = if (op == G_SMAX) == c.is_negative() { x } else { moved } => kept;

@@ -33,14 +33,13 @@ rules! {
     ashr_undoes_nsw:  ashr(shl[nsw](x, n), n) => x;
     shl_past_exact:   shl((lshr | ashr)[exact](x, #a), #b) if a < b => shl(x, #(b - a));
     shl_within_exact: shl((op: lshr | ashr)[exact](x, #a), #b) if a > b => op[exact](x, #(a - b));
-    lshr_past_nuw:    lshr(shl[nuw](x, #a), #b) if a != b => {if a > b { G_SHL } else { G_LSHR }}(x, #(a.max(b) - a.min(b)));
-    ashr_past_nsw:    ashr(shl[nsw](x, #a), #b) if a != b => {if a > b { G_SHL } else { G_ASHR }}(x, #(a.max(b) - a.min(b)));
-    lshr_of_product:  lshr(one_use mul[nuw](x, #k), #n) if k.trailing_zeros() >= n => mul[nuw](x, #k.lshr(n));
-    ashr_of_product:  ashr(one_use mul[nsw](x, #k), #n) if k.trailing_zeros() >= n => mul[nsw](x, #k.ashr(n));
+    lshr_within_nuw:  lshr(shl[nuw](x, #a), #b) if a > b => shl[nuw](x, #(a - b));
+    lshr_past_nuw:    lshr(shl[nuw](x, #a), #b) if a < b => lshr(x, #(b - a));
+    ashr_within_nsw:  ashr(shl[nsw](x, #a), #b) if a > b => shl[nsw](x, #(a - b));
+    ashr_past_nsw:    ashr(shl[nsw](x, #a), #b) if a < b => ashr(x, #(b - a));
 
     /// A constant can take the constant part of its shift at once.
     shift_of_shifted_constant: (op: shl | lshr | ashr)(one_use op(k @ #_, x), n @ #_) => op(op(k, n), x);
-    shift_constant_by_sum: (op: shl | lshr | ashr)(k @ #_, one_use add[nuw](x, n @ #_)) => op(op(k, n), x);
     sum_of_shls: (op: add | sub)(one_use shl(x, n), one_use shl(y, n)) => shl(op(x, y), n);
     /// The copies of the sign are inverted with it.
     not_of_shifted_not: not(one_use ashr(not(x), n)) => ashr(x, n);

@@ -54,9 +54,11 @@ rules! {
     compare_signed_product: icmp(p: eq | ne | slt | sle | sgt | sge, one_use mul[nsw](x, #k), #c)
         if let Some((q, limit)) = signed_factors(p, k, c) => icmp(q, x, #limit);
     compare_unsigned_shl: icmp(p: eq | ne | ult | ule | ugt | uge, one_use shl[nuw](x, #n), #c)
-        if let (q, limit) = rounded(p, &c.lshr(n), c.trailing_zeros() >= n) => icmp(q, x, #limit);
+        if let floor = c.lshr(n) && let back = floor.shl(n) && let (q, limit) = rounded(p, &floor, back == *c)
+        => icmp(q, x, #limit);
     compare_signed_shl: icmp(p: eq | ne | slt | sle | sgt | sge, one_use shl[nsw](x, #n), #c)
-        if let (q, limit) = rounded(p, &c.ashr(n), c.trailing_zeros() >= n) => icmp(q, x, #limit);
+        if let floor = c.ashr(n) && let back = floor.shl(n) && let (q, limit) = rounded(p, &floor, back == *c)
+        => icmp(q, x, #limit);
     /// An odd factor can be undone, even if the product wraps.
     equal_odd_product: icmp(p: eq | ne, one_use mul(x, #k), #c) if k.bit(0) => icmp(p, x, #(c * modular_inverse(k)));
 
@@ -66,10 +68,12 @@ rules! {
     /// A quotient, a shift to the right and a mask of high bits each give one result for a run of inputs.
     compare_quotient: icmp(p, one_use (op: udiv | sdiv)(x, #k), #c): s1 => call compare_quotient(op, p, x, k, c);
     compare_lshr: icmp(p, one_use lshr(x, #n), #c) if c.leading_zeros() >= n && (n > 0 || !p.is_signed())
-        && let Some((q, k)) = compare_with_run(p.unsigned(), &c.shl(n), &Int::all_ones(c.width()).shl(n))
+        && let first = c.shl(n) && let mask = Int::all_ones(c.width()).shl(n)
+        && let Some((q, k)) = compare_with_run(p.unsigned(), &first, &mask)
         && is_cheap(h, &k, c) => icmp(q, x, #k);
     compare_ashr: icmp(p, one_use ashr(x, #n), #c) if c.sign_bits() > n
-        && let Some((q, k)) = compare_with_run(p, &c.shl(n), &Int::all_ones(c.width()).shl(n))
+        && let first = c.shl(n) && let mask = Int::all_ones(c.width()).shl(n)
+        && let Some((q, k)) = compare_with_run(p, &first, &mask)
         && is_cheap(h, &k, c) => icmp(q, x, #k);
     compare_high_bits: icmp(p, one_use and(x, #m), #c) if (-m).is_power_of_two() && c.is_subset_of(m)
         && let Some((q, k)) = compare_with_run(p, c, m) && is_cheap(h, &k, m) => icmp(q, x, #k);
@@ -98,7 +102,6 @@ rules! {
     zero_test_of_whole_shl: icmp(p: eq | ne, one_use shl[nuw](x, _), #0) => icmp(p, x, #0);
     zero_test_of_signed_shl: icmp(p: eq | ne | slt | sle | sgt | sge, one_use shl[nsw](x, _), #0) => icmp(p, x, #0);
     zero_test_of_shifted_odd: icmp(p: eq | ne, shl(#k, _), #0) if k.bit(0) => #(p != Eq);
-    sign_of_square: icmp(p: slt | sle | sgt | sge, mul[nsw](x, x), #c) if let Some(is_set) = sign_test(p, c) => #(!is_set);
     /// A range of narrow values is tested in their own type.
     compare_extended_range: icmp(ult, one_use add(one_use zext(x: T), #a), #c)
         if has(h, G_ICMP, T) && (-a).active_bits() <= T.element_bits() && c.active_bits() <= T.element_bits()
@@ -123,9 +126,6 @@ rules! {
     /// A lone bit tells how far it has been shifted.
     equal_shifted_left: icmp(p: eq | ne, one_use shl(#k, n), #c)
         if !c.is_zero() && let Some(far) = c.trailing_zeros().checked_sub(k.trailing_zeros()) && k.shl(far) == *c
-        => icmp(p, n, #far);
-    equal_shifted_right: icmp(p: eq | ne, one_use lshr(#k, n), #c)
-        if !c.is_zero() && let Some(far) = c.leading_zeros().checked_sub(k.leading_zeros()) && k.lshr(far) == *c
         => icmp(p, n, #far);
     compare_shifted_one: icmp(p: ult | ule | ugt | uge, one_use shl(#1, n), #c) if !c.is_zero()
         && let q = if c.is_power_of_two() { p } else if p.holds_for(Less) { Ule } else { Ugt }

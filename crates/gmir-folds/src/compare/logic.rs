@@ -50,10 +50,6 @@ rules! {
     equal_signs: icmp(r: eq | ne, one_use icmp(p, x: T, #a): s1, one_use icmp(q, y: T, #b)): s1
         if let Some(first) = sign_test(p, a) && let Some(second) = sign_test(q, b)
         => icmp(if (first == second) == (r == Ne) { Slt } else { Sge }, xor(x, y), #0);
-    /// Of two bounds of which one implies the other, just one holds between them.
-    xor_of_bounds: xor(one_use icmp(p, x: int, #a), one_use icmp(q, x, #b)): s1
-        if Interval::satisfying(p, a).is_some_and(|inner| inner.outcome(q, b) == Some(true))
-        => and(icmp(p.inverse(), x, #a), icmp(q, x, #b));
     /// Two bounds merge across another condition.
     gather_bounds: (op: and | or)(one_use op(one_use icmp(p, x: int, #a), other), one_use icmp(q, x, #b)): s1
         => call merge_bounds_beside(op, (p, x, a), (q, x, b), other);

@@ -19,8 +19,6 @@ rules! {
         => icmp(p, x, y);
     compare_signed_subtrahends: icmp(p: slt | sle | sgt | sge, one_use sub[nsw](z, x), one_use sub[nsw](z, y))
         => icmp(p, y, x);
-    compare_unsigned_subtrahends: icmp(p: ult | ule | ugt | uge, one_use sub[nuw](z, x), one_use sub[nuw](z, y))
-        => icmp(p, y, x);
     compare_signed_shls: icmp(p, one_use shl[nsw](x, n), one_use shl[nsw](y, n)) => icmp(p, x, y);
     compare_unsigned_shls: icmp(p: eq | ne | ult | ule | ugt | uge, one_use shl[nuw](x, n), one_use shl[nuw](y, n))
         => icmp(p, x, y);
@@ -85,8 +83,6 @@ rules! {
         if has_instruction(h, G_SADDO, T) => call with_overflow(G_SADDO, s, x, y);
     overflow_of_product: icmp(ne, one_use udiv(s @ mul(x: T, y), x), y): s1
         if has_instruction(h, G_UMULO, T) => call with_overflow(G_UMULO, s, x, y);
-    overflow_by_quotient: icmp(ugt, y, one_use udiv(#-1, x: T)): s1 if has_instruction(h, G_UMULO, T)
-        => call overflow_of(G_UMULO, x, y);
 }
 
 fn compare_extreme(h: &mut CombinerHelper<'_>, opcode: Opcode, p: IntPredicate, x: Reg, y: Reg) -> Reg {
@@ -103,22 +99,14 @@ fn is_only_tested(h: &CombinerHelper<'_>, comparison: Inst) -> bool {
     users.next().is_some_and(|user| matches!(function.opcode(user), G_BRCOND | G_TRAP_IF | G_SELECT))
 }
 
-fn checked(h: &mut CombinerHelper<'_>, opcode: Opcode, x: Reg, y: Reg) -> (Reg, Reg) {
-    match opcode {
-        G_UADDO => h.uaddo(x, y),
-        G_SADDO => h.saddo(x, y),
-        _ => h.umulo(x, y),
-    }
-}
-
-fn overflow_of(h: &mut CombinerHelper<'_>, opcode: Opcode, x: Reg, y: Reg) -> Reg {
-    checked(h, opcode, x, y).1
-}
-
 /// Has `opcode` compute `result` too, and gives the overflow.
 fn with_overflow(h: &mut CombinerHelper<'_>, opcode: Opcode, result: Reg, x: Reg, y: Reg) -> Option<Reg> {
     let def = h.function().def(result)?;
     h.set_insert_point(InsertPoint::Before(def));
-    let (value, overflow) = checked(h, opcode, x, y);
+    let (value, overflow) = match opcode {
+        G_UADDO => h.uaddo(x, y),
+        G_SADDO => h.saddo(x, y),
+        _ => h.umulo(x, y),
+    };
     h.replace(result, value).then_some(overflow)
 }

@@ -11,32 +11,17 @@ rules! {
 
     udiv_of_mul: udiv(mul[nuw](x, y), y) => x;
     sdiv_of_mul: sdiv(mul[nsw](x, y), y) => x;
-    urem_of_mul: urem(mul[nuw](_, y), y) => #0;
-    srem_of_mul: srem(mul[nsw](_, y), y) => #0;
     mul_of_exact: mul((udiv | sdiv)[exact](x, y), y) => x;
     sdiv_of_opposite: sdiv(neg[nsw](x), x) => #-1;
-    sdiv_of_neg: sdiv(one_use neg[nsw](x), #c) if !c.is_signed_min() && !c.is_one() => sdiv(x, #(-c));
 
-    /// One constant divides the other.
-    udiv_of_multiple: udiv(mul[nuw](x, #a), #b) if let Some(k) = ratio(G_UDIV, a, b) => mul[nuw](x, #k);
-    sdiv_of_multiple: sdiv(mul[nsw](x, #a), #b) if let Some(k) = ratio(G_SDIV, a, b) => mul(x, #k);
-    udiv_by_multiple: udiv(one_use mul[nuw](x, #a), #b) if let Some(k) = ratio(G_UDIV, b, a) => udiv(x, #k);
-    sdiv_by_multiple: sdiv(one_use mul[nsw](x, #a), #b) if !a.is_negative() && let Some(k) = ratio(G_SDIV, b, a)
-        && !k.is_all_ones() => sdiv(x, #k);
-    urem_of_multiple: urem(mul[nuw](_, #a), #b) if ratio(G_UDIV, a, b).is_some() => #0;
-    srem_of_multiple: srem(mul[nsw](_, #a), #b) if ratio(G_SDIV, a, b).is_some() => #0;
     sdiv_of_aligned: sdiv(x, #c) if !c.is_negative() && let Some(n) = log2(c) && h.known_bits(x).trailing_zeros() >= n
         => ashr[exact](x, #n);
-    udiv_of_shls: udiv(one_use shl[nuw](x, n), one_use shl[nuw](y, n)) => udiv(x, y);
-    udiv_of_products: udiv(one_use mul[nuw](x, z), one_use mul[nuw](y, z)) => udiv(x, y);
 
     /// (x / a) / b = x / (a * b)
     divide_twice: (op: udiv | sdiv)(one_use op(x, #a), #b) if let Some(both) = product(op, a, b) => op(x, #both);
     rem_twice:   (op: urem | srem)(inner @ op(_, y), y) => inner;
     rem_of_rem:  (op: urem | srem)(one_use op(x, #a), #b)
         if !b.is_all_ones() && ratio(if op == G_UREM { G_UDIV } else { G_SDIV }, a, b).is_some() => op(x, #b);
-    udiv_of_urem: udiv(urem(_, y), y) => #0;
-    sdiv_of_srem: sdiv(srem(_, y), y) => #0;
     /// The remainder that is never negative.
     #[either_arm]
     select_to_modulus: select(icmp(slt, r @ srem(x, #k), #0), add(r, #k), r) if k.is_power_of_two() && !k.is_negative()
@@ -52,12 +37,10 @@ rules! {
     divide_by_false_arm: (op: udiv | sdiv | urem | srem)(x, select(_, #0, y)) => op(x, y);
     divide_one: (op: udiv | urem)(#1, y)
         => zext_or_trunc(icmp(if op == G_UDIV { Eq } else { Ne }, y, #1));
-    udiv_by_either_pow2: udiv(x, one_use select(c, #a, #b)) if let Some(m) = log2(a) && let Some(n) = log2(b)
-        => lshr(x, select(c, #m, #n): {ty});
+    udiv_by_either_pow2: udiv(x, one_use select(c, #a, #b)) if a.is_power_of_two() && b.is_power_of_two()
+        => lshr(x, select(c, #a.trailing_zeros(), #b.trailing_zeros()): {ty});
     urem_by_either_pow2: urem(x, one_use select(c, #a, #b)) if a.is_power_of_two() && b.is_power_of_two()
         => and(x, select(c, #(a - 1), #(b - 1)));
-    divide_by_either: (op: udiv | urem)(k @ #_, one_use select(c, #a, #b)) if !a.is_zero() && !b.is_zero()
-        => select(c, op(k, #a), op(k, #b));
     /// It goes into a value once at most.
     urem_by_huge: urem(x, #c) if c.is_negative() => umin(x, add(x, #(-c)));
 }

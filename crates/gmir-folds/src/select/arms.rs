@@ -14,15 +14,16 @@ rules! {
     /// The special case is what the general one gives anyway.
     #[either_arm]
     select_of_identity:
-        select(icmp(eq, y, #c), x, f @ (op: add | sub | mul | and | or | xor | smin | smax | umin | umax)(x, y))
-        if *c == identity(op, width) && width > 1 => f;
+        select(icmp(eq, y, #c), x, f @ (op: add | sub | and | or | xor | smin | smax | umin | umax)(x, y))
+        if *c == identity(op, width) => f;
     #[either_arm]
     select_of_no_shift: select(icmp(eq, n, #0), x, f @ (shl | lshr | ashr | rotl | rotr)(x, n)) => f;
     #[either_arm]
     select_of_no_funnel: select(icmp(eq, n, #0), x, one_use or(shl(x, n), lshr(y, sub(#width, n))))
         if has(h, G_FSHL, ty) => fshl(x, freeze(y), n);
     #[either_arm]
-    select_of_no_factor: select(icmp(eq, x, #0), #0, one_use (op: mul | and)(x, y)) => op(x, freeze(y));
+    select_of_no_bits: select(icmp(eq, x, #0), #0, one_use and(x, y)) => and(x, freeze(y));
+    select_of_no_factor: select(icmp(eq, x, #0), #0, one_use mul(x, y)) => mul(x, freeze(y));
     #[either_arm]
     select_of_one_case: select(icmp(eq, x, #c), #t, (op: add | and | or | xor)(x, #k))
         if *t == evaluate(op, c, k) => op(x, #k);
@@ -55,7 +56,7 @@ rules! {
     #[either_arm]
     select_copies_bit: select(one_use icmp(eq, bit @ and(_: T, #m), #0), y: T, one_use (op: or | xor | add)(y, #k))
         if m.is_power_of_two() && k.is_power_of_two() && let from = m.trailing_zeros() && let to = k.trailing_zeros()
-        => op(y, {if to > from { G_SHL } else { G_LSHR }}(bit, #(to.max(from) - to.min(from))));
+        => op(y, shl(lshr[exact](bit, #from), #to));
 
     /// Rounding up changes nothing that is aligned already.
     #[either_arm]
@@ -67,12 +68,10 @@ rules! {
     #[either_arm]
     select_moves_bit: select(one_use icmp(eq, bit @ and(_: T, #m), #0), #0, #k): T
         if m.is_power_of_two() && k.is_power_of_two() && let from = m.trailing_zeros() && let to = k.trailing_zeros()
-        => {if to > from { G_SHL } else { G_LSHR }}(bit, #(to.max(from) - to.min(from)));
+        => shl(lshr[exact](bit, #from), #to);
     #[either_arm]
     select_inverts_negative: select(one_use icmp(p, x, #c), one_use not(x), x) if sign_test(p, c) == Some(true)
         => xor(x, ashr(x, #(width - 1)));
-    #[either_arm]
-    select_shifts_by_sign: select(icmp(p, x, #c), ashr(x, n), lshr(x, n)) if sign_test(p, c) == Some(true) => ashr(x, n);
     #[either_arm]
     select_clears_sign: select(icmp(p, x, #c), t @ and(x, #m), x) if sign_test(p, c) == Some(true) && m.is_signed_max() => t;
     select_of_decrement: select(c: s1, one_use add(y, #-1), y) if !h.profitability().prefers_select_to_sext(ty) => add(y, sext(c));
@@ -102,7 +101,6 @@ rules! {
         && !narrows_for_free(h, x, ty, 0) && !narrows_for_free(h, y, ty, 0) => trunc(select(c, x, y));
     select_of_comparisons: select(c: s1, one_use icmp(p, x, z), one_use icmp(p, y, z)): s1 if !is_constant(h, x) && !is_constant(h, y)
         => icmp(p, select(c, x, y), z);
-    select_of_quotients: select(c, one_use (op: udiv | urem)(x, z), one_use op(y, z)) => op(select(c, x, y), z);
     select_of_selects: select(c, one_use select(d, x, y), one_use select(d, x, z)) => select(d, x, select(c, y, z));
     both_arms: (op: add | and | or | xor)(select(c, x, y), select(c, y, x)) => op(x, y);
     select_of_unaries: select(c, one_use (op: abs | bswap | bitreverse)(x), one_use op(y)) => op(select(c, x, y));
@@ -117,7 +115,6 @@ rules! {
 /// The second operand with which `opcode` gives its first.
 fn identity(opcode: Opcode, width: u32) -> Int {
     match opcode {
-        G_MUL => Int::one(width),
         G_AND | G_UMIN => Int::all_ones(width),
         G_SMIN => Int::signed_max(width),
         G_SMAX => Int::signed_min(width),

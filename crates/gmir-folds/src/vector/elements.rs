@@ -26,8 +26,8 @@ rules! {
         => call poison(root);
     insert_out_of_range: insert_vector_elt(_, _, #i) if i.saturating_u32() >= ty.lanes() => call poison(root);
     /// Some choice of the index is out of range.
-    extract_at_undef: extract_vector_elt(_: V, undef: I) if I.bits() >= 16 => call poison(root);
-    insert_at_undef:  insert_vector_elt(_, _, undef: I) if I.bits() >= 16 => call poison(root);
+    extract_at_undef: extract_vector_elt(_, undef: I) if I.bits() >= 16 => undef;
+    insert_at_undef:  insert_vector_elt(_, _, undef: I) if I.bits() >= 16 => undef;
     extract_of_trunc: extract_vector_elt(one_use trunc(v: V), i @ #_) if h.function().def_opcode(v) == G_BUILD_VECTOR
         => trunc(extract_vector_elt(v, i): {V.element()});
 
