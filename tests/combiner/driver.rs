@@ -279,3 +279,19 @@ fn a_rule_that_gives_up_after_a_direct_edit_has_no_other_edit_applied() {
         combined_by(RuleSet::new(), ONE_ADD)
     );
 }
+
+#[test]
+fn inversions_settle_when_the_rule_that_would_absorb_them_is_off() {
+    let pipeline = Pipeline::new().with_passes([Pass::Combine]).without_rule("not_of_icmp").unwrap();
+    let combined = run(
+        pipeline,
+        "%x:_(s32), %y:_(s32), %z:_(s32) = G_PARAMS
+         %true:_(s1) = G_CONSTANT i1 true
+         %a:_(s1) = G_ICMP intpred(ult), %x, %y
+         %b:_(s1) = G_ICMP intpred(slt), %y, %z
+         %both:_(s1) = G_AND %a, %b
+         %r:_(s1) = G_XOR %both, %true
+         G_RETURN %r",
+    );
+    assert!(combined.contains("G_OR"), "{combined}");
+}

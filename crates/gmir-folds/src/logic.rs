@@ -38,7 +38,8 @@ rules! {
     /// !(x & y) = !x | !y
     de_morgan: not(one_use (op: and | or)(x, y)) if is_free_to_invert(h, x) && is_free_to_invert(h, y)
         => {dual(op)}(not(x), not(y));
-    logic_of_nots: (op: and | or)(one_use not(x), one_use not(y)) => not({dual(op)}(x, y));
+    logic_of_nots: (op: and | or)(one_use not(x), one_use not(y))
+        if !(is_free_to_invert(h, x) && is_free_to_invert(h, y)) => not({dual(op)}(x, y));
     xor_of_nots:   xor(not(x), not(y)) => xor(x, y);
     /// !x = -1 - x
     not_of_add: not(one_use add(x, #c)) => sub(#(!c), x);
