@@ -366,7 +366,7 @@ impl<'a, 'h> Prover<'a, 'h> {
                 .is_some_and(|home| home != block && dominators.dominates(home, block))
         };
         let other = if claim.low == Some(phi) { claim.high } else { claim.low };
-        if !self.inputs(phi).is_some_and(|inputs| inputs.len() <= FEW) || !other.is_none_or(is_outside) {
+        if self.inputs(phi).is_none_or(|inputs| inputs.len() > FEW) || !other.is_none_or(is_outside) {
             return false;
         }
         // What was computed before the phi is still the same here, so it needs no other place.
