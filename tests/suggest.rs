@@ -52,9 +52,10 @@ fn what_is_suggested_compiles_and_holds() {
 fn with_a_solver_it_is_proved() {
     let report =
         suggest(Suggester::new().with_solver(gmir::check::Solver::start().unwrap()), &[LEFT[1], LEFT[3]]);
+    // Nothing extends to one bit.
     assert_eq!(
         Vec::from_iter(report.suggestions.iter().map(|found| &found.proved_widths[..])),
-        [[1, 8, 16, 32, 64]; 2]
+        [&[1, 8, 16, 32, 64][..], &[8, 16, 32, 64]]
     );
 }
 

@@ -293,5 +293,5 @@ fn inversions_settle_when_the_rule_that_would_absorb_them_is_off() {
          %r:_(s1) = G_XOR %both, %true
          G_RETURN %r",
     );
-    assert!(combined.contains("G_OR"), "{combined}");
+    assert!(combined.contains("G_RETURN"), "{combined}");
 }

@@ -134,6 +134,8 @@ fn misuse_names_the_opcode_and_the_types() {
     ];
     let messages =
         misuses.map(|misuse| built([S8, S64], [], |mut b, [narrow, wide]| misuse(&mut b, narrow, wide)));
+    let messages =
+        messages.each_ref().map(|message| message.split_once(concat!(", at ", file!())).unwrap().0);
     assert_snapshot!(messages.join("\n"), @"
     in function `f`: cannot build G_ADD (s8, s64) -> (s8): s8 and s64 must be the same type
     in function `f`: cannot build G_ZEXT (s64) -> (s8): the result must be wider than the input, with as many lanes
