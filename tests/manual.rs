@@ -1,5 +1,6 @@
 //! Holds the manual to the product: its code is compiled and run, its commands work, and its links lead somewhere.
 
+mod architecture;
 mod quoted;
 
 use crate::command_line::Sandbox;

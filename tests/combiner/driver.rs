@@ -295,3 +295,50 @@ fn inversions_settle_when_the_rule_that_would_absorb_them_is_off() {
     );
     assert!(combined.contains("G_RETURN"), "{combined}");
 }
+
+/// Replaces a jump to a block that only jumps with a new jump, and then says whether it meant to.
+struct JumpPast(bool);
+
+impl Rule for JumpPast {
+    fn name(&self) -> &str {
+        "jump_past"
+    }
+
+    fn shapes(&self) -> Vec<Shape> {
+        vec![Shape::new(opcodes::G_BR)]
+    }
+
+    fn combine(&self, h: &mut CombinerHelper<'_>, root: Inst) -> bool {
+        let (function, from) = (h.function(), h.block());
+        let ir::Attr::Block(skipped) = function[root].attr() else { return false };
+        let ir::Attr::Block(target) = function[function.first_inst(skipped).unwrap()].attr() else {
+            return false;
+        };
+        h.br(target);
+        h.erase(root) && h.remove_untaken_edges(from) && self.0
+    }
+}
+
+const TWO_JUMPS: &str = "bb.0:
+      successors: %bb.1(0x60000000), %bb.2(0x20000000)
+      %c:_(s1), %x:_(s32) = G_PARAMS
+      G_BRCOND %c, %bb.1
+      G_BR %bb.2
+    bb.1:
+      G_RETURN %x
+    bb.2:
+      G_BR %bb.3
+    bb.3:
+      %y:_(s32) = G_MUL %x, %x
+      G_RETURN %y";
+
+#[test]
+fn a_branch_to_a_new_successor_is_undone_with_the_rest() {
+    assert_eq!(combined_by(JumpPast(false), TWO_JUMPS), tidied(TWO_JUMPS));
+}
+
+#[test]
+fn a_branch_to_a_new_successor_gets_its_edge_when_the_rule_fires() {
+    let combined = combined_by(JumpPast(true), TWO_JUMPS);
+    assert!(combined.contains("G_MUL") && !combined.contains("bb.2"), "{combined}");
+}

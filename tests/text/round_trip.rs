@@ -28,7 +28,7 @@ fn ty() -> impl Strategy<Value = Llt> {
 }
 
 fn access() -> impl Strategy<Value = MemOperand> {
-    let orderings = prop::collection::vec(select(&AtomicOrdering::KEYWORDS), 0..3);
+    let orderings = prop::collection::vec(select(&gmir_ir::ORDERING_KEYWORDS), 0..3);
     let ty = prop_oneof![9 => ty(), 1 => Just(Llt::INVALID)];
     let offset = prop_oneof![Just(0), -64..64_i64, Just(i64::MIN)];
     (any::<u8>(), ty, 0..40_u32, offset, orderings, any::<Option<u16>>(), 0..3_u32).prop_map(

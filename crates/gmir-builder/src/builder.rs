@@ -1,5 +1,9 @@
 //! The builder's state, and the one path by which it creates instructions.
 
+mod driven;
+
+pub use driven::{Driven, Simplifier};
+
 use crate::variables::Variables;
 use alloc::boxed::Box;
 use alloc::format;
@@ -71,19 +75,6 @@ impl<'a> Request<'a> {
     }
 }
 
-/// Gets to see each well-typed instruction that has results and no effects, and may offer something better.
-pub trait Simplifier {
-    /// Returns one register for each result of `request`, or `None` to have it built as it is.
-    ///
-    /// What `builder` builds during this call is not simplified.
-    fn simplify(&mut self, builder: &mut MachineIRBuilder<'_>, request: &Request<'_>) -> Option<Regs>;
-
-    /// Hears that a request was built as it was.
-    fn built(&mut self, function: &Function, inst: Inst) {
-        _ = (function, inst);
-    }
-}
-
 /// Builds instructions at an insertion point, and makes the registers that they define.
 ///
 /// No method fails or panics. The function remembers the first misuse, and its verifier reports it.
@@ -148,26 +139,6 @@ impl<'f> MachineIRBuilder<'f> {
         Self { location: function.location(inst), ..Self::new(function, InsertPoint::Before(inst)) }
     }
 
-    /// Passes what is built through `simplifier`.
-    #[doc(hidden)]
-    #[inline]
-    pub fn with_simplifier<'s>(self, simplifier: &'s mut dyn Simplifier) -> MachineIRBuilder<'s>
-    where
-        'f: 's,
-    {
-        let Self { function, at, location, next_flags, next_boolean, is_inspected, variables, .. } = self;
-        MachineIRBuilder {
-            function,
-            at,
-            location,
-            next_flags,
-            next_boolean,
-            simplifier: Some(simplifier),
-            is_inspected,
-            variables,
-        }
-    }
-
     /// A builder at the same place and source location, with no simplifier and no variables.
     #[inline]
     pub fn reborrow(&mut self) -> MachineIRBuilder<'_> {
@@ -180,20 +151,6 @@ impl<'f> MachineIRBuilder<'f> {
     pub fn function(&self) -> &Function {
         self.is_inspected.set(true);
         self.function
-    }
-
-    /// The function, without that counting as an [inspection](Self::is_inspected).
-    #[doc(hidden)]
-    #[inline]
-    pub fn peek(&self) -> &Function {
-        self.function
-    }
-
-    /// Whether its user has had a look at the function. The proof of a rule knows only the rule's pattern.
-    #[doc(hidden)]
-    #[inline]
-    pub fn is_inspected(&self) -> &Cell<bool> {
-        &self.is_inspected
     }
 
     /// The function being built, for edits that are not insertions.
@@ -280,28 +237,11 @@ impl<'f> MachineIRBuilder<'f> {
         (take(&mut self.next_flags), take(&mut self.next_boolean))
     }
 
-    /// Starts afresh at `at`, with nothing pending.
-    #[doc(hidden)]
-    #[inline]
-    pub fn restart(&mut self, at: InsertPoint, location: Location) {
-        (self.at, self.location) = (at, location);
-        self.take_pending();
-    }
-
     /// Builds any instruction, or finds something simpler, and returns its results.
     #[track_caller]
     pub fn build(&mut self, request: Request<'_>) -> Regs {
         let (is_well_typed, flags) = (self.check(&request), self.take_pending().0);
         self.build_checked(&request.flags(request.flags | flags), is_well_typed)
-    }
-
-    /// As [`build`](Self::build), for a caller that has made sure of the types. The verifier finds any that are wrong.
-    #[doc(hidden)]
-    #[inline]
-    #[track_caller]
-    pub fn build_well_typed(&mut self, request: Request<'_>) -> Regs {
-        let flags = self.take_pending().0;
-        self.build_checked(&request.flags(request.flags | flags), true)
     }
 
     #[inline(always)]
@@ -396,31 +336,20 @@ impl<'f> MachineIRBuilder<'f> {
             self.function.set_memory_operands(inst, accesses);
         }
         if self.function.has(inst, Properties::TERMINATOR) && self.function.owns(attr) {
-            self.add_edges(attr);
+            if self.simplifier.as_ref().is_none_or(|simplifier| !simplifier.defers_edges()) {
+                add_edges(self.function, inst);
+            }
             if self.variables.is_some() {
                 self.follow_branch(inst);
             }
         }
         if is_well_typed
             && !matches!(attr, Attr::Incoming)
-            && let Err(reason) = self.function.check_attachments(inst)
+            && let Err(reason) = gmir_ir::check_attachments(self.function, inst)
         {
             self.misuse(request, &reason);
         }
         inst
-    }
-
-    fn add_edges(&mut self, attr: Attr) {
-        let from = self.block();
-        match attr {
-            Attr::Block(target) => self.function.add_edge(from, target),
-            Attr::JumpTable(table) => {
-                for index in 0..self.function.jump_targets(table).len() {
-                    self.function.add_edge(from, self.function.jump_targets(table)[index]);
-                }
-            }
-            _ => {}
-        }
     }
 
     #[cold]
@@ -434,5 +363,19 @@ impl<'f> MachineIRBuilder<'f> {
         let inputs = list(request.inputs.iter().map(|&input| self.ty(input)));
         let results = list(request.results.iter().copied());
         self.function.report_misuse(format!("cannot build {name} ({inputs}) -> ({results}): {reason}"));
+    }
+}
+
+/// Adds the edges that `branch` may take.
+pub fn add_edges(function: &mut Function, branch: Inst) {
+    let from = function.block_of(branch);
+    match function[branch].attr() {
+        Attr::Block(target) => function.add_edge(from, target),
+        Attr::JumpTable(table) => {
+            for index in 0..function.jump_targets(table).len() {
+                function.add_edge(from, function.jump_targets(table)[index]);
+            }
+        }
+        _ => {}
     }
 }

@@ -1,11 +1,11 @@
-//! Constant folding of instructions, and the simplifier that folds and shares while building.
+//! Constant folding of instructions.
 
-use crate::{Expressions, MachineIRBuilder, Regs, Request, Simplifier};
-use alloc::boxed::Box;
+use crate::{MachineIRBuilder, Regs, Request};
 use alloc::vec::Vec;
 use gmir_ir::domain::FloatFormat;
 use gmir_ir::meaning::{Folded, Folder, Instruction};
 use gmir_ir::opcodes::{G_ADDRSPACE_CAST, G_BUILD_VECTOR, G_CONSTANT, G_FCONSTANT, G_SPLAT_VECTOR};
+use gmir_ir::trace::Traced;
 use gmir_ir::{Function, Inst, Int, Llt, Opcode, OpcodeInfo, Reg, TypeClass};
 use smallvec::SmallVec;
 
@@ -150,86 +150,4 @@ fn build_lanes(builder: &mut MachineIRBuilder<'_>, opcode: Opcode, ty: Llt, lane
     }
     let regs: Regs = lanes.chunks(1).map(|lane| build_lanes(builder, opcode, ty.element(), lane)).collect();
     builder.build_vector(ty, regs)
-}
-
-/// Makes a builder fold constants, and reuse an equal instruction from the same or the entry block.
-///
-/// ```
-/// # mod gmir { pub use {gmir_builder as builder, gmir_builder::*, gmir_ir::*}; }
-/// use gmir::{Function, MachineIRBuilder, Signature, builder::BuildOptimizer, llt::S32};
-///
-/// let mut function = Function::new("f", Signature::new([S32], [S32]));
-/// let mut optimizer = BuildOptimizer::default();
-/// let mut b = optimizer.attach(MachineIRBuilder::at_entry(&mut function));
-/// let (x, six) = (b.param(0), b.constant(S32, 6));
-/// assert_eq!(b.mul(six, 7), b.constant(S32, 42));
-/// assert_eq!(b.add(x, six), b.add(6, x));
-/// ```
-pub struct BuildOptimizer {
-    folds: bool,
-    shares: bool,
-    folder: Option<Box<ConstantFolder>>,
-    expressions: Expressions,
-}
-
-gmir_ir::opaque_debug!(BuildOptimizer);
-
-impl Default for BuildOptimizer {
-    fn default() -> Self {
-        Self { folds: true, shares: true, folder: Some(Box::default()), expressions: Expressions::default() }
-    }
-}
-
-impl BuildOptimizer {
-    /// Turns constant folding on or off.
-    pub fn folding(self, folds: bool) -> Self {
-        Self { folds, ..self }
-    }
-
-    /// Turns the reuse of equal instructions on or off.
-    pub fn sharing(self, shares: bool) -> Self {
-        Self { shares, ..self }
-    }
-
-    /// Forgets what was built before, and makes `builder` optimize what it builds.
-    pub fn attach<'s, 'f: 's>(&'s mut self, builder: MachineIRBuilder<'f>) -> MachineIRBuilder<'s> {
-        self.expressions.reset(builder.function());
-        builder.with_simplifier(self)
-    }
-
-    fn find_equal(&self, builder: &MachineIRBuilder<'_>, request: &Request<'_>) -> Option<Inst> {
-        let function = builder.function();
-        let equal = self.expressions.find(function, request)?;
-        let is_available = match function.resolve(builder.insert_point()) {
-            (block, next) if block == function.block_of(equal) => {
-                next.is_none_or(|next| function.precedes(equal, next))
-            }
-            _ => Some(function.block_of(equal)) == function.entry(),
-        };
-        (is_available && request.flags.contains(function[equal].flags())).then_some(equal)
-    }
-}
-
-impl Simplifier for BuildOptimizer {
-    fn simplify(&mut self, builder: &mut MachineIRBuilder<'_>, request: &Request<'_>) -> Option<Regs> {
-        if let Some(equal) = self.find_equal(builder, request) {
-            return Some(Regs::from_slice(builder.function().results(equal)));
-        }
-        // Lending the folder out lets the constants that it builds be shared in turn.
-        let mut folder = self
-            .folder
-            .take_if(|_| self.folds && ConstantFolder::has_constants(builder.function(), request))?;
-        let folded = folder.fold(&mut builder.reborrow().with_simplifier(self), request);
-        self.folder = Some(folder);
-        folded
-    }
-
-    fn built(&mut self, function: &Function, inst: Inst) {
-        if self.shares
-            && Expressions::can_share(function, inst)
-            && let Some(record) = self.expressions.record(function, inst)
-        {
-            *record = inst;
-        }
-    }
 }

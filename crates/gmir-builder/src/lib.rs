@@ -12,13 +12,16 @@ mod folding;
 mod irregular;
 mod methods;
 mod operand;
+mod reuse;
 mod switch;
 mod typing;
 mod variables;
 
-pub use builder::{MachineIRBuilder, Regs, Request, Simplifier, to_regs};
+pub use builder::{Driven, MachineIRBuilder, Regs, Request, Simplifier, add_edges, to_regs};
 pub use expressions::Expressions;
-pub use folding::{BuildOptimizer, ConstantFolder};
+pub use folding::ConstantFolder;
 pub use methods::IntoSymbol;
 pub use operand::Operand;
+pub use reuse::{BuildOptimizer, Reuse};
+pub use typing::default_type;
 pub use variables::Variable;

@@ -6,7 +6,10 @@ use alloc::vec::Vec;
 use gmir_ir::domain::Rounded;
 use gmir_ir::llt::{S1, S8, S32};
 use gmir_ir::opcodes::{G_BUILD_VECTOR, G_CONSTANT, G_FCONSTANT, G_MEMSET};
-use gmir_ir::{Attr, Inst, Int, Llt, MemOperand, Opcode, OpcodeInfo, Reg, TypeClass, Typing, TypingKey};
+use gmir_ir::{
+    Attr, DataModel, Inst, Int, Llt, MemOperand, Opcode, OpcodeInfo, Reg, TypeClass, Typing, TypingKey,
+    Typings,
+};
 use smallvec::{SmallVec, smallvec};
 
 /// Most instructions have no more inputs than this.
@@ -29,6 +32,34 @@ impl Built for Inst {
     #[inline(always)]
     fn build(builder: &mut MachineIRBuilder<'_>, request: &Request<'_>, is_well_typed: bool) -> Self {
         builder.emit(request, is_well_typed)
+    }
+}
+
+/// The type at a type `index` that only constants or boolean results have, if anything suggests one.
+///
+/// `types` are those that are known, and `width` is that of a constant there, if it has one.
+pub fn default_type(
+    info: &OpcodeInfo,
+    index: usize,
+    types: &Typing,
+    width: Option<u32>,
+    model: &DataModel,
+) -> Llt {
+    let known = types.iter().copied().find(|ty| ty.is_valid());
+    let lanes = known.map_or(1, Llt::lanes);
+    match (info.classes[index], width, known) {
+        (TypeClass::Pointer, ..) => model.pointer(),
+        (TypeClass::Scalar, Some(width), _) => Llt::scalar(width),
+        (TypeClass::Scalar, ..) if info.opcode == G_MEMSET && index == 1 => S8,
+        (TypeClass::Scalar, ..) => model.pointer().as_integer(),
+        (TypeClass::Single, _, Some(known)) => known.element(),
+        (TypeClass::Bool, None, _) => S1.with_lanes(lanes),
+        (TypeClass::Bool | TypeClass::Int | TypeClass::Float | TypeClass::Any, Some(width), _) => {
+            Llt::scalar(width).with_lanes(lanes)
+        }
+        (TypeClass::Int, _, Some(_)) if info.classes[0] == TypeClass::Float => S32.with_lanes(lanes),
+        (TypeClass::Int | TypeClass::Float, _, Some(known)) => known.as_integer(),
+        _ => Llt::INVALID,
     }
 }
 
@@ -86,7 +117,7 @@ impl MachineIRBuilder<'_> {
     ) -> R {
         let (flags, boolean) = self.take_pending();
         let key = self.key(opcode, ty, operands, attr).filter(|_| !boolean.is_valid());
-        let known = key.and_then(|key| self.function.typings().get(&key).copied());
+        let known = key.and_then(|key| Typings::of(self.function).get(&key).copied());
         let info = self.function.opcode_info(opcode);
         let types = known.unwrap_or_else(|| self.infer_types(info, ty, boolean, operands));
         let type_at = |index: usize| types.get(index).copied().unwrap_or(Llt::INVALID);
@@ -121,7 +152,7 @@ impl MachineIRBuilder<'_> {
         let request = Request { opcode, flags, attr, results, inputs, accesses };
         let is_well_typed = known.is_some() || self.check(&request);
         if let (Some(key), None, true) = (key, known, is_well_typed) {
-            self.function.typings().insert(key, types);
+            Typings::of(self.function).insert(key, types);
         }
         R::build(self, &request, is_well_typed)
     }
@@ -179,41 +210,18 @@ impl MachineIRBuilder<'_> {
                 bind(info.input_type_index(position), self.ty(reg));
             }
         }
-        if types.iter().take(info.classes.len()).any(|ty| !ty.is_valid()) {
-            self.default_types(info, boolean, operands, &mut types);
-        }
-        types
-    }
-
-    /// Fills in the type indices that only numbers or boolean results have.
-    fn default_types(&self, info: &OpcodeInfo, boolean: Llt, operands: &[Operand], types: &mut Typing) {
-        let pointer = self.function.data_model().pointer();
-        let lanes = types.iter().find(|ty| ty.is_valid()).map_or(1, |ty| ty.lanes());
-        for (position, operand) in operands.iter().enumerate() {
-            let index = info.input_type_index(position).filter(|&index| index < types.len());
-            if let (Operand::Bits(bits), Some(index)) = (operand, index)
-                && !types[index].is_valid()
-                && matches!(info.classes.get(index), Some(TypeClass::Int | TypeClass::Float | TypeClass::Any))
-            {
-                types[index] = Llt::scalar(bits.width()).with_lanes(lanes);
-            }
-        }
-        for (index, class) in info.classes.iter().enumerate().take(types.len()) {
-            let main = types[0];
+        for (index, &class) in info.classes.iter().enumerate().take(types.len()) {
+            let width = operands.iter().enumerate().find_map(|(position, operand)| match operand {
+                Operand::Bits(bits) if info.input_type_index(position) == Some(index) => Some(bits.width()),
+                _ => None,
+            });
             types[index] = match class {
                 _ if types[index].is_valid() => continue,
                 TypeClass::Bool if boolean.is_valid() => boolean,
-                TypeClass::Bool => S1.with_lanes(lanes),
-                TypeClass::Pointer => pointer,
-                TypeClass::Scalar if info.opcode == G_MEMSET && index == 1 => S8,
-                TypeClass::Scalar => pointer.as_integer(),
-                TypeClass::Single => main.element(),
-                TypeClass::Int if info.classes[0] == TypeClass::Float => S32.with_lanes(lanes),
-                TypeClass::Int if main.is_valid() => main.as_integer(),
-                TypeClass::Float => main,
-                _ => Llt::INVALID,
+                _ => default_type(info, index, &types, width, self.function.data_model()),
             };
         }
+        types
     }
 
     /// The register for `operand`, which is to be a `ty` in an instruction called `user`.

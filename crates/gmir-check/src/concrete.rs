@@ -14,6 +14,7 @@ use crate::Reason;
 use crate::engine::{Engine, ExternalCall, MemoryRequest};
 use fastrand::Rng;
 use gmir_ir::Int;
+use gmir_ir::domain::TermIndex;
 use gmir_ir::domain::{Domain, FloatOp, Lane, Primitive, Term};
 use std::cell::{Cell, RefCell};
 use std::hash::{DefaultHasher, Hash, Hasher};

@@ -16,6 +16,7 @@ mod registers;
 mod traps;
 
 use crate::object::Object;
+use gmir_ir::domain::DomainBits;
 pub(crate) use traps::{ALWAYS_MISSING, Traps};
 
 use crate::code::{Action, Code, Statement};

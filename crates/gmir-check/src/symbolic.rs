@@ -10,6 +10,7 @@ pub(crate) use graph::{Graph, Node};
 
 use crate::Reason;
 use crate::engine::{AddressMap, Engine, ExternalCall, GRANULE, MemoryRequest};
+use gmir_ir::domain::DomainBits;
 use gmir_ir::domain::{Bits, Domain, Primitive, Term};
 use gmir_ir::{Int, MemFlags};
 use std::cell::{Cell, Ref, RefCell};

@@ -51,7 +51,7 @@ impl Input {
         };
         let bytes = read.with_context(|| format!("cannot read {name}"))?;
         if bytes.starts_with(b"BC\xC0\xDE") {
-            bail!("{name} is LLVM bitcode, and gmir reads machine IR: {}", gmir::text::HOW_TO_CONVERT);
+            bail!("{name} is LLVM bitcode, and gmir reads machine IR: {}", gmir_llvm::HOW_TO_CONVERT);
         }
         match String::from_utf8(bytes) {
             Ok(text) => Ok(Self { name, text }),

@@ -17,18 +17,19 @@ mod range;
 mod stack_map;
 #[cfg(test)]
 mod tests;
+mod walks;
 mod word;
 
 pub use alias::{Access, Address};
-pub use conditions::Point;
+pub(crate) use conditions::{Asker, Comparison, Place};
 pub use effects::{Effects, Reach, is_lifetime_marker};
 pub use known_bits::{Known, KnownBits};
 pub use memory::Source;
+pub(crate) use range::Bounds;
 pub use range::Range;
 pub use word::{FixedInt, Word};
 
 use crate::Hints;
-use crate::helper::walks::Walks;
 use crate::oracle::Oracle;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -41,6 +42,7 @@ use gmir_ir::opcodes::{G_ADD, G_BRCOND, G_CONSTANT, G_ICMP, G_IMPLICIT_DEF, G_TR
 use gmir_ir::{Block, Dominators, Function, Inst, Int, Loops, Reg};
 use memory::Memory;
 use poison::NotPoison;
+use walks::Walks;
 
 #[derive(Default)]
 pub(crate) struct Analyses {
@@ -48,8 +50,8 @@ pub(crate) struct Analyses {
     wide_bits: RefCell<Cache<BitFacts<Int>>>,
     poison: RefCell<Cache<NotPoison>>,
     escapes: RefCell<Escapes>,
-    conditions: RefCell<Conditions>,
-    memory: RefCell<Memory>,
+    pub(crate) conditions: RefCell<Conditions>,
+    pub(crate) memory: RefCell<Memory>,
     stale: Vec<Inst>,
     pub(crate) oracle: Option<Arc<dyn Oracle>>,
     pub(crate) walks: Walks,
@@ -90,7 +92,7 @@ impl Analyses {
     }
 
     #[inline]
-    fn escapes(&self) -> RefMut<'_, Escapes> {
+    pub(crate) fn escapes(&self) -> RefMut<'_, Escapes> {
         self.escapes.borrow_mut()
     }
 }

@@ -10,8 +10,6 @@ mod unreachable;
 mod visit;
 mod worklist;
 
-pub(crate) use undef::MATCH_DEPTH;
-
 use crate::analysis::Analyses;
 use crate::edit::Edit;
 use crate::index::RuleIndex;
@@ -23,7 +21,7 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::mem::take;
 use gmir_builder::{ConstantFolder, Expressions};
-use gmir_ir::{Block, Dominators, Function, Goal, Inst, Loops};
+use gmir_ir::{Block, Change, Dominators, Function, Goal, Inst, Journal, Loops};
 use worklist::{Cursor, Resumed, Worklist};
 
 /// Rewrites allowed for each instruction, and for the function besides. Real code uses less than one each.
@@ -67,6 +65,8 @@ gmir_ir::debug_as_display!(CombineError);
 /// Why a run ends before its worklist is empty.
 enum Halt {
     Asked,
+    /// A rule has added an edge or a block, so nothing that was known of the graph need hold.
+    GraphGrew,
     Failed(Box<CombineError>),
 }
 
@@ -143,13 +143,6 @@ impl Combiner {
         Self { index, driver: Driver { counts, ..Driver::default() } }
     }
 
-    /// Has `oracle` answer the rules' questions about values. What comes of that is right only under its assumptions.
-    #[doc(hidden)]
-    pub fn with_oracle(mut self, oracle: Arc<dyn Oracle>) -> Self {
-        self.driver.analyses.oracle = Some(oracle);
-        self
-    }
-
     /// The rules.
     pub fn rules(&self) -> &RuleSet {
         &self.index.rules
@@ -183,27 +176,39 @@ impl Combiner {
         }
         let (fuel, first_version) =
             (FUEL_PER_FUNCTION + FUEL_PER_INST * function.inst_capacity(), function.cfg_version());
-        self.driver.prepare(function, fuel);
-        function.record_changes(true);
-        let outcome = self.driver.converge(function, &mut Run { index: &self.index, target, observer });
-        function.record_changes(false);
+        (self.driver.fuel, self.driver.fired) = (fuel, None);
+        self.driver.blamed.clear();
+        let mut run = Run { index: &self.index, target, observer };
+        let error = loop {
+            self.driver.prepare(function);
+            Journal::of(function).restart(true);
+            let outcome = self.driver.converge(function, &mut run);
+            Journal::of(function).restart(false);
+            match outcome {
+                Ok(()) | Err(Halt::Asked) => break None,
+                Err(Halt::Failed(error)) => break Some(*error),
+                Err(Halt::GraphGrew) => {}
+            }
+        };
         if function.cfg_version() != first_version {
             unreachable::clear_jump_tables(function);
         }
         let rewrites = fuel - self.driver.fuel;
         log::info!("{}: {rewrites} rewrites", function.name());
-        match outcome {
-            Ok(()) | Err(Halt::Asked) => Ok(rewrites),
-            Err(Halt::Failed(error)) => Err(*error),
-        }
+        error.map_or(Ok(rewrites), Err)
     }
 }
 
+/// Has `oracle` answer the rules' questions about values. What comes of that is right only under its assumptions.
+pub fn with_oracle(mut combiner: Combiner, oracle: Arc<dyn Oracle>) -> Combiner {
+    combiner.driver.analyses.oracle = Some(oracle);
+    combiner
+}
+
 impl Driver {
-    fn prepare(&mut self, function: &mut Function, fuel: usize) {
-        (self.fuel, self.changes, self.changes_at_last_look, self.fired) = (fuel, 0, 0, None);
+    fn prepare(&mut self, function: &mut Function) {
+        (self.changes, self.changes_at_last_look) = (0, 0);
         (self.is_sweep_over, self.is_shortcut, self.has_lost_edges, self.has_undef) = Default::default();
-        self.blamed.clear();
         self.edits.clear();
         self.expressions.reset(function);
         self.analyses.reset(function);
@@ -265,7 +270,7 @@ impl Driver {
         }
         if has_lost_edges || self.duplicates.needs_merging {
             self.duplicates.merge(function, &mut self.expressions, &self.dominators);
-            if !function.changes().is_empty() {
+            if !Journal::changes(function).is_empty() {
                 self.follow(function, run, None, Cursor::default())?;
             }
         }
@@ -307,6 +312,9 @@ impl Driver {
                 return Err(halt);
             }
             if function.cfg_version() != self.cfg_version {
+                if Journal::changes(function).iter().any(|change| matches!(change, Change::Opened(_))) {
+                    return Err(Halt::GraphGrew);
+                }
                 root.inspect(|&root| self.analyses.forget_ways_through(function.block_of(root)));
                 let has_lost_edges =
                     unreachable::follow_lost_edges(function, &mut self.dominators, &mut self.analyses);
@@ -338,7 +346,7 @@ impl Driver {
         let name = |number: u32| rules.get(number as usize).name();
         log::debug!("{}: {} fired", function.name(), name(number));
         self.counts[number as usize] += 1;
-        self.fired = (!function.changes().is_empty()).then_some(number);
+        self.fired = (!Journal::changes(function).is_empty()).then_some(number);
         self.fuel -= 1;
         if self.fuel < BLAMED_REWRITES && !self.blamed.contains(&number) {
             self.blamed.push(number);

@@ -1,7 +1,12 @@
 //! What a rule works with.
 
+mod aliasing;
+mod contents;
+mod point;
 mod values;
-pub(crate) mod walks;
+mod walks;
+
+pub use point::Point;
 
 use crate::analysis::Analyses;
 use crate::edit::Edit;
@@ -9,6 +14,7 @@ use crate::{CombineTarget, Profitability};
 use alloc::vec::Vec;
 use core::cell::Cell;
 use core::ops::{Deref, DerefMut};
+use gmir_builder::Driven;
 use gmir_builder::{ConstantFolder, MachineIRBuilder};
 use gmir_ir::{Attr, Block, Dominators, EntityRef, Flags, Function, InsertPoint, Inst, Loops, Opcode, Reg};
 
@@ -37,7 +43,8 @@ pub(crate) struct Retry {
 /// is legal, should the function be legalized. The driver freezes an undef that the rewrite would use twice,
 /// and erases what is left dead. It refuses a rewrite that would move work, or a choice of open bits, into a loop.
 ///
-/// Control flow is edited in the same way, and the driver removes the blocks that are left unreachable. An edit
+/// Control flow is edited in the same way, and the driver removes the blocks that are left unreachable. A branch
+/// that is built gets its edges with the other edits. If one is new, the driver starts again from the top. An edit
 /// made through `function_mut` passes the transaction by, so that the driver can no longer refuse the rewrite. Make
 /// one last, and only if [`can_commit`](Self::can_commit).
 pub struct CombinerHelper<'a> {
@@ -173,6 +180,11 @@ impl CombinerHelper<'_> {
     #[inline]
     pub fn replace_result(&mut self, inst: Inst, new: Reg) -> bool {
         self.builder.peek().results(inst).first().copied().is_some_and(|old| self.replace(old, new))
+    }
+
+    /// Replaces the first result of `inst`, which is always poison.
+    pub fn replace_result_with_poison(&mut self, inst: Inst) -> bool {
+        self.builder.peek().results(inst).first().copied().is_some_and(|old| self.replace_poison(old))
     }
 
     /// Replaces `old`, which is always poison. Unlike an undef, that needs no freeze however often it is used.

@@ -165,7 +165,7 @@ impl Group {
     fn accepting(&self, function: &Function, inputs: &[Reg], facts: Hints) -> u64 {
         let by_kind = |position: usize| {
             self.by_kind[position]
-                [inputs.get(position).map_or(DefKind::NONE, |&input| function.def_kind(input)).index()]
+                [inputs.get(position).map_or(DefKind::NONE, |&input| DefKind::of(function, input)).index()]
         };
         let by_facts = (OPERAND_FIELDS..self.by_hints.len())
             .fold(u64::MAX, |all, number| all & self.by_hints[number][field(facts, number)]);

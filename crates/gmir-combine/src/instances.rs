@@ -63,7 +63,6 @@ pub trait Sampler<'f>: Sealed + DerefMut<Target = MachineIRBuilder<'f>> {
 }
 
 /// Keeps users from implementing [`Sampler`], so that it can gain methods.
-#[doc(hidden)]
 pub trait Sealed {}
 
 impl dyn Sampler<'_> + '_ {

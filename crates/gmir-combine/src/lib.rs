@@ -20,16 +20,17 @@ pub mod oracle;
 pub mod pattern;
 mod rule;
 mod rule_set;
+mod shape;
 mod target;
 
 pub use analysis::{
-    Access, Address, Effects, FixedInt, Known, KnownBits, Point, Range, Reach, Source, Word,
-    is_lifetime_marker,
+    Access, Address, Effects, FixedInt, Known, KnownBits, Range, Reach, Source, Word, is_lifetime_marker,
 };
-pub use driver::{CombineError, Combiner};
-pub use helper::CombinerHelper;
+pub use driver::{CombineError, Combiner, with_oracle};
+pub use helper::{CombinerHelper, Point};
 pub use instances::{Instances, Sampler, Sealed};
-pub use observer::{Culprit, Observation, Observer};
-pub use rule::{Filter, Hints, Rule, Shape};
+pub use observer::{Culprit, Observation, Observer, culprit};
+pub use rule::Rule;
 pub use rule_set::{RuleSet, Rules, UnknownRule};
+pub use shape::{Filter, Hints, Shape};
 pub use target::{CombineTarget, NoTarget, Profitability};

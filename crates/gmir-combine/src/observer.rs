@@ -37,9 +37,7 @@ pub struct Culprit {
     pub reason: String,
 }
 
-impl Culprit {
-    #[doc(hidden)]
-    pub fn new(rule: Option<String>, rewrites: u64, title: String, diff: String, reason: String) -> Self {
-        Self { rule, rewrites, title, diff, reason }
-    }
+/// The culprit with these fields.
+pub fn culprit(rule: Option<String>, rewrites: u64, title: String, diff: String, reason: String) -> Culprit {
+    Culprit { rule, rewrites, title, diff, reason }
 }

@@ -9,9 +9,10 @@ pub(crate) mod lifted;
 pub(crate) mod step;
 mod typing;
 
-use crate::{CombinerHelper, Filter, Hints, Instances, Rule, Shape};
+use crate::{CombinerHelper, Filter, Hints, Shape};
 use alloc::vec::Vec;
 use attempt::Attempt;
+use gmir_builder::Driven;
 use gmir_ir::opcodes::G_ICMP;
 use gmir_ir::{Attr, AttrKind, Flags, Inst, Int, Llt, Opcode, OpcodeInfo, Properties, TypeClass};
 
@@ -41,7 +42,7 @@ macro_rules! rules {
 /// One rule of a [`rules!`](crate::rules) set.
 #[derive(Clone, Copy, Debug)]
 pub struct PatternRule {
-    name: &'static str,
+    pub(crate) name: &'static str,
     text: &'static str,
     nodes: &'static [Node],
     custom_opcodes: &'static [&'static OpcodeInfo],
@@ -247,21 +248,44 @@ impl PatternRule {
         self.text
     }
 
-    /// The pattern, with the root first.
-    #[doc(hidden)]
-    pub fn nodes(&self) -> &'static [Node] {
-        self.nodes
-    }
-
     /// Whether it is marked `#[wide_booleans]`.
     pub fn allows_wide_booleans(&self) -> bool {
         self.allows_wide_booleans
     }
 
-    /// The row of an opcode that the rule names, be it built in or a user's.
-    #[doc(hidden)]
-    pub fn opcode_info(&self, opcode: Opcode) -> Option<&'static OpcodeInfo> {
-        opcode.info().or_else(|| self.custom_opcodes.iter().copied().find(|info| info.opcode == opcode))
+    pub(crate) fn root_shapes(&self) -> Vec<Shape> {
+        let mut shapes = Vec::new();
+        let Some(root) = self.nodes.first().and_then(Node::op) else { return shapes };
+        for &opcode in root.opcodes {
+            let hinted = self.with_hints(root, Shape::new(opcode));
+            let orders =
+                1 + usize::from(root.tries_both_orders && self.opcode_info(opcode).is_some_and(can_swap));
+            for order in 0..orders {
+                let add = |shape, (position, &input): (usize, &u8)| {
+                    self.with_input(shape, if position < 2 { position ^ order } else { position }, input)
+                };
+                shapes.push(root.inputs.iter().enumerate().fold(hinted, add));
+            }
+        }
+        shapes.dedup();
+        shapes
+    }
+
+    /// Adds what the node `input` asks of the root's input at `position`.
+    fn with_input(&self, shape: Shape, position: usize, input: u8) -> Shape {
+        let node = &self.nodes[usize::from(input)];
+        let uses =
+            self.nodes.iter().filter_map(Node::op).flat_map(|op| op.inputs).filter(|&&used| used == input);
+        let shape = shape.input(position, node.filter());
+        match [Hints::SHARED_FIRST, Hints::SHARED_SECOND].get(position) {
+            Some(&shared) if node.has_no_other_use && uses.count() == 1 => shape.unless(shared),
+            _ => shape,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn try_at(&self, helper: &mut CombinerHelper<'_>, root: Inst) -> bool {
+        (self.matcher)(&mut self.attempt(helper, root, None))
     }
 
     /// Adds the hints that the pattern implies in either operand order.
@@ -286,24 +310,6 @@ impl PatternRule {
         }
     }
 
-    /// As [`Rule::combine`], telling `observer` how far each match comes. If the constants `are_traced`, so is what the
-    /// rule computes from them in machine integers.
-    #[doc(hidden)]
-    pub fn combine_observed(
-        &self,
-        helper: &mut CombinerHelper<'_>,
-        root: Inst,
-        are_traced: bool,
-        observer: &dyn Fn(Progress),
-    ) -> bool {
-        let matcher = self.lifted_matcher.filter(|_| are_traced).unwrap_or(self.matcher);
-        let mut attempt = self.attempt(helper, root, Some(observer));
-        attempt.helper.builder.is_inspected().set(false);
-        let has_fired = matcher(&mut attempt);
-        attempt.report_inspection();
-        has_fired
-    }
-
     #[inline]
     fn attempt<'a, 'h>(
         &'a self,
@@ -317,33 +323,46 @@ impl PatternRule {
     }
 }
 
-impl Rule for PatternRule {
-    fn name(&self) -> &str {
-        self.name
+/// What the checker needs of a [`PatternRule`].
+pub trait Described: Sized {
+    /// The pattern, with the root first.
+    fn nodes(&self) -> &'static [Node];
+
+    /// The row of an opcode that the rule names, be it built in or a user's.
+    fn opcode_info(&self, opcode: Opcode) -> Option<&'static OpcodeInfo>;
+
+    /// As [`Rule::combine`](crate::Rule::combine), telling `observer` how far each match comes. If the constants `are_traced`, so is what the
+    /// rule computes from them in machine integers.
+    fn combine_observed(
+        &self,
+        helper: &mut CombinerHelper<'_>,
+        root: Inst,
+        are_traced: bool,
+        observer: &dyn Fn(Progress),
+    ) -> bool;
+}
+
+impl Described for PatternRule {
+    fn nodes(&self) -> &'static [Node] {
+        self.nodes
     }
 
-    fn shapes(&self) -> Vec<Shape> {
-        let mut shapes = Vec::new();
-        let Some(root) = self.nodes.first().and_then(Node::op) else { return shapes };
-        for &opcode in root.opcodes {
-            let filters =
-                root.inputs.iter().map(|&input| self.nodes[usize::from(input)].filter()).enumerate();
-            let hinted = self.with_hints(root, Shape::new(opcode));
-            let shape = filters.fold(hinted, |shape, (position, filter)| shape.input(position, filter));
-            shapes.push(shape);
-            let [first, second, _] = shape.inputs;
-            if root.tries_both_orders && first != second && self.opcode_info(opcode).is_some_and(can_swap) {
-                shapes.push(shape.input(0, second).input(1, first));
-            }
-        }
-        shapes
+    fn opcode_info(&self, opcode: Opcode) -> Option<&'static OpcodeInfo> {
+        opcode.info().or_else(|| self.custom_opcodes.iter().copied().find(|info| info.opcode == opcode))
     }
 
-    fn combine(&self, helper: &mut CombinerHelper<'_>, root: Inst) -> bool {
-        (self.matcher)(&mut self.attempt(helper, root, None))
-    }
-
-    fn instances(&self) -> Instances<'_> {
-        Instances::Pattern(self)
+    fn combine_observed(
+        &self,
+        helper: &mut CombinerHelper<'_>,
+        root: Inst,
+        are_traced: bool,
+        observer: &dyn Fn(Progress),
+    ) -> bool {
+        let matcher = self.lifted_matcher.filter(|_| are_traced).unwrap_or(self.matcher);
+        let mut attempt = self.attempt(helper, root, Some(observer));
+        attempt.helper.builder.is_inspected().set(false);
+        let has_fired = matcher(&mut attempt);
+        attempt.report_inspection();
+        has_fired
     }
 }

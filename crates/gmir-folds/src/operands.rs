@@ -47,5 +47,5 @@ pub(crate) fn log2(c: &Int) -> Option<u32> {
 
 /// Replaces the result of `root`, which is always poison.
 pub(crate) fn poison(h: &mut CombinerHelper<'_>, root: Inst) -> bool {
-    h.replace_poison(h.function().results(root)[0])
+    h.replace_result_with_poison(root)
 }

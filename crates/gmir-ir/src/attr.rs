@@ -42,7 +42,7 @@ pub enum Attr {
     Mask(Numbers),
     /// A branch target.
     Block(Block),
-    /// Marks a phi, whose blocks are [`Function::incoming_blocks`](crate::Function::incoming_blocks).
+    /// Marks a phi, whose blocks are [`Body::incoming_blocks`](crate::Body::incoming_blocks).
     Incoming,
     /// A global's name and an offset.
     Symbol(Symbol),
@@ -65,8 +65,7 @@ impl Attr {
         self.kind_and_payload().0
     }
 
-    /// A number that tells attributes of one kind apart.
-    #[doc(hidden)]
+    /// A number that tells attributes of one kind apart, within one function.
     #[inline]
     pub const fn payload(self) -> u32 {
         self.kind_and_payload().1

@@ -1,6 +1,7 @@
 //! What defines a register, as one small number.
 
 use crate::opcodes::{ERASED, G_CONSTANT};
+use crate::trace::Traced;
 use crate::{Int, IntPredicate, Opcode};
 
 /// An opcode, with the low bits of a constant or the predicate of a comparison. Users' opcodes are all one kind.

@@ -218,7 +218,6 @@ impl Dominators {
     /// Stops claiming that `block` dominates any other, for when control has been given a way round it.
     ///
     /// Only [`dominates`](Self::dominates) and [`is_available`](Self::is_available) take notice.
-    #[doc(hidden)]
     pub fn demote(&mut self, block: Block) {
         if let Some(place) = self.places.get_mut(block.index()) {
             place.size = place.size.min(1);

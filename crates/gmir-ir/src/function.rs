@@ -1,27 +1,23 @@
-//! The function, and what is known of it as a whole. Each submodule adds the methods for one of its parts.
+//! The function as a whole. Each submodule adds the methods that edit one of its parts.
 
-mod block_list;
 mod blocks;
 mod edges;
-mod edit;
 mod insts;
+mod journal;
 mod layout;
 mod phis;
 mod pools;
-mod positions;
 mod regs;
 
-pub use blocks::BlockLabel;
-pub use edit::Change;
-pub use insts::InstData;
-pub use layout::InsertPoint;
-pub use regs::Use;
+pub use journal::{Change, Journal};
 
-use crate::opcodes::{G_PARAMS, TARGET};
-use crate::{Attr, DataModel, Flags, Opcode, OpcodeInfo, Reg, Settings, Signature, Typings};
+use crate::opcodes::G_PARAMS;
+use crate::{
+    Attr, Body, DataModel, Flags, InsertPoint, Opcode, OpcodeInfo, Reg, Settings, Signature, Typings,
+};
 use alloc::format;
 use alloc::string::String;
-use alloc::vec::Vec;
+use core::ops::Deref;
 use smallvec::SmallVec;
 
 /// A function in generic machine IR.
@@ -29,7 +25,8 @@ use smallvec::SmallVec;
 /// In gmir's own form it has a [`Signature`], and uses `G_PARAMS`, `G_CALL` and `G_RETURN`. In LLVM's form
 /// it has none, and passes values in physical registers.
 ///
-/// Index it with a handle to reach an instruction or an interned value: `function[inst].opcode()`.
+/// Its own methods edit it. For reading, it dereferences to its [`Body`], which is the code, and on to the
+/// [`Pools`](crate::Pools) of what attributes refer to.
 #[derive(Clone, Default)]
 pub struct Function {
     name: String,
@@ -38,14 +35,18 @@ pub struct Function {
     settings: Settings,
     is_legalized: bool,
     is_localized: bool,
-    misuse: Option<(String, &'static core::panic::Location<'static>)>,
-    custom_opcodes: Vec<Option<&'static OpcodeInfo>>,
-    insts: insts::Insts,
-    regs: regs::Regs,
-    blocks: blocks::Blocks,
-    pools: pools::Pools,
-    journal: edit::Journal,
+    body: Body,
+    journal: Journal,
     typings: Typings,
+}
+
+impl Deref for Function {
+    type Target = Body;
+
+    #[inline(always)]
+    fn deref(&self) -> &Body {
+        &self.body
+    }
 }
 
 impl Function {
@@ -74,12 +75,9 @@ impl Function {
         self.settings = Settings::default();
         self.is_legalized = false;
         self.is_localized = false;
-        self.misuse = None;
-        self.insts.clear();
-        self.regs.clear();
-        self.blocks.clear();
-        self.pools.clear();
-        self.record_changes(false);
+        self.body.clear();
+        self.journal.misuse = None;
+        self.journal.restart(false);
     }
 
     /// The function's name.
@@ -156,34 +154,26 @@ impl Function {
     /// The first mistake made while building the function. The verifier reports it.
     #[inline]
     pub fn misuse(&self) -> Option<&str> {
-        self.misuse.as_ref().map(|(message, _)| message.as_str())
+        self.journal.misuse.as_ref().map(|(message, _)| message.as_str())
     }
 
     /// The same, with the line of the code that made it.
     pub(crate) fn placed_misuse(&self) -> Option<String> {
-        self.misuse.as_ref().map(|(message, caller)| alloc::format!("{message}, at {caller}"))
+        self.journal.misuse.as_ref().map(|(message, caller)| alloc::format!("{message}, at {caller}"))
     }
 
     /// Records a mistake made while building, unless there was an earlier one.
-    #[doc(hidden)]
     #[cold]
     #[track_caller]
     pub fn report_misuse(&mut self, message: String) {
-        self.misuse.get_or_insert((message, core::panic::Location::caller()));
+        self.journal.misuse.get_or_insert((message, core::panic::Location::caller()));
     }
 
-    /// Forgets the recorded mistake, for a caller that has undone it.
-    #[doc(hidden)]
-    #[inline]
-    pub fn take_misuse(&mut self) -> Option<String> {
-        self.misuse.take().map(|(message, _)| message)
-    }
-
-    /// What builders have worked out. It is kept here because they do not outlive a rewrite.
-    #[doc(hidden)]
-    #[inline]
-    pub fn typings(&mut self) -> &mut Typings {
-        &mut self.typings
+    /// What the legalizer found out of scope, if it gave up on this function in LLVM's form.
+    ///
+    /// Such a function is written with `failedISel: true`, which has llc compile it from its LLVM IR.
+    pub fn left_to_llvm(&self) -> Option<&'static str> {
+        self.details.left_to_llvm
     }
 
     /// Lets the function use a user's opcode, made with [`Opcode::custom`].
@@ -191,37 +181,28 @@ impl Function {
     /// To declare two opcodes with one number is a [misuse](Self::misuse), and the first stays.
     pub fn declare_opcode(&mut self, info: &'static OpcodeInfo) {
         let Some(number) = info.opcode.index().checked_sub(Opcode::BUILT_IN_COUNT) else { return };
-        if self.custom_opcodes.len() <= number {
-            self.custom_opcodes.resize(number + 1, None);
+        if self.body.custom_opcodes.len() <= number {
+            self.body.custom_opcodes.resize(number + 1, None);
         }
-        match self.custom_opcodes[number] {
+        match self.body.custom_opcodes[number] {
             Some(known) if known.name == info.name => {}
             Some(known) => {
                 self.report_misuse(format!("{} and {} are both {}", known.name, info.name, info.opcode))
             }
             None => {
-                self.custom_opcodes[number] = Some(info);
+                self.body.custom_opcodes[number] = Some(info);
                 let users =
-                    self.insts.records.values_mut().filter(|record| record.data.opcode == info.opcode);
+                    self.body.insts.records.values_mut().filter(|record| record.data.opcode == info.opcode);
                 users.for_each(|record| record.node.properties = info.properties);
             }
         }
     }
+}
 
-    /// The user's opcodes that have been declared.
-    pub fn custom_opcodes(&self) -> impl Iterator<Item = &'static OpcodeInfo> {
-        self.custom_opcodes.iter().flatten().copied()
-    }
-
-    /// What `opcode` is. An undeclared one is taken for a target instruction, with every effect.
+impl Typings {
+    /// What the builders of `function` have worked out. It is kept there because they do not outlive a rewrite.
     #[inline]
-    pub fn opcode_info(&self, opcode: Opcode) -> &'static OpcodeInfo {
-        opcode.info().unwrap_or_else(|| self.custom_opcode_info(opcode))
-    }
-
-    #[cold]
-    fn custom_opcode_info(&self, opcode: Opcode) -> &'static OpcodeInfo {
-        let declared = self.custom_opcodes.get(opcode.index() - Opcode::BUILT_IN_COUNT).copied().flatten();
-        declared.unwrap_or_else(|| self.opcode_info(TARGET))
+    pub fn of(function: &mut Function) -> &mut Self {
+        &mut function.typings
     }
 }

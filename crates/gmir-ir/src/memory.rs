@@ -21,16 +21,23 @@ bitflags::bitflags! {
     }
 }
 
-impl MemFlags {
-    /// The flags that `.mir` writes before `load` or `store`, in its order.
-    #[doc(hidden)]
-    pub const KEYWORDS: [(Self, &str); 4] = [
-        (Self::VOLATILE, "volatile"),
-        (Self::NON_TEMPORAL, "non-temporal"),
-        (Self::DEREFERENCEABLE, "dereferenceable"),
-        (Self::INVARIANT, "invariant"),
-    ];
-}
+/// The flags that `.mir` writes before `load` or `store`, in its order.
+pub const ACCESS_KEYWORDS: [(MemFlags, &str); 4] = [
+    (MemFlags::VOLATILE, "volatile"),
+    (MemFlags::NON_TEMPORAL, "non-temporal"),
+    (MemFlags::DEREFERENCEABLE, "dereferenceable"),
+    (MemFlags::INVARIANT, "invariant"),
+];
+
+/// Every ordering with its `.mir` keyword, weakest first.
+pub const ORDERING_KEYWORDS: [(AtomicOrdering, &str); 6] = [
+    (AtomicOrdering::Unordered, "unordered"),
+    (AtomicOrdering::Monotonic, "monotonic"),
+    (AtomicOrdering::Acquire, "acquire"),
+    (AtomicOrdering::Release, "release"),
+    (AtomicOrdering::AcquireRelease, "acq_rel"),
+    (AtomicOrdering::SequentiallyConsistent, "seq_cst"),
+];
 
 /// How an atomic access is ordered with others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,20 +57,9 @@ pub enum AtomicOrdering {
 }
 
 impl AtomicOrdering {
-    /// Every ordering with its `.mir` keyword, weakest first.
-    #[doc(hidden)]
-    pub const KEYWORDS: [(Self, &str); 6] = [
-        (Self::Unordered, "unordered"),
-        (Self::Monotonic, "monotonic"),
-        (Self::Acquire, "acquire"),
-        (Self::Release, "release"),
-        (Self::AcquireRelease, "acq_rel"),
-        (Self::SequentiallyConsistent, "seq_cst"),
-    ];
-
     /// Its `.mir` keyword.
     pub const fn keyword(self) -> &'static str {
-        Self::KEYWORDS[self as usize].1
+        ORDERING_KEYWORDS[self as usize].1
     }
 }
 

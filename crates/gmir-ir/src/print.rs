@@ -45,14 +45,13 @@ impl Function {
         write_inst(&mut text, self, inst);
         text
     }
+}
 
-    /// Whether the text leaves `inst` out, because it only falls through to the next block.
-    #[doc(hidden)]
-    pub fn is_implicit_branch(&self, inst: Inst) -> bool {
-        self[inst].flags().contains(Flags::FALL_THROUGH)
-            && self.opcode(inst) == G_BR
-            && self.next_block(self.block_of(inst)).map(Attr::Block) == Some(self[inst].attr())
-    }
+/// Whether the text leaves `inst` out, because it only falls through to the next block.
+pub fn is_implicit_branch(function: &Function, inst: Inst) -> bool {
+    function[inst].flags().contains(Flags::FALL_THROUGH)
+        && function.opcode(inst) == G_BR
+        && function.next_block(function.block_of(inst)).map(Attr::Block) == Some(function[inst].attr())
 }
 
 /// Prints the body.
@@ -128,7 +127,7 @@ impl Printer<'_> {
         if let Some(live_ins) = label.live_ins {
             self.push(indent).push("  liveins: ").push(&function[live_ins]).push("\n");
         }
-        for inst in function.insts(block).filter(|&inst| !function.is_implicit_branch(inst)) {
+        for inst in function.insts(block).filter(|&inst| !is_implicit_branch(function, inst)) {
             self.push(indent).push("  ").inst(inst);
             self.push("\n");
         }
@@ -261,7 +260,7 @@ impl Printer<'_> {
             attr => attr != Attr::None || !function.inputs(inst).is_empty(),
         };
         let mut separator = if has_operands { ", " } else { " " };
-        if let Some(annotation) = function.annotation(inst) {
+        if let Some(annotation) = function.details.annotations[inst] {
             self.push(core::mem::replace(&mut separator, ", ")).push(&function[annotation]);
         }
         match function.location(inst) {

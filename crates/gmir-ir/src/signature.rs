@@ -19,13 +19,6 @@ pub enum AbiClass {
     Float,
 }
 
-impl AbiClass {
-    /// Every class that has a keyword, with that keyword.
-    #[doc(hidden)]
-    pub const KEYWORDS: [(Self, &str); 3] =
-        [(Self::ZeroExtended, "zeroext"), (Self::SignExtended, "signext"), (Self::Float, "float")];
-}
-
 /// One parameter or result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -56,7 +49,7 @@ impl From<Llt> for AbiParam {
 
 impl fmt::Display for AbiParam {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match AbiClass::KEYWORDS.iter().find(|(class, _)| *class == self.class) {
+        match ABI_KEYWORDS.iter().find(|(class, _)| *class == self.class) {
             Some((_, keyword)) => write!(f, "{keyword} {}", self.ty),
             None => write!(f, "{}", self.ty),
         }
@@ -123,3 +116,7 @@ impl fmt::Display for Signature {
         Ok(())
     }
 }
+
+/// Every class that has a keyword, with that keyword.
+pub const ABI_KEYWORDS: [(AbiClass, &str); 3] =
+    [(AbiClass::ZeroExtended, "zeroext"), (AbiClass::SignExtended, "signext"), (AbiClass::Float, "float")];

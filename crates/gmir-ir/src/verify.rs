@@ -4,6 +4,8 @@ mod operands;
 mod ssa;
 mod structure;
 
+pub use operands::check_attachments;
+
 use crate::{Block, Dominators, Function, Inst, Typings};
 use alloc::string::String;
 use alloc::vec::Vec;

@@ -182,7 +182,7 @@ impl Backend {
 
 fn own_signature<'f>(function: &'f Function, target: &Cranelift) -> Result<&'f Signature, Error> {
     if *function.data_model() != target.data_model() {
-        return Err(Error::other_data_model(function.name().into()));
+        return Err(crate::other_data_model(function.name().into()));
     }
     function.signature().ok_or_else(|| Error::unsupported(function, "LLVM's form until it is adopted"))
 }

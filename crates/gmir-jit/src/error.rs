@@ -70,14 +70,6 @@ impl Error {
         Self::Unsupported { function: function.name().into(), what: what.into() }
     }
 
-    #[doc(hidden)]
-    pub fn other_data_model(function: String) -> Self {
-        Self::Unsupported {
-            function,
-            what: "for another byte order, pointer width or kind of boolean".into(),
-        }
-    }
-
     pub(crate) fn unsupported_inst(function: &Function, inst: Inst) -> Self {
         // An opcode that nothing has expanded is the cause, even if its operands' odd types are met first.
         let text = |inst| function.inst_to_string(inst);
@@ -98,4 +90,9 @@ impl Error {
     pub(crate) fn resources(error: impl std::fmt::Display) -> Self {
         Self::Resources(error.to_string())
     }
+}
+
+/// The error for a `function` whose data model is not the host's.
+pub fn other_data_model(function: String) -> Error {
+    Error::Unsupported { function, what: "for another byte order, pointer width or kind of boolean".into() }
 }

@@ -36,7 +36,7 @@ pub use backend::Backend;
 pub use code::{Callable, Code, CompiledFunction};
 pub use data::Data;
 pub use dynamic::DynamicCallable;
-pub use error::Error;
+pub use error::{Error, other_data_model};
 pub use host::exit_on_fault;
 pub use llvm_form::adopt_llvm_form;
 pub use module::Module;

@@ -3,7 +3,7 @@
 use gmir_ir::{Block, Function, InsertPoint, Inst, Properties, SecondaryMap};
 use gmir_llvm::call_sequence::invoke_region_start;
 
-/// Remembers [`Function::before_terminators`], which walks over all of a block's branches and debug instructions.
+/// Remembers [`Body::before_terminators`], which walks over all of a block's branches and debug instructions.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct BlockEnds {
     branches: SecondaryMap<Block, Option<Inst>>,

@@ -6,6 +6,7 @@
 
 use crate::artifacts::{self, Folder};
 use crate::block_ends::is_terminator;
+use crate::expander::MAX_GROWTH;
 use crate::expander::{Outcome, Scratch};
 use crate::shortcut::Shortcut;
 use crate::survey::{BlockOrder, Marks, Survey};
@@ -16,13 +17,13 @@ use crate::{bitcast, elements, libcall, lower, narrow, widen};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use gmir_ir::opcodes::{G_FCANONICALIZE, G_PHI, G_STORE, G_VSCALE, TARGET};
-use gmir_ir::{Block, EntityRef, Function, InsertPoint, Inst, Llt, Opcode, OpcodeInfo, Reg};
+use gmir_ir::{
+    Block, EntityRef, FileDetails, Function, InsertPoint, Inst, Journal, Llt, Opcode, OpcodeInfo, Reg,
+};
 use gmir_llvm::x87::is_x87;
 
 /// The longest chain of steps. Sound tables stay far below it, and a cycle reaches it at once.
 const MAX_DEPTH: u32 = 100;
-/// The most instructions that one may expand to.
-pub(crate) const MAX_GROWTH: usize = 1 << 21;
 /// Beyond that, the most that a function's instructions may expand to on average.
 const MAX_MEAN_GROWTH: usize = 64;
 
@@ -60,7 +61,7 @@ impl Legalizer {
         self.run_to_the_end(function, table, convention).or_else(|error| match error.refusal {
             Refusal::OutOfScope(reason) if function.signature().is_none() => {
                 log::info!("left to llc: {error}");
-                function.leave_to_llvm(reason);
+                FileDetails::of_mut(function).left_to_llvm = Some(reason);
                 Ok(())
             }
             _ => Err(error),
@@ -278,7 +279,9 @@ impl Run<'_> {
         if matches!(step, Step::Legal) {
             return Ok(());
         }
-        if self.function.has_x87_floats() && self.function.types(inst).iter().any(|&ty| is_x87(ty)) {
+        if FileDetails::of(self.function).has_x87_floats
+            && self.function.types(inst).iter().any(|&ty| is_x87(ty))
+        {
             // An integer of that width could not be told from a float, so neither is taken apart.
             match step {
                 Step::Custom(_) | Step::Libcall => {}
@@ -392,7 +395,7 @@ impl Run<'_> {
 
     /// Erases what a step on `inst` built before it was refused.
     fn discard_step(&mut self, inst: Inst, first_new: usize) {
-        self.function.take_misuse();
+        Journal::of(self.function).take_misuse();
         self.erase_unused_since(first_new);
         while let Some(built) = self.scratch.loops.pop() {
             built.undo(self.function, inst);

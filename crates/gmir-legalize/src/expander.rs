@@ -1,23 +1,31 @@
 //! What an expansion is given, and what it gives back.
 
 mod arithmetic;
+mod convention;
 mod in_place;
 mod loops;
+mod temporary;
 
 pub(crate) use arithmetic::Sign;
+pub use convention::{CallingConvention, PhysicalRegister, Place, RegistersTaken};
 pub(crate) use in_place::replace;
+pub(crate) use temporary::Temporary;
 
 use crate::artifacts::{self, Artifact, Folder};
 use crate::block_ends::BlockEnds;
 use crate::table::{Query, Step};
-use crate::{CallingConvention, LegalityTable, Refusal};
+use crate::{LegalityTable, Refusal};
 use alloc::string::String;
 use core::ops::{Deref, DerefMut};
+use gmir_builder::Driven;
 use gmir_builder::{MachineIRBuilder, Regs, Request};
 use gmir_ir::opcodes::{G_PHI, TARGET};
 use gmir_ir::{Attr, Block, Flags, Function, InsertPoint, Inst, Llt, MemOperand, Opcode, OpcodeInfo, Reg};
 use gmir_ir::{SecondaryMap, TypeClass};
 use gmir_llvm::call_sequence::CallSequences;
+
+/// The most instructions that one may expand to.
+pub(crate) const MAX_GROWTH: usize = 1 << 21;
 
 /// An instruction as it stood before its expansion. No input is an undef, so each may be used many times.
 #[derive(Clone, Debug)]
@@ -256,7 +264,6 @@ impl<'a> Expander<'a> {
     }
 
     /// Builds a target instruction that is carried as `text`, with a hole for each of `results` and `inputs`.
-    #[doc(hidden)]
     pub fn verbatim_instruction(&mut self, text: &str, results: &[Reg], inputs: &[Reg]) -> Inst {
         let (at, location, function) = (self.insert_point(), self.location(), self.function_mut());
         let text = Attr::Verbatim(function.intern_text(text));

@@ -33,7 +33,8 @@ mod widen;
 pub use constant_pool::FROM_CONSTANT_POOL;
 pub use driver::Legalizer;
 pub use error::{LegalizeError, Refusal};
-pub use expander::{Expander, Expansion, Operation, Replacement};
-pub use libcall::{CallingConvention, PhysicalRegister, Place, RegistersTaken};
+pub use expander::{
+    CallingConvention, Expander, Expansion, Operation, PhysicalRegister, Place, RegistersTaken, Replacement,
+};
 pub use localize::{Localizer, rematerialization_cost};
 pub use table::LegalityTable;

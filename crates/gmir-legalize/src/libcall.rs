@@ -5,18 +5,16 @@
 //! [`LegalityTable::rename_libcall`]: crate::LegalityTable::rename_libcall
 
 mod atomic;
-mod convention;
 mod environment;
 mod float;
 
-pub use convention::{CallingConvention, PhysicalRegister, Place, RegistersTaken};
-
+use crate::expander::Temporary;
 use crate::{Expander, Expansion, Operation, Replacement, lower};
 use core::fmt::Arguments;
 use gmir_ir::AbiClass::{self, Float, Plain, SignExtended, ZeroExtended};
 use gmir_ir::llt::S32;
 use gmir_ir::opcodes::*;
-use gmir_ir::{AbiParam, Llt, MemOperand, Reg};
+use gmir_ir::{AbiParam, FileDetails, Llt, Reg};
 use gmir_llvm::x87::is_x87;
 use smallvec::SmallVec;
 
@@ -61,7 +59,7 @@ pub(crate) fn libcall(x: &mut Expander<'_>, op: &Operation) -> Expansion {
 
 /// How libgcc's names spell a type.
 fn mode(x: &Expander<'_>, ty: Llt, class: AbiClass) -> Result<&'static str, crate::Refusal> {
-    if class == Float && x.function().has_x87_floats() && is_x87(ty) {
+    if class == Float && FileDetails::of(x.function()).has_x87_floats && is_x87(ty) {
         return Ok("xf");
     }
     let names = if class == Float { ["hf", "sf", "df", "tf"] } else { ["hi", "si", "di", "ti"] };
@@ -106,35 +104,4 @@ fn memory(x: &mut Expander<'_>, op: &Operation, name: &str) -> Expansion {
     let size = x.zext_or_trunc(op.ty().as_integer(), size);
     x.call_routine(format_args!("{name}"), &[(to, Plain), source, (size, ZeroExtended)], &[])?;
     Ok(Replacement::nothing())
-}
-
-/// A stack object through which a routine takes or gives a value.
-#[derive(Clone, Copy)]
-struct Temporary {
-    address: Reg,
-    ty: Llt,
-}
-
-impl Temporary {
-    fn new(x: &mut Expander<'_>, ty: Llt) -> Self {
-        Self { address: x.alloca(ty.bytes().into(), Self::align(ty)), ty }
-    }
-
-    fn holding(x: &mut Expander<'_>, value: Reg) -> Self {
-        let temporary @ Self { address, ty } = Self::new(x, x.ty(value));
-        x.store(value, address, MemOperand::store(ty).aligned(Self::align(ty)));
-        temporary
-    }
-
-    fn align(ty: Llt) -> u64 {
-        ty.bytes().next_power_of_two().min(16).into()
-    }
-
-    fn load(self, x: &mut Expander<'_>) -> Reg {
-        x.load(self.ty, self.address, MemOperand::load(self.ty).aligned(Self::align(self.ty)))
-    }
-
-    fn argument(self) -> (Reg, AbiClass) {
-        (self.address, Plain)
-    }
 }

@@ -3,7 +3,7 @@
 mod long_vectors;
 
 use crate::artifacts::{extend_in_register, from_integer, join_lanes, split_lanes, to_integer};
-use crate::narrow::merge_extended;
+use crate::pieces::merge_extended;
 use crate::table::{MemoryQuery, Query, Step};
 use crate::{Expander, Expansion, Operation, Refusal, Replacement};
 use gmir_builder::{Regs, Request};

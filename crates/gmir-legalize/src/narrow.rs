@@ -7,6 +7,7 @@ mod arithmetic;
 mod bits;
 
 use crate::artifacts::extend_in_register;
+use crate::pieces::merge_extended;
 use crate::pieces::{Cut, piecewise};
 use crate::table::groups::{CARRIES, COUNTS};
 use crate::widen::{number_extension, widen};
@@ -98,18 +99,6 @@ fn constant(x: &mut Expander<'_>, op: &Operation, part: Llt) -> Expansion {
     let offsets = (0..op.width()).step_by(part.bits() as usize);
     let parts: Regs = offsets.map(|offset| x.constant(part, value.extract(offset, part.bits()))).collect();
     Ok(x.merge_values(op.ty(), parts).into())
-}
-
-/// Merges `low` into a `ty`, with the parts that `extension` puts above them.
-pub(crate) fn merge_extended(x: &mut Expander<'_>, extension: Opcode, ty: Llt, mut low: Regs) -> Reg {
-    let top = low[low.len() - 1];
-    let part = x.ty(top);
-    let count = (ty.bits() / part.bits()) as usize;
-    if low.len() < count {
-        let fill = if extension == G_SEXT { x.sign_mask(top) } else { x.constant(part, 0) };
-        low.resize(count, fill);
-    }
-    x.merge_values(ty, low)
 }
 
 /// The parts that hold the low `bits` bits of `value`, with the last extended from there.

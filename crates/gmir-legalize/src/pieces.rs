@@ -4,8 +4,8 @@ use crate::artifacts::{join_lanes, split_lanes};
 use crate::{Expander, Expansion, Operation};
 use gmir_builder::{Regs, Request};
 use gmir_ir::llt::S1;
-use gmir_ir::opcodes::G_PHI;
-use gmir_ir::{Block, Flags, Llt, Reg, TypeClass};
+use gmir_ir::opcodes::{G_PHI, G_SEXT};
+use gmir_ir::{Block, Flags, Llt, Opcode, Reg, TypeClass};
 use smallvec::{SmallVec, smallvec};
 
 /// How operands are cut.
@@ -99,4 +99,16 @@ fn build(x: &mut Expander<'_>, op: &Operation, request: Request<'_>) -> Regs {
     let phi = x.build_inst(request);
     x.function_mut().set_incoming_blocks(phi, &blocks);
     Regs::from_slice(x.function().results(phi))
+}
+
+/// Merges `low` into a `ty`, with the parts that `extension` puts above them.
+pub(crate) fn merge_extended(x: &mut Expander<'_>, extension: Opcode, ty: Llt, mut low: Regs) -> Reg {
+    let top = low[low.len() - 1];
+    let part = x.ty(top);
+    let count = (ty.bits() / part.bits()) as usize;
+    if low.len() < count {
+        let fill = if extension == G_SEXT { x.sign_mask(top) } else { x.constant(part, 0) };
+        low.resize(count, fill);
+    }
+    x.merge_values(ty, low)
 }

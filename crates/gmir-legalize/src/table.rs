@@ -17,6 +17,7 @@
 //! ```
 
 mod address_spaces;
+pub(crate) mod batches;
 pub mod condition;
 mod dense;
 mod fallback;
@@ -33,10 +34,10 @@ pub use rule::{Action, Custom, LegalizeRule, NewType, Step};
 pub use vocabulary::LegalizeRuleSet;
 
 use crate::artifacts;
-use crate::survey::Groups;
 use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
+use batches::Groups;
 use core::fmt;
 use dense::{DenseTable, Verdict};
 use gmir_ir::opcodes::G_IMPLICIT_DEF;

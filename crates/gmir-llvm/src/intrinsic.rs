@@ -35,6 +35,7 @@ pub enum Intrinsic {
 
 /// Intrinsics that a legality table treats alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Family {
     /// [`Intrinsic::VaCopy`].
     VaCopy,

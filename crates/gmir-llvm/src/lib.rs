@@ -26,3 +26,7 @@ pub use module::Module;
 pub use processor::Processor;
 pub use register::Register;
 pub use triple::{Architecture, System, Triple};
+
+/// Advice for someone who has LLVM IR or bitcode, and needs a `.mir` file.
+pub const HOW_TO_CONVERT: &str =
+    "convert it with `llc -global-isel -stop-after=irtranslator input.ll -o input.mir`";

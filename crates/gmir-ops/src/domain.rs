@@ -7,7 +7,7 @@ mod bits;
 mod float;
 mod primitive;
 
-pub use bits::Bits;
+pub use bits::{Bits, DomainBits};
 pub use float::{FloatFormat, FloatOp, MathFunction, Rounded, Rounding};
 pub use primitive::Primitive;
 
@@ -20,30 +20,37 @@ pub struct Term {
     width: u32,
 }
 
-impl Term {
-    /// The condition that never holds. Every domain keeps index 0 for it.
-    pub const FALSE: Self = Self::new(0, 1);
-    /// The condition that always holds. Every domain keeps index 1 for it.
-    pub const TRUE: Self = Self::new(1, 1);
-
+/// A [`Term`] as its [`Domain`] sees it.
+pub trait TermIndex: Sized {
     /// The handle of a domain's entry `index`, which has `width` bits.
-    #[doc(hidden)]
+    fn new(index: usize, width: u32) -> Self;
+
+    /// The domain's number for the term.
+    fn index(self) -> usize;
+}
+
+impl TermIndex for Term {
     #[inline]
-    pub const fn new(index: usize, width: u32) -> Self {
+    fn new(index: usize, width: u32) -> Self {
         Self { index: index as u32, width }
     }
+
+    #[inline]
+    fn index(self) -> usize {
+        self.index as usize
+    }
+}
+
+impl Term {
+    /// The condition that never holds. Every domain keeps index 0 for it.
+    pub const FALSE: Self = Self { index: 0, width: 1 };
+    /// The condition that always holds. Every domain keeps index 1 for it.
+    pub const TRUE: Self = Self { index: 1, width: 1 };
 
     /// [`TRUE`](Self::TRUE) or [`FALSE`](Self::FALSE).
     #[inline]
     pub const fn from_bool(holds: bool) -> Self {
-        Self::new(holds as usize, 1)
-    }
-
-    /// The domain's number for the term.
-    #[doc(hidden)]
-    #[inline]
-    pub const fn index(self) -> usize {
-        self.index as usize
+        Self { index: holds as u32, width: 1 }
     }
 
     /// The number of bits.
@@ -85,10 +92,9 @@ impl Lane {
     pub const fn defined(bits: Term) -> Self {
         Self { bits, poison: Term::FALSE }
     }
+}
 
-    /// The bits, or an open choice if the lane is poison.
-    #[doc(hidden)]
-    pub fn frozen(self, domain: &dyn Domain) -> Bits<'_> {
-        Bits::new(domain, self.bits).open_if(Bits::new(domain, self.poison))
-    }
+/// The bits of `lane`, or an open choice if it is poison.
+pub fn frozen(lane: Lane, domain: &dyn Domain) -> Bits<'_> {
+    Bits::new(domain, lane.bits).open_if(Bits::new(domain, lane.poison))
 }

@@ -5,6 +5,7 @@ mod text;
 pub mod trace;
 
 use crate::domain::Primitive;
+use crate::trace::Traced;
 use alloc::boxed::Box;
 use alloc::sync::Arc;
 use core::cmp::Ordering;

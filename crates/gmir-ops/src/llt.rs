@@ -143,7 +143,6 @@ impl Llt {
     }
 
     /// The packed form, for hashing and dense tables. It is not stable between releases.
-    #[doc(hidden)]
     #[inline]
     pub const fn packed(self) -> u32 {
         self.0

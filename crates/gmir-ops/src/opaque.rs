@@ -1,7 +1,6 @@
 //! `Debug` for types whose fields would tell a user nothing.
 
 /// Implements `Debug` as the type's name alone.
-#[doc(hidden)]
 #[macro_export]
 macro_rules! opaque_debug {
     ($name:ident $(<$($lifetime:lifetime),+>)?) => {
@@ -14,7 +13,6 @@ macro_rules! opaque_debug {
 }
 
 /// Implements `Debug` as `Display`, so that an error which `main` returns reads as a sentence.
-#[doc(hidden)]
 #[macro_export]
 macro_rules! debug_as_display {
     ($name:ident) => {

@@ -12,7 +12,6 @@ pub struct Opcode(pub(crate) u16);
 
 impl Opcode {
     /// The number of built-in opcodes. Their [`index`](Self::index) is below this.
-    #[doc(hidden)]
     pub const BUILT_IN_COUNT: usize = crate::opcodes::COUNT;
 
     /// The user's opcode `number`. A function learns what it is from an [`OpcodeInfo`].

@@ -4,10 +4,6 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use std::fmt;
 use std::ops::Range;
 
-/// Advice for someone who has LLVM IR or bitcode, and needs a `.mir` file.
-pub const HOW_TO_CONVERT: &str =
-    "convert it with `llc -global-isel -stop-after=irtranslator input.ll -o input.mir`";
-
 /// The most bytes of a line that are quoted on each side of the fault.
 const CONTEXT: usize = 400;
 

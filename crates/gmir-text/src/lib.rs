@@ -12,7 +12,6 @@ mod write;
 mod yaml;
 
 pub use error::Error;
-pub use error::HOW_TO_CONVERT;
 pub use file::{Document, MirFile};
 pub use origin::Origin;
 pub use read::{FORMAT_VERSION, Reader, parse_function, parse_type};

@@ -3,7 +3,7 @@
 use crate::keys::{Key, Keys};
 use crate::yaml::{self, Entry, Node, Scalar};
 use crate::{Document, Origin};
-use gmir_ir::{EntityRef, Function, Inst, Reg, SecondaryMap, StackSlotKind};
+use gmir_ir::{EntityRef, FileDetails, Function, Inst, Reg, SecondaryMap, StackSlotKind};
 use gmir_llvm::quirks;
 use hashbrown::HashSet;
 use std::borrow::Cow;
@@ -186,7 +186,7 @@ impl Writer<'_> {
 
     fn jump_tables(&mut self) -> fmt::Result {
         let function = self.function;
-        let kind = function.jump_table_kind();
+        let kind = FileDetails::jump_table_kind(function);
         writeln!(self.out, "jumpTable:\n  kind:            {}\n  entries:", Scalar(kind))?;
         for table in function.jump_tables() {
             write!(self.out, "    - id:              {}\n      blocks:          [", table.index())?;

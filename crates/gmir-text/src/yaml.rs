@@ -60,7 +60,7 @@ fn not_a_key(line: Span<'_>) -> Error {
         ["; ModuleID", "source_filename", "target ", "define ", "declare ", "@"];
     let rest = Span { end: line.source.len(), ..line };
     if rest.lines().any(|line| OPENINGS_OF_IR.iter().any(|opening| line.text().starts_with(opening))) {
-        line.error("this is LLVM IR, and gmir reads machine IR").with_help(crate::error::HOW_TO_CONVERT)
+        line.error("this is LLVM IR, and gmir reads machine IR").with_help(gmir_llvm::HOW_TO_CONVERT)
     } else if line.text().starts_with(['%', '$', ';']) || line.text().starts_with("bb.") {
         line.error("expected a key, such as `name:` or `body:`")
             .with_help("blocks and instructions are indented under `body: |`")

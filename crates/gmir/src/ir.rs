@@ -18,12 +18,12 @@
 
 pub use gmir_ir::print::write_body;
 pub use gmir_ir::{
-    AbiClass, AbiParam, Arity, AtomicOrdering, Attr, AttrKind, Block, BlockLabel, BooleanContent, ByteOrder,
-    Call, CallData, Constant, DataModel, Dominators, EntityRef, EntitySet, Flags, FloatPredicate, Function,
-    InsertPoint, Inst, InstData, Int, IntPredicate, JumpTable, Llt, Location, Loops, MemFlags, MemOperand,
-    Numbers, Opcode, OpcodeInfo, OperandTypes, Partitions, Properties, Reg, SecondaryMap, Signature,
-    StackSlot, StackSlotData, StackSlotKind, Symbol, SymbolData, SymbolKind, Text, TypeClass, TypeError, Use,
-    Verifier, VerifyError, llt, opcodes, type_rules,
+    AbiClass, AbiParam, Arity, AtomicOrdering, Attr, AttrKind, Block, BlockLabel, Body, BooleanContent,
+    ByteOrder, Call, CallData, Constant, DataModel, Dominators, EntityRef, EntitySet, Flags, FloatPredicate,
+    Function, InsertPoint, Inst, InstData, Int, IntPredicate, JumpTable, Llt, Location, Loops, MemFlags,
+    MemOperand, Numbers, Opcode, OpcodeInfo, OperandTypes, Partitions, Pools, Properties, Reg, SecondaryMap,
+    Signature, StackSlot, StackSlotData, StackSlotKind, Symbol, SymbolData, SymbolKind, Text, TypeClass,
+    TypeError, Use, Verifier, VerifyError, llt, opcodes, type_rules,
 };
 pub use gmir_ir::{Goal, Settings, Subnormals, Subtarget};
 

@@ -35,7 +35,7 @@ impl From<crate::Error> for Error {
             crate::Error::Legalize(error) => error.into(),
             crate::Error::Combine(error) => error.into(),
             crate::Error::Wrong(culprit) => culprit.into(),
-            crate::Error::DataModel(function) => Self::other_data_model(function),
+            crate::Error::DataModel(function) => gmir_jit::other_data_model(function),
             crate::Error::NoTarget | crate::Error::UnknownAbi(_) => Self::Host(error.to_string()),
         }
     }

@@ -36,8 +36,6 @@
 //! # Ok::<(), gmir::text::Error>(())
 //! ```
 
-#[doc(hidden)]
-pub use gmir_text::HOW_TO_CONVERT;
 pub use gmir_text::{
     Document, Error, FORMAT_VERSION, MirFile, Origin, Reader, function_to_string, parse_function, parse_type,
 };

@@ -14,6 +14,7 @@ use crate::symbolic::choices::Guessed;
 use crate::symbolic::{Graph, Node, Symbolic, smt};
 use crate::{Reason, Solver, Value, World};
 use gmir_ir::Int;
+use gmir_ir::domain::DomainBits;
 use gmir_ir::domain::{Bits, Domain, Lane, Term};
 
 /// A function of more steps than this is not put to the solver.

@@ -7,6 +7,7 @@ use crate::code::{Action, Code, Statement, TargetCall};
 use crate::convention::{Location, Register};
 use crate::engine::{ExternalCall, Lanes};
 use crate::interface::Interface;
+use gmir_ir::domain::DomainBits;
 use gmir_ir::domain::{Lane, Term};
 use gmir_ir::opcodes::G_TAIL_CALL;
 use gmir_ir::{AbiClass, CallData, Llt};

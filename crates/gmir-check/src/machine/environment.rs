@@ -6,6 +6,8 @@ use super::{Machine, Result};
 use crate::Reason;
 use crate::code::Statement;
 use crate::engine::MemoryRequest;
+use gmir_ir::domain::DomainBits;
+use gmir_ir::domain::frozen;
 use gmir_ir::domain::{Bits, Lane, Term};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Int, Llt, MemFlags, MemOperand};
@@ -34,7 +36,7 @@ impl<'a> Machine<'a> {
         if let [result] = *step.results {
             return self.define(result, self.environment(part) ^ default);
         }
-        let state = step.inputs.first().map(|&input| self.get(input)[0].frozen(self.engine) ^ default);
+        let state = step.inputs.first().map(|&input| frozen(self.get(input)[0], self.engine) ^ default);
         if let (Part::Rounding, Some(state)) = (part, state) {
             self.rounds_to_nearest = state.is(0).known() == Some(true) && self.guard == Term::TRUE;
         }

@@ -5,6 +5,7 @@ use super::memory::Source;
 use super::{Machine, Result};
 use crate::Reason;
 use crate::engine::Lanes;
+use gmir_ir::domain::DomainBits;
 use gmir_ir::domain::{Bits, Lane, Term};
 use gmir_ir::meaning::Attribute;
 use gmir_ir::opcodes::*;

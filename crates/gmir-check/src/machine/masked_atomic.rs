@@ -3,7 +3,9 @@
 use super::{Machine, Result};
 use crate::Reason;
 use crate::code::Statement;
+use gmir_ir::domain::DomainBits;
 use gmir_ir::domain::Lane;
+use gmir_ir::domain::frozen;
 use gmir_ir::llt::S32;
 use gmir_ir::meaning::Attribute;
 use gmir_ir::opcodes::*;
@@ -22,7 +24,7 @@ impl Machine<'_> {
         let mut access = MemOperand::load(S32).with(MemFlags::STORE);
         access.ordering = Some(AtomicOrdering::Monotonic);
         let old = self.bits(self.load(pointer, &access)?[0].bits).sext_or_trunc(ty.bits());
-        let operands: Vec<_> = operands.iter().map(|&reg| self.get(reg)[0].frozen(self.engine)).collect();
+        let operands: Vec<_> = operands.iter().map(|&reg| frozen(self.get(reg)[0], self.engine)).collect();
         let (new, mask) = match (opcode, &operands[..]) {
             (G_ATOMIC_CMPXCHG, &[expected, new, mask]) => {
                 ((old & mask).equals(expected).select(new, old), mask)

@@ -5,6 +5,8 @@ use super::{Machine, Result};
 use crate::Reason;
 use crate::code::Statement;
 use crate::engine::{GRANULE, Lanes, MemoryRequest};
+use gmir_ir::domain::DomainBits;
+use gmir_ir::domain::frozen;
 use gmir_ir::domain::{Bits, Lane, Term};
 use gmir_ir::meaning::{Attribute, regroup};
 use gmir_ir::opcodes::*;
@@ -219,7 +221,8 @@ impl<'a> Machine<'a> {
 
     /// The bits that storing `value` as a `ty` leaves in memory, which holds no poison.
     fn stored_bits(&self, value: &[Lane], ty: Llt) -> Bits<'a> {
-        let frozen: Lanes = value.iter().map(|lane| Lane::defined(lane.frozen(self.engine).term())).collect();
+        let frozen: Lanes =
+            value.iter().map(|lane| Lane::defined(frozen(*lane, self.engine).term())).collect();
         let narrowed = if ty.is_valid() { self.resized(&frozen, ty, Bits::anyext_or_trunc) } else { frozen };
         self.bits(self.joined(&narrowed).bits)
     }
@@ -293,7 +296,7 @@ impl<'a> Machine<'a> {
             (0..size).step_by(GRANULE as usize).map(|at| (i128::from(at), GRANULE.min(size - at) as u32));
         let contents: Vec<Bits> = match source {
             Source::Byte(byte) => {
-                let byte = byte.frozen(self.engine).zext_or_trunc(8);
+                let byte = frozen(byte, self.engine).zext_or_trunc(8);
                 let repeated = (0..GRANULE.ilog2()).fold(byte, |bytes, _| bytes.concat(bytes));
                 chunks.clone().map(|(_, count)| repeated.extract(0, count * 8)).collect()
             }

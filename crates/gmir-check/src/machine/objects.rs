@@ -5,9 +5,10 @@ use crate::Reason;
 use crate::code::Statement;
 use crate::engine::GRANULE;
 use crate::object::Object;
+use gmir_ir::domain::DomainBits;
 use gmir_ir::domain::{Bits, Term};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, Block, EntityRef, StackSlot, StackSlotKind};
+use gmir_ir::{Attr, Block, EntityRef, FileDetails, StackSlot, StackSlotKind};
 
 /// The stack pointer is always a multiple of this.
 pub(super) const STACK_ALIGN: u64 = 16;
@@ -67,7 +68,7 @@ impl<'a> Machine<'a> {
             object.is_dead = Term::from_bool(code.is_started[slot]);
         }
         let (entry_size, is_relative) =
-            (self.jump_entry_size(), function.jump_table_kind().starts_with("label-difference"));
+            (self.jump_entry_size(), FileDetails::jump_table_kind(function).starts_with("label-difference"));
         for targets in function.jump_tables().map(|table| function.jump_targets(table)) {
             let table = self.allocate(targets.len() as u64 * entry_size, entry_size.next_power_of_two())?;
             for (index, &target) in (0..).zip(targets) {
@@ -96,7 +97,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn jump_entry_size(&self) -> u64 {
-        if self.frame.code.function.jump_table_kind().ends_with("32") {
+        if FileDetails::jump_table_kind(self.frame.code.function).ends_with("32") {
             4
         } else {
             self.model.pointer().bytes().into()

@@ -6,6 +6,7 @@ use super::{Machine, Result};
 use crate::Reason;
 use crate::convention::{Convention, Location, Place, Register};
 use crate::engine::Lanes;
+use gmir_ir::domain::DomainBits;
 use gmir_ir::domain::{Bits, Lane, Term};
 use gmir_ir::{AbiClass, AbiParam, Int, Llt, MemOperand};
 use smallvec::smallvec;

@@ -4,6 +4,7 @@ use super::{Machine, Result};
 use crate::Reason;
 use crate::engine::GRANULE;
 use gmir_ir::Int;
+use gmir_ir::domain::DomainBits;
 use gmir_ir::domain::{Bits, Term};
 
 /// An address at which no [generated](crate::Generator) function has memory, and nor does a real machine.

@@ -2,6 +2,7 @@
 
 use super::types::{TypeRange, Typing, Unknowns};
 use gmir_builder::{MachineIRBuilder, Regs, Request};
+use gmir_combine::pattern::Described;
 use gmir_combine::pattern::{Node, NodeKind, Op, PatternRule};
 use gmir_ir::{
     Attr, AttrKind, BooleanContent, DataModel, Flags, FloatPredicate, Function, Inst, Int, IntPredicate, Llt,

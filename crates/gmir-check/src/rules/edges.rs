@@ -5,6 +5,7 @@ use super::subject::{Drawn, Instance, Subject, try_rewrite};
 use super::tracer::Tracer;
 use gmir_ir::domain::Primitive;
 use gmir_ir::trace::Origin;
+use gmir_ir::trace::Traced;
 use gmir_ir::{Inst, Int};
 
 /// Only this many constants of an instance are moved, and only this many of a rule's comparisons are followed.

@@ -4,6 +4,7 @@
 use super::drawing::Drawing;
 use super::types::{Typing, Unknowns};
 use gmir_builder::{Regs, Request};
+use gmir_combine::pattern::Described;
 use gmir_combine::pattern::{ConstantKind, Literal, Node, NodeKind, Op, PatternRule, can_swap, swapped};
 use gmir_combine::{Filter, Sampler, Shape};
 use gmir_ir::opcodes::{G_CONSTANT, G_FCONSTANT};

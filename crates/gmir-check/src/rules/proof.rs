@@ -18,6 +18,7 @@ use crate::symbolic::Graph;
 use crate::{Checker, Solver};
 use formula::Formula;
 use gmir_combine::Rule;
+use gmir_combine::pattern::Described;
 use gmir_combine::pattern::{Node, PatternRule};
 use solving::Solving;
 use std::sync::Arc;

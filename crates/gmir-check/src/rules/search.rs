@@ -7,7 +7,7 @@ use super::drawing::{Drawing, Genes, Setting};
 use super::subject::{Drawn, Instance, Miss, Subject, try_rewrite};
 use super::{Fault, describe};
 use fastrand::Rng;
-use gmir_ir::{Function, Int};
+use gmir_ir::{Function, Int, Journal};
 use std::collections::HashSet;
 
 /// How many draws may go by with nothing new, for each unit of patience.
@@ -140,7 +140,7 @@ fn draw(
     let mut drawing = Drawing::new(function, setting, genes);
     let drawn = subject.draw(&mut drawing, wanted);
     drawing.finish();
-    match function.take_misuse() {
+    match Journal::of(function).take_misuse() {
         Some(reason) => Err(Fault::Broken { instance: describe(function), reason }),
         None => Ok(drawn),
     }

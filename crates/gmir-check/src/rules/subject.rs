@@ -3,6 +3,7 @@
 use super::drawing::Drawing;
 use super::{Fault, describe, instance};
 use gmir_combine::oracle::Oracle;
+use gmir_combine::pattern::Described;
 use gmir_combine::pattern::{PatternRule, Progress};
 use gmir_combine::{
     CombineTarget, Combiner, CombinerHelper, Instances, Profitability, Rule, RuleSet, Sampler, Shape,
@@ -204,7 +205,7 @@ impl RuleSubject {
         Self {
             watched: self.watched.clone(),
             shapes: Vec::new(),
-            combiner: self.combiner.clone().with_oracle(oracle),
+            combiner: gmir_combine::with_oracle(self.combiner.clone(), oracle),
         }
     }
 

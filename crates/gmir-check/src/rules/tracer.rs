@@ -4,6 +4,7 @@ use gmir_combine::oracle::{Oracle, Question};
 use gmir_ir::Int;
 use gmir_ir::domain::Primitive;
 use gmir_ir::trace::Log;
+use gmir_ir::trace::Traced;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 pub(super) struct Tracer {

@@ -2,6 +2,7 @@
 
 use super::{Graph, Node};
 use gmir_ir::Int;
+use gmir_ir::domain::DomainBits;
 use gmir_ir::domain::{Bits, Domain, Primitive, Term};
 use hashbrown::HashMap;
 use std::collections::BTreeMap;

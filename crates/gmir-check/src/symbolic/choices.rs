@@ -6,6 +6,7 @@
 use super::{Graph, Symbolic};
 use crate::engine::Lanes;
 use gmir_ir::Int;
+use gmir_ir::domain::DomainBits;
 use gmir_ir::domain::{Bits, Domain, Lane, Term};
 
 /// Choices of at most this many bits in all are tried one by one, which needs no quantifier.

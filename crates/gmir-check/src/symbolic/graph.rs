@@ -1,7 +1,10 @@
 //! Formulas over strings of bits, with equal ones shared and simple ones reduced as they are built.
 
 use gmir_ir::Int;
+use gmir_ir::domain::DomainBits;
+use gmir_ir::domain::TermIndex;
 use gmir_ir::domain::{Bits, Domain, FloatOp, Primitive, Term};
+use gmir_ir::trace::Traced;
 use gmir_ir::trace::{Origin, Trace};
 use hashbrown::HashMap;
 use smallvec::SmallVec;

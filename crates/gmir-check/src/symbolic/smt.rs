@@ -2,6 +2,7 @@
 
 use super::{Graph, Node};
 use gmir_ir::Int;
+use gmir_ir::domain::TermIndex;
 use gmir_ir::domain::{FloatFormat, FloatOp, Primitive, Rounding, Term};
 use std::collections::BTreeSet;
 

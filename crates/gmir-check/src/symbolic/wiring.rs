@@ -76,6 +76,7 @@ mod tests {
     use super::*;
     use gmir_ir::Int;
     use gmir_ir::domain::Domain;
+    use gmir_ir::domain::DomainBits;
 
     #[test]
     fn two_moves_are_found_equal_just_if_they_are() {

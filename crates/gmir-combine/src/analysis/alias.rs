@@ -4,7 +4,6 @@
 //! different objects of which one is on the stack. Two globals may be one object under two names.
 
 use super::escape::stack_object;
-use crate::CombinerHelper;
 use gmir_ir::opcodes::*;
 use gmir_ir::{
     Attr, Function, Inst, MemFlags, MemOperand, Opcode, Partitions, Reg, StackSlot, StackSlotKind,
@@ -86,7 +85,7 @@ impl Address {
     }
 
     #[inline(always)]
-    pub(super) fn stack_object(&self, function: &Function) -> Option<StackSlot> {
+    pub(crate) fn stack_object(&self, function: &Function) -> Option<StackSlot> {
         match self.base {
             Base::Stack(slot) => (function[slot].kind == StackSlotKind::Local).then_some(slot),
             Base::Reg(base) if function.def_opcode(base) == G_PTR_ADD && function.stack_slots().len() > 0 => {
@@ -98,7 +97,7 @@ impl Address {
 
     /// Whether this, which names no local stack object, cannot point into one either.
     #[inline]
-    pub(super) fn is_outside_frame(&self, function: &Function) -> bool {
+    pub(crate) fn is_outside_frame(&self, function: &Function) -> bool {
         match self.base {
             Base::Stack(_) | Base::Global(..) => true,
             // The objects did not exist when the caller computed its arguments.
@@ -116,8 +115,8 @@ pub struct Access {
     pub address: Address,
     /// How many bytes, or [`UNKNOWN_SIZE`](Self::UNKNOWN_SIZE).
     pub size: u32,
-    pub(super) partitions: Partitions,
-    pub(super) is_invariant: bool,
+    pub(crate) partitions: Partitions,
+    pub(crate) is_invariant: bool,
 }
 
 impl Access {
@@ -214,60 +213,11 @@ impl Access {
 
     /// Whether the byte that lies `distance` beyond the address may be part of this.
     #[inline]
-    fn reaches(&self, distance: i64) -> bool {
+    pub(crate) fn reaches(&self, distance: i64) -> bool {
         self.size == Self::UNKNOWN_SIZE || (0..self.size.into()).contains(&distance)
     }
 }
 
 fn block_size(function: &Function, size: Reg) -> u32 {
     function.constant(size).map_or(Access::UNKNOWN_SIZE, |size| size.saturating_u32())
-}
-
-/// Questions about accesses.
-impl CombinerHelper<'_> {
-    /// Whether the two may have a byte in common.
-    #[inline]
-    pub fn may_alias(&self, first: &Access, second: &Access) -> bool {
-        if let Some(distance) = second.address.distance_from(&first.address) {
-            return first.reaches(distance) || second.reaches(distance.wrapping_neg());
-        }
-        if first.partitions.excludes(second.partitions) {
-            return false;
-        }
-        let function = self.function();
-        match (first.address.stack_object(function), second.address.stack_object(function)) {
-            (None, None) => true,
-            (Some(first), Some(second)) => first == second,
-            (Some(object), None) => self.may_point_into(&second.address, object),
-            (None, Some(object)) => self.may_point_into(&first.address, object),
-        }
-    }
-
-    /// Whether `access` may be to the stack object `slot`.
-    pub(super) fn may_lie_in(&self, access: &Access, slot: StackSlot) -> bool {
-        match access.address.stack_object(self.function()) {
-            Some(object) => object == slot,
-            None => {
-                self.function()[slot].kind != StackSlotKind::Local
-                    || self.may_point_into(&access.address, slot)
-            }
-        }
-    }
-
-    fn may_point_into(&self, address: &Address, object: StackSlot) -> bool {
-        !address.is_outside_frame(self.function())
-            && self.analyses.escapes().has_escaped(self.function(), object)
-    }
-
-    /// Whether `access` is to a stack object that no instruction ever reads.
-    pub fn is_never_read(&self, access: &Access) -> bool {
-        let object = access.address.stack_object(self.function());
-        object.is_some_and(|object| !self.analyses.escapes().is_read(self.function(), object))
-    }
-
-    /// Whether something other than a plain access of this function may reach the bytes.
-    pub(super) fn is_exposed(&self, access: &Access) -> bool {
-        let object = access.address.stack_object(self.function());
-        object.is_none_or(|object| self.analyses.escapes().has_escaped(self.function(), object))
-    }
 }

@@ -6,9 +6,9 @@
 mod guards;
 mod implied;
 mod orderings;
-mod point;
+mod questions;
 
-pub use point::Point;
+pub(crate) use questions::Asker;
 
 use super::range::Bounds;
 use super::stack_map::{Key, StackMap};
@@ -28,7 +28,7 @@ enum Side {
 
 /// A comparison with any constant on the right, or else the older register on the left.
 #[derive(Clone, Copy)]
-struct Comparison {
+pub(crate) struct Comparison {
     predicate: IntPredicate,
     lhs: Reg,
     rhs: Side,
@@ -37,7 +37,7 @@ struct Comparison {
 impl Comparison {
     /// Gives `None` for an undef, whose next use may pick another value.
     #[inline(always)]
-    fn new(function: &Function, predicate: IntPredicate, lhs: Reg, rhs: Reg) -> Option<Self> {
+    pub(crate) fn new(function: &Function, predicate: IntPredicate, lhs: Reg, rhs: Reg) -> Option<Self> {
         let is_swapped = match (function.def_opcode(lhs), function.def_opcode(rhs)) {
             (G_IMPLICIT_DEF, _) | (_, G_IMPLICIT_DEF) => return None,
             (_, G_CONSTANT) => false,
@@ -62,7 +62,7 @@ impl Comparison {
 
     /// What `condition` being true says. One that compares nothing is filed under itself on both sides.
     #[inline(always)]
-    fn of_condition(function: &Function, condition: Reg) -> Option<Self> {
+    pub(crate) fn of_condition(function: &Function, condition: Reg) -> Option<Self> {
         if let Some(def) = function.def_if(condition, G_ICMP)
             && let (Attr::IntPredicate(predicate), &[lhs, rhs]) = (function[def].attr(), function.inputs(def))
             && lhs != rhs
@@ -131,14 +131,14 @@ struct Stage {
 
 /// Where a question is asked: before an instruction of a block or at its end, and perhaps on an edge from there.
 #[derive(Clone, Copy, Debug)]
-struct Place {
-    block: Block,
-    before: Option<Inst>,
-    leaving_for: Option<Block>,
+pub(crate) struct Place {
+    pub(crate) block: Block,
+    pub(crate) before: Option<Inst>,
+    pub(crate) leaving_for: Option<Block>,
 }
 
 #[derive(Default)]
-pub(super) struct Conditions {
+pub(crate) struct Conditions {
     /// The left sides of what the branches and guards that have been visited test. Of other values nothing can be known.
     tested: Vec<bool>,
     path: Vec<Stage>,

@@ -1,7 +1,6 @@
 //! What an instruction may read, write or end. Every question about memory is answered from here.
 
 use super::Access;
-use crate::CombinerHelper;
 use gmir_ir::opcodes::*;
 use gmir_ir::{Attr, Function, Inst, Properties, StackSlot};
 
@@ -86,52 +85,4 @@ impl Effects {
 /// Whether `inst` only marks where the life of a stack object starts or ends.
 pub fn is_lifetime_marker(function: &Function, inst: Inst) -> bool {
     matches!(function.opcode(inst), LIFETIME_START | LIFETIME_END)
-}
-
-/// Questions about what instructions do to memory.
-impl CombinerHelper<'_> {
-    /// Whether `access` may have a byte in `reach`.
-    #[inline]
-    pub fn may_reach(&self, reach: &Reach, access: &Access) -> bool {
-        match reach {
-            Reach::Nothing => false,
-            Reach::Bytes(other) => self.may_alias(other, access),
-            &Reach::Object(slot) => self.may_lie_in(access, slot),
-            Reach::Exposed => self.is_exposed(access),
-            Reach::Everything => true,
-        }
-    }
-
-    /// Whether writing `written` may change what `read` reads.
-    #[inline]
-    pub fn may_overwrite(&self, written: &Access, read: &Access) -> bool {
-        !read.is_invariant && self.may_alias(written, read)
-    }
-
-    /// Whether `access` may find other contents after `inst` than before it, if it may be made there at all.
-    #[inline]
-    pub fn may_change(&self, inst: Inst, access: &Access) -> bool {
-        self.may_be_changed(&Effects::of(self.function(), inst).writes, access)
-    }
-
-    #[inline]
-    fn may_be_changed(&self, writes: &Reach, access: &Access) -> bool {
-        match writes {
-            Reach::Bytes(written) => self.may_overwrite(written, access),
-            reach => self.may_reach(reach, access),
-        }
-    }
-
-    /// Whether `inst` may change what `access` would read, or end it, so that the access cannot move past it.
-    #[inline]
-    pub fn may_write(&self, inst: Inst, access: &Access) -> bool {
-        let effects = Effects::of(self.function(), inst);
-        self.may_be_changed(&effects.writes, access) || self.may_reach(&effects.ends, access)
-    }
-
-    /// Whether `inst` may notice what `access` writes.
-    #[inline]
-    pub fn may_read(&self, inst: Inst, access: &Access) -> bool {
-        self.may_reach(&Effects::of(self.function(), inst).reads, access)
-    }
 }

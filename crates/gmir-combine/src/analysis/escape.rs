@@ -19,7 +19,7 @@ enum Usage {
 
 /// The usage of each stack object. It is empty until the first question, and then only grows.
 #[derive(Default)]
-pub(super) struct Escapes {
+pub(crate) struct Escapes {
     usages: Vec<Usage>,
     /// How many have not escaped.
     private: usize,
@@ -32,12 +32,12 @@ impl Escapes {
     }
 
     #[inline]
-    pub(super) fn has_escaped(&mut self, function: &Function, object: StackSlot) -> bool {
+    pub(crate) fn has_escaped(&mut self, function: &Function, object: StackSlot) -> bool {
         self.prepare(function);
         self.usages[object.index()] == Usage::Escaped
     }
 
-    pub(super) fn is_read(&mut self, function: &Function, object: StackSlot) -> bool {
+    pub(crate) fn is_read(&mut self, function: &Function, object: StackSlot) -> bool {
         self.prepare(function);
         self.usages[object.index()] != Usage::Written
     }

@@ -15,7 +15,7 @@ pub struct Range {
 
 impl Range {
     /// `bound` gives the value to which all the others stand in a relation.
-    pub(super) fn new(bound: impl Fn(IntPredicate) -> Int) -> Self {
+    pub(crate) fn new(bound: impl Fn(IntPredicate) -> Int) -> Self {
         use IntPredicate::*;
         Self { ends: [[Uge, Ule], [Sge, Sle]].map(|relations| relations.map(&bound)) }
     }
@@ -65,7 +65,7 @@ fn outcome_between(predicate: IntPredicate, [low, high]: [Ordering; 2]) -> Optio
 
 /// A [`Range`] in machine words.
 #[derive(Clone, Copy)]
-pub(super) struct Bounds {
+pub(crate) struct Bounds {
     width: u32,
     /// As unsigned, and then with the sign bit flipped, which gives signed values the unsigned order.
     bounds: [[u128; 2]; 2],
@@ -81,7 +81,7 @@ impl Bounds {
     }
 
     /// The values that agree with `known`.
-    pub(super) fn of_bits(known: &KnownBits) -> Self {
+    pub(crate) fn of_bits(known: &KnownBits) -> Self {
         let full = Self::full(known.width());
         let (Some(ones), Some(most), true) =
             (known.ones().to_u128(), known.unsigned_max().to_u128(), full.is_tracked())
@@ -104,7 +104,7 @@ impl Bounds {
         u128::from(is_signed) << (self.width.clamp(1, Self::MAX_BITS) - 1)
     }
 
-    pub(super) fn to_range(self) -> Range {
+    pub(crate) fn to_range(self) -> Range {
         Range::new(|relation| {
             let (is_signed, is_upper) = (relation.is_signed(), relation.holds_for(Less));
             let widest = [[Int::zero, Int::all_ones], [Int::signed_min, Int::signed_max]];
@@ -117,7 +117,7 @@ impl Bounds {
     }
 
     /// The values that are in both. If there are none, the code never runs, and either range will do.
-    pub(super) fn meet(mut self, other: &Self) -> Self {
+    pub(crate) fn meet(mut self, other: &Self) -> Self {
         (0..2).for_each(|order| self.narrow(order, other.bounds[order]));
         self
     }

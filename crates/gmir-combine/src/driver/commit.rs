@@ -8,7 +8,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use gmir_ir::opcodes::{COPY, G_FCONSTANT, G_PHI};
 use gmir_ir::{
-    Attr, Change, EntityRef, Flags, Function, InsertPoint, Inst, Loops, Properties, Reg, TypeClass,
+    Attr, Change, EntityRef, Flags, Function, InsertPoint, Inst, Journal, Loops, Properties, Reg, TypeClass,
 };
 
 pub(super) enum Refusal {
@@ -61,11 +61,12 @@ impl Transaction {
         };
         match verdict {
             Ok(()) => {
+                self.connect_built(function);
                 self.relocate_built(function);
                 edits.iter().for_each(|&edit| self.apply(function, edit));
             }
             Err(_) if !is_final => self.undo(function),
-            Err(_) => {}
+            Err(_) => self.connect_built(function),
         }
         edits.clear();
         verdict
@@ -73,7 +74,7 @@ impl Transaction {
 
     fn has_direct_edits(&self, function: &Function) -> bool {
         let is_building = |change: &Change| matches!(*change, Change::Created(inst) | Change::Modified(inst) | Change::Moved(inst) if self.has_built(inst));
-        function.cfg_version() != self.cfg_version || !function.changes().iter().all(is_building)
+        function.cfg_version() != self.cfg_version || !Journal::changes(function).iter().all(is_building)
     }
 
     fn examine(
@@ -84,7 +85,7 @@ impl Transaction {
         edits: &mut Vec<Edit>,
         has_matched: bool,
     ) -> Result<(), Refusal> {
-        if let Some(misuse) = function.take_misuse() {
+        if let Some(misuse) = Journal::of(function).take_misuse() {
             return Err(Refusal::Invalid(misuse));
         }
         let is_idle = |edit: &Edit| matches!(edit, Edit::Replace { old, new, .. } if old == new);
@@ -172,7 +173,17 @@ impl Transaction {
 
     fn undo(&self, function: &mut Function) {
         (self.first_built..function.inst_capacity()).rev().for_each(|index| function.erase(Inst::new(index)));
-        function.clear_changes();
+        Journal::of(function).clear();
+    }
+
+    /// Gives the branches that were built their edges.
+    #[inline]
+    fn connect_built(&self, function: &mut Function) {
+        for inst in (self.first_built..function.inst_capacity()).map(Inst::new) {
+            if function.has(inst, Properties::TERMINATOR) && function.owns(function[inst].attr()) {
+                gmir_builder::add_edges(function, inst);
+            }
+        }
     }
 
     /// Rules build just before their root, which is no place for ordinary instructions if it is a phi or a branch.

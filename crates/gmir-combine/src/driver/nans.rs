@@ -2,10 +2,10 @@
 //!
 //! A rewrite that is right where a NaN may stay as it is can only go wrong here by letting one past the arithmetic.
 
-use super::MATCH_DEPTH;
 use super::commit::Transaction;
 use crate::edit::Edit;
 use crate::helper::built_since;
+use crate::shape::MATCH_DEPTH;
 use gmir_ir::domain::FloatFormat;
 use gmir_ir::{Function, Inst, Properties, Reg};
 use smallvec::SmallVec;

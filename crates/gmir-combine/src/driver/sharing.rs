@@ -2,9 +2,11 @@
 
 use super::undef::can_stand_in;
 use alloc::vec::Vec;
-use gmir_builder::{ConstantFolder, Expressions, MachineIRBuilder, Regs, Request, Simplifier, to_regs};
+use gmir_builder::{
+    ConstantFolder, Expressions, MachineIRBuilder, Regs, Request, Reuse, Simplifier, to_regs,
+};
 use gmir_ir::opcodes::{G_CONSTANT, G_CONSTANT_FOLD_BARRIER, G_FREEZE, G_IMPLICIT_DEF};
-use gmir_ir::{Block, Dominators, Function, Inst};
+use gmir_ir::{Block, Dominators, Function, Inst, Journal};
 
 /// Replaces a copy with its input, and says whether rules have nothing more to do with it.
 pub(super) fn propagate_copy(function: &mut Function, copy: Inst) -> bool {
@@ -150,7 +152,7 @@ fn hoist(function: &mut Function, constant: Inst, entry: Block) {
         function.move_inst(constant, function.after_phis(entry));
         function.set_location(constant, Default::default());
         // No rule cares where a constant stands.
-        function.pop_change();
+        Journal::of(function).pop();
     }
 }
 
@@ -180,13 +182,13 @@ fn merge(function: &mut Function, kept: Inst, duplicate: Inst) -> bool {
 }
 
 /// Folds and shares what rules build.
-pub(super) struct Reuse<'a> {
+pub(super) struct RuleSimplifier<'a> {
     expressions: &'a Expressions,
     dominators: &'a Dominators,
     folder: Option<&'a mut ConstantFolder>,
 }
 
-impl<'a> Reuse<'a> {
+impl<'a> RuleSimplifier<'a> {
     #[inline]
     pub(super) fn new(
         expressions: &'a Expressions,
@@ -197,22 +199,37 @@ impl<'a> Reuse<'a> {
     }
 }
 
-impl Simplifier for Reuse<'_> {
-    fn simplify(&mut self, builder: &mut MachineIRBuilder<'_>, request: &Request<'_>) -> Option<Regs> {
+impl<'a> Reuse for RuleSimplifier<'a> {
+    type Folder = &'a mut ConstantFolder;
+
+    #[inline]
+    fn expressions(&self) -> &Expressions {
+        self.expressions
+    }
+
+    #[inline]
+    fn can_use(&self, builder: &MachineIRBuilder<'_>, equal: Inst) -> bool {
         let function = builder.function();
         // A rule's own undef must be new, to tell it from those that it has matched.
-        if request.opcode != G_IMPLICIT_DEF
-            && let Some(equal) = self.expressions.find(function, request)
-            && request.flags.contains(function[equal].flags())
+        function.opcode(equal) != G_IMPLICIT_DEF
             && self.dominators.is_available(function, equal, builder.insert_point())
             && is_near_enough(function, equal, builder.block())
             && function.results(equal).iter().all(|&result| function.reg_class(result).is_none())
-        {
-            return Some(to_regs(function.results(equal)));
-        }
-        let folder = self.folder.take_if(|_| ConstantFolder::has_constants(function, request))?;
-        let folded = folder.fold(&mut builder.reborrow().with_simplifier(self), request);
-        self.folder = Some(folder);
-        folded
+    }
+
+    #[inline]
+    fn folder(&mut self) -> &mut Option<Self::Folder> {
+        &mut self.folder
+    }
+}
+
+impl Simplifier for RuleSimplifier<'_> {
+    fn simplify(&mut self, builder: &mut MachineIRBuilder<'_>, request: &Request<'_>) -> Option<Regs> {
+        self.share_or_fold(builder, request)
+    }
+
+    /// An edge could not be taken back without losing the weights of the others.
+    fn defers_edges(&self) -> bool {
+        true
     }
 }

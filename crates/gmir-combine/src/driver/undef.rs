@@ -6,12 +6,10 @@
 use super::commit::Transaction;
 use crate::edit::Edit;
 use crate::helper::built_since;
+use crate::shape::MATCH_DEPTH;
 use gmir_ir::opcodes::*;
 use gmir_ir::{Attr, Flags, Function, InsertPoint, Inst, Reg};
 use smallvec::SmallVec;
-
-/// How far below its root a rule is taken to have matched.
-pub(crate) const MATCH_DEPTH: u32 = 4;
 
 #[inline]
 pub(super) fn is_undef(function: &Function, reg: Reg) -> bool {

@@ -5,7 +5,7 @@
 
 use crate::analysis::Analyses;
 use gmir_ir::opcodes::G_UNREACHABLE;
-use gmir_ir::{Attr, Block, Change, Dominators, Flags, Function, InsertPoint};
+use gmir_ir::{Attr, Block, Change, Dominators, Flags, Function, InsertPoint, Journal};
 
 /// Computes the dominators afresh, and removes every block that they do not reach.
 pub(super) fn remove_all(function: &mut Function, dominators: &mut Dominators) {
@@ -29,13 +29,13 @@ pub(super) fn follow_lost_edges(
 ) -> bool {
     let is_loss =
         |change: &Change| matches!(*change, Change::LostPredecessor(block) if function.has_block(block));
-    if !function.changes().iter().any(is_loss) {
+    if !Journal::changes(function).iter().any(is_loss) {
         return false;
     }
     let mut is_in_doubt = false;
     // Removing a block adds its successors to the journal, which thus serves as the worklist.
     let mut position = 0;
-    while let Some(&change) = function.changes().get(position) {
+    while let Some(&change) = Journal::changes(function).get(position) {
         position += 1;
         match change {
             Change::Bypassed(block) => {

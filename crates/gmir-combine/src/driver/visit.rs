@@ -7,9 +7,10 @@ use crate::index::{Candidates, Role, Root};
 use crate::{CombinerHelper, Hints};
 use alloc::string::String;
 use core::cell::Cell;
+use gmir_builder::Driven;
 use gmir_builder::{Expressions, MachineIRBuilder};
 use gmir_ir::opcodes::{G_IMPLICIT_DEF, G_PHI};
-use gmir_ir::{Block, Function, InsertPoint, Inst, Properties};
+use gmir_ir::{Block, Function, InsertPoint, Inst, Journal, Properties};
 use gmir_llvm::call_sequence::ArgumentHoister;
 
 /// Why an instruction is visited.
@@ -58,7 +59,7 @@ impl Driver {
                 }
                 Role::Effect => {
                     if hoister.meet(function, inst) {
-                        function.clear_changes();
+                        Journal::of(function).clear();
                         next = self.worklist.go_back(function, block, inst);
                         continue;
                     }
@@ -135,7 +136,7 @@ impl Driver {
             }
             Role::Constant => return self.visit_constant(function, run, root, inst),
             Role::Copy if sharing::propagate_copy(function, inst) => {
-                return !function.changes().is_empty();
+                return !Journal::changes(function).is_empty();
             }
             Role::Access => self.analyses.recall(function, inst),
             Role::Branch | Role::Effect if function.has(inst, Properties::TERMINATOR) => {
@@ -225,7 +226,7 @@ impl Driver {
     ) -> bool {
         let Run { index, target, .. } = *run;
         let [building_folder, folder] = &mut self.folders;
-        let mut reuse = sharing::Reuse::new(&self.expressions, &self.dominators, building_folder);
+        let mut reuse = sharing::RuleSimplifier::new(&self.expressions, &self.dominators, building_folder);
         let location = function.location(root);
         let mut helper = CombinerHelper {
             first_built: function.inst_capacity(),
@@ -249,7 +250,7 @@ impl Driver {
             let has_matched = rule.combine(&mut helper, root);
             if has_matched
                 || !helper.edits.is_empty()
-                || !helper.builder.peek().changes().is_empty()
+                || !Journal::changes(helper.builder.peek()).is_empty()
                 || helper.builder.peek().misuse().is_some()
             {
                 let transaction = Transaction {
@@ -259,7 +260,7 @@ impl Driver {
                     has_undef: self.has_undef,
                 };
                 let is_shortcut = matches!(helper.edits[..], [edit] if edit.is_shortcut(helper.builder.peek()))
-                    && helper.builder.peek().changes().is_empty();
+                    && Journal::changes(helper.builder.peek()).is_empty();
                 match transaction.finish(
                     helper.builder.function_mut(),
                     target,
@@ -270,7 +271,7 @@ impl Driver {
                     Ok(()) => {
                         self.is_shortcut = is_shortcut;
                         self.halt = self.count_rewrite(function, &index.rules, number).err();
-                        return self.halt.is_some() || !function.changes().is_empty();
+                        return self.halt.is_some() || !Journal::changes(function).is_empty();
                     }
                     Err(Refusal::Declined) => {}
                     Err(Refusal::EntersLoop) => helper.retry_if_edges_change(),

@@ -4,7 +4,7 @@ use crate::analysis::Analyses;
 use crate::helper::{Retry, When};
 use alloc::vec::Vec;
 use gmir_ir::opcodes::{G_BR, G_UNREACHABLE};
-use gmir_ir::{Block, Change, Dominators, EntityRef, EntitySet, Function, Inst, Properties, Reg};
+use gmir_ir::{Block, Change, Dominators, EntityRef, EntitySet, Function, Inst, Journal, Properties, Reg};
 
 /// How far above a change a rule's root may be, and still be tried again.
 const PATTERN_DEPTH: u8 = 3;
@@ -202,7 +202,7 @@ impl Worklist {
     /// that has never been visited. Most copies and duplicates leave no more than that.
     #[inline]
     pub(super) fn dismiss_changes(&self, function: &mut Function, analyses: &mut Analyses) -> bool {
-        for &change in function.changes() {
+        for &change in Journal::changes(function) {
             let is_trivial = match change {
                 Change::Modified(user) => self.states[user.index()] == State::NEW,
                 Change::LostUse(reg) if function.use_count(reg) > 1 => true,
@@ -216,7 +216,7 @@ impl Worklist {
                 return false;
             }
         }
-        function.clear_changes();
+        Journal::of(function).clear();
         true
     }
 
@@ -242,7 +242,7 @@ impl Worklist {
             self.revisit_branches(function, function.block_of(root));
         }
         let (mut last_modified, mut has_moved_root) = (None, false);
-        while let Some(change) = function.pop_change() {
+        while let Some(change) = Journal::of(function).pop() {
             match change {
                 Change::LostUse(reg) => self.follow_lost_use(function, reg),
                 // Editing a wide phi journals it once for each input.

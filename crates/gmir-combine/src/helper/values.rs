@@ -3,6 +3,7 @@
 use super::CombinerHelper;
 use crate::oracle::{Oracle, Question};
 use crate::{FixedInt, Known, KnownBits, Word};
+use gmir_builder::Driven;
 use gmir_ir::opcodes::{COPY_FROM_PHYSICAL, G_CALL, G_LOAD, G_PARAMS};
 use gmir_ir::{Int, IntPredicate, Llt, Reg};
 

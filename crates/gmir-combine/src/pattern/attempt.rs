@@ -5,6 +5,7 @@ use super::lifted::Lifted;
 use super::{ConstantKind, Literal, PatternRule, Progress, can_swap, swapped};
 use crate::CombinerHelper;
 use crate::edit::Edit;
+use gmir_builder::Driven;
 use gmir_builder::Regs;
 use gmir_ir::{Attr, Function, Inst, Int, Opcode, Reg};
 

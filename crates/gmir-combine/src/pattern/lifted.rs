@@ -11,6 +11,7 @@ use crate::{CombinerHelper, KnownBits};
 use core::marker::PhantomData;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Sub};
 use gmir_ir::domain::Primitive;
+use gmir_ir::trace::Traced;
 use gmir_ir::{Int, Reg};
 
 /// A machine integer type.

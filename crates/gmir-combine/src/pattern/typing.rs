@@ -6,8 +6,8 @@ use super::attempt::Attempt;
 use super::constant::Computed;
 use super::is_shift;
 use super::step::{Replacements, ResultTerm, StepKind};
-use gmir_builder::Operand;
-use gmir_ir::llt::S1;
+use crate::pattern::Described;
+use gmir_builder::{Operand, default_type};
 use gmir_ir::{Function, Inst, Llt, OpcodeInfo, Reg, TypeClass};
 use smallvec::SmallVec;
 
@@ -140,15 +140,14 @@ impl<'a> Typing<'a> {
                 });
                 let default = match (class, constant_width, known) {
                     _ if types[index].is_valid() => continue,
-                    (TypeClass::Scalar, width, _) => {
-                        Llt::scalar(width.unwrap_or(attempt.function().data_model().pointer_bits))
-                    }
-                    (_, Some(width), _) => known.unwrap_or(self.types[0]).with_element_bits(width),
-                    (TypeClass::Bool, _, Some(known)) => known.with_element(S1),
-                    (TypeClass::Int, _, Some(known)) if is_shift(info) && index == 1 => {
+                    (TypeClass::Int, None, Some(known)) if is_shift(info) && index == 1 => {
                         amount_type(attempt, matched, known)
                     }
-                    (TypeClass::Int | TypeClass::Float, _, Some(known)) => known.as_integer(),
+                    (TypeClass::Scalar, ..) | (.., Some(_)) => {
+                        default_type(info, index, types, constant_width, attempt.function().data_model())
+                    }
+                    // An operation on constants alone has as many lanes as the root.
+                    (_, Some(width), None) => self.types[0].with_element_bits(width),
                     _ => continue,
                 };
                 if unify(&mut types[index], &mut { default }) {

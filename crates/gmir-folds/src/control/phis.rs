@@ -5,7 +5,7 @@ use crate::routine::{Routine, require, wait_for};
 use alloc::collections::BTreeSet;
 use gmir_combine::{CombinerHelper, Filter, Hints, RuleSet, Shape};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Function, InsertPoint, Inst, Reg};
+use gmir_ir::{Body, Function, InsertPoint, Inst, Reg};
 use smallvec::SmallVec;
 
 pub(super) fn rules() -> RuleSet {
@@ -122,7 +122,7 @@ fn duplicate_phi(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let (result, first) = (function.results(root)[0], function.inputs(root)[0]);
     require(function.inputs(root).iter().all(|&input| !function.has_one_use(input)))?;
     let is_phi = |&inst: &Inst| function.opcode(inst) == G_PHI;
-    let neighbours = |step: fn(&Function, Inst) -> Option<Inst>| {
+    let neighbours = |step: fn(&Body, Inst) -> Option<Inst>| {
         core::iter::successors(step(function, root), move |&inst| step(function, inst))
             .take_while(is_phi)
             .take(MAX_NEIGHBOURS)
@@ -137,10 +137,10 @@ fn duplicate_phi(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
                 function.inputs(root).len() <= super::MAX_EDGES && function.incoming(root).all(agrees)
             }
     };
-    if let Some(earlier) = neighbours(Function::previous_inst).find(is_equal) {
+    if let Some(earlier) = neighbours(Body::previous_inst).find(is_equal) {
         return require(helper.replace(result, function.results(earlier)[0]));
     }
-    let later = neighbours(Function::next_inst)
+    let later = neighbours(Body::next_inst)
         .find(is_equal)
         .filter(|&later| function[later].flags() == function[root].flags())?;
     require(helper.replace_result(later, result))
@@ -163,21 +163,25 @@ fn dead_phi_cycle(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     // Rewrites in the loop may yet make it dead, and it is seldom dead before.
     require(helper.is_sweep_over())?;
 
-    let mut web = SmallVec::new();
-    gather_users(function, root, &mut web)?;
-    require(web.into_iter().all(|inst| helper.erase(inst)))
+    require(with_users(function, root)?.into_iter().all(|inst| helper.erase(inst)))
 }
 
-/// Adds `inst` and all that is computed from it to `web`, unless any of that has an effect.
-fn gather_users(function: &Function, inst: Inst, web: &mut SmallVec<[Inst; 2 * MAX_WEB]>) -> Option<()> {
-    require(web.len() < 2 * MAX_WEB && !function.has_effects(inst))?;
-    web.push(inst);
-    for &result in function.results(inst) {
-        for user in function.users(result) {
-            if !web.contains(&user) {
-                gather_users(function, user, web)?;
+/// `phi` and all that is computed from it, unless any of that has an effect. The nearest come first, as one of them
+/// usually has.
+fn with_users(function: &Function, phi: Inst) -> Option<SmallVec<[Inst; 2 * MAX_WEB]>> {
+    let (mut web, mut position) = (SmallVec::new(), 0);
+    web.push(phi);
+    while let Some(&inst) = web.get(position) {
+        position += 1;
+        for &result in function.results(inst) {
+            for user in function.users(result) {
+                require(!function.has_effects(user))?;
+                if !web.contains(&user) {
+                    require(web.len() < 2 * MAX_WEB)?;
+                    web.push(user);
+                }
             }
         }
     }
-    Some(())
+    Some(web)
 }

@@ -18,7 +18,7 @@ rules! {
         => ashr[exact](x, #n);
 
     /// (x / a) / b = x / (a * b)
-    divide_twice: (op: udiv | sdiv)(one_use op(x, #a), #b) if let Some(both) = product(op, a, b) => op(x, #both);
+    divide_twice: (op: udiv | sdiv)(one_use op(x, #a), #b) if let Some(both) = combined_divisor(op, a, b) => op(x, #both);
     rem_twice:   (op: urem | srem)(inner @ op(_, y), y) => inner;
     rem_of_rem:  (op: urem | srem)(one_use op(x, #a), #b)
         if !b.is_all_ones() && ratio(if op == G_UREM { G_UDIV } else { G_SDIV }, a, b).is_some() => op(x, #b);
@@ -46,13 +46,13 @@ rules! {
 }
 
 /// The quotient, if it is exact.
-fn ratio(division: Opcode, dividend: &Int, divisor: &Int) -> Option<Int> {
+pub(super) fn ratio(division: Opcode, dividend: &Int, divisor: &Int) -> Option<Int> {
     let quotient = if division == G_SDIV { dividend.sdiv(divisor) } else { dividend.udiv(divisor) };
     quotient.filter(|quotient| quotient * divisor == *dividend)
 }
 
 /// The product of two positive divisors, if it fits.
-fn product(division: Opcode, a: &Int, b: &Int) -> Option<Int> {
+fn combined_divisor(division: Opcode, a: &Int, b: &Int) -> Option<Int> {
     let is_positive = |value: &Int| !value.is_zero() && (division == G_UDIV || !value.is_negative());
     Some(a * b).filter(|both| [a, b, both].into_iter().all(is_positive) && a.umul_high(b).is_zero())
 }

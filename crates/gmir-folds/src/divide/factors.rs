@@ -1,5 +1,6 @@
 //! A factor that a dividend shares with its divisor, whether it is spelt as a product or as a shift.
 
+use super::cancel::ratio;
 use crate::routine::{Routine, require};
 use gmir_builder::Request;
 use gmir_combine::{CombinerHelper, Filter, Sampler, Shape};
@@ -52,12 +53,11 @@ fn without_shared_factor(h: &mut CombinerHelper<'_>, root: Inst) -> Option<Reg> 
     let factor =
         if opcode == G_SHL { Int::one(by.width()).shl(factor.saturating_u32()) } else { factor.clone() };
     require([&factor, by].iter().all(|value| !(value.is_zero() || is_signed && value.is_negative())))?;
-    if factor.urem(by)?.is_zero() {
-        let rest = factor.udiv(by)?;
+    if let Some(rest) = ratio(G_UDIV, &factor, by) {
         return Some(if is_remainder { h.constant(ty, 0) } else { h.flags(promise).mul(x, rest) });
     }
-    require(!is_remainder && !factor.is_one() && by.urem(&factor)?.is_zero() && h.has_one_use(dividend))?;
-    let rest = by.udiv(&factor)?;
+    require(!is_remainder && !factor.is_one() && h.has_one_use(dividend))?;
+    let rest = ratio(G_UDIV, by, &factor)?;
     let rest = h.constant(ty, rest);
     Some(h.build(Request::new(division, &[ty], &[x, rest]))[0])
 }

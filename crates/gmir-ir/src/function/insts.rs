@@ -1,228 +1,285 @@
-//! Instruction records, and the questions that can be asked of them.
+//! Creating, changing and erasing instructions. These methods keep the use lists and the journal.
 
-use super::layout::Node;
-use crate::opcodes::{DEBUG, ERASED};
+use crate::body::insts::Record;
+use crate::body::layout::Node;
+use crate::body::regs::{Definition, UseLink};
+use crate::opcodes::ERASED;
 use crate::{
-    Attr, Block, Flags, Function, Inst, Llt, Location, MemOperand, Opcode, OpcodeInfo, Properties, Reg, Text,
+    Attr, Change, Flags, Function, InsertPoint, Inst, InstData, Location, MemOperand, Opcode, Properties, Reg,
 };
-use alloc::vec::Vec;
-use core::ops::{Index, Range};
-use cranelift_entity::{EntityList, PrimaryMap, SecondaryMap};
-
-/// The part of an instruction that every pass reads.
-#[derive(Clone, Copy, Debug)]
-pub struct InstData {
-    pub(super) opcode: Opcode,
-    pub(super) result_count: u16,
-    pub(super) flags: Flags,
-    /// Where the inputs start in the operand array. The results lie just before.
-    pub(super) first_input: u32,
-    pub(super) input_count: u32,
-    pub(super) attr: Attr,
-}
-
-impl InstData {
-    /// The operation.
-    #[inline]
-    pub fn opcode(&self) -> Opcode {
-        self.opcode
-    }
-
-    /// The flags.
-    #[inline]
-    pub fn flags(&self) -> Flags {
-        self.flags
-    }
-
-    /// The operand that is not a register.
-    #[inline]
-    pub fn attr(&self) -> Attr {
-        self.attr
-    }
-
-    #[inline]
-    pub(super) fn result_slots(&self) -> Range<usize> {
-        self.first_input as usize - usize::from(self.result_count)..self.first_input as usize
-    }
-
-    #[inline]
-    pub(super) fn input_slots(&self) -> Range<usize> {
-        self.first_input as usize..self.first_input as usize + self.input_count as usize
-    }
-
-    /// Debug instructions follow a register through rewrites, but never keep it alive.
-    #[inline]
-    pub(super) fn counts_as_use(&self) -> bool {
-        self.opcode != DEBUG
-    }
-}
-
-/// An instruction and its place. A walk reads both, so they share a look-up.
-#[derive(Clone, Copy)]
-pub(super) struct Record {
-    pub(super) data: InstData,
-    pub(super) node: Node,
-    /// Copies of the first operands. Most instructions have no more, and reading those needs no second look-up.
-    pub(super) result: [Reg; 1],
-    pub(super) inputs: [Reg; 2],
-    /// Where its memory operands start.
-    pub(super) first_access: u32,
-}
-
-/// What few instructions have is in side tables, which cost the others nothing.
-#[derive(Clone, Default)]
-pub(super) struct Insts {
-    pub(super) records: PrimaryMap<Inst, Record>,
-    pub(super) operands: Vec<Reg>,
-    pub(super) incoming: SecondaryMap<Inst, EntityList<Block>>,
-    pub(super) memory_operands: Vec<MemOperand>,
-    pub(super) locations: SecondaryMap<Inst, Location>,
-    pub(super) annotations: SecondaryMap<Inst, Option<Text>>,
-}
-
-impl Insts {
-    /// Puts `reg` in the `slot` of the operand array that is an input of `inst`.
-    #[inline]
-    pub(super) fn write_input(&mut self, inst: Inst, slot: usize, reg: Reg) {
-        self.operands[slot] = reg;
-        let record = &mut self.records[inst];
-        if let Some(copy) = record.inputs.get_mut(slot - record.data.first_input as usize) {
-            *copy = reg;
-        }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn many(&self, slots: Range<usize>) -> &[Reg] {
-        &self.operands[slots]
-    }
-
-    pub(super) fn clear(&mut self) {
-        self.records.clear();
-        self.operands.clear();
-        self.incoming.clear();
-        self.memory_operands.clear();
-        self.locations.clear();
-        self.annotations.clear();
-    }
-}
-
-impl Index<Inst> for Function {
-    type Output = InstData;
-
-    #[inline]
-    fn index(&self, inst: Inst) -> &InstData {
-        &self.insts.records[inst].data
-    }
-}
+use alloc::format;
 
 impl Function {
-    /// How many instructions were ever created. Every [`Inst`]'s index is below this.
-    #[inline]
-    pub fn inst_capacity(&self) -> usize {
-        self.insts.records.len()
+    /// Creates an instruction, unchecked. It takes `results` over from any instruction that defined them.
+    pub fn insert(
+        &mut self,
+        at: InsertPoint,
+        opcode: Opcode,
+        flags: Flags,
+        attr: Attr,
+        results: &[Reg],
+        inputs: &[Reg],
+    ) -> Inst {
+        // The usual shapes get code of their own, with no loops.
+        match (results, inputs) {
+            (&[result], &[]) => self.create(at, opcode, flags, attr, &[result], &[]),
+            (&[result], &[only]) => self.create(at, opcode, flags, attr, &[result], &[only]),
+            (&[result], &[first, second]) => {
+                self.create(at, opcode, flags, attr, &[result], &[first, second])
+            }
+            _ => self.create(at, opcode, flags, attr, results, inputs),
+        }
     }
 
-    /// The operation of `inst`.
-    #[inline]
-    pub fn opcode(&self, inst: Inst) -> Opcode {
-        self[inst].opcode
+    #[inline(always)]
+    fn create(
+        &mut self,
+        at: InsertPoint,
+        opcode: Opcode,
+        flags: Flags,
+        attr: Attr,
+        results: &[Reg],
+        inputs: &[Reg],
+    ) -> Inst {
+        let (block, next) = self.resolve(at);
+        let inst = self.body.insts.records.next_key();
+        let result_count = u16::try_from(results.len()).unwrap_or_else(|_| {
+            self.report_misuse(format!("{opcode}: an instruction has at most {} results", u16::MAX));
+            0
+        });
+        let first_input = self.body.insts.operands.len() as u32 + u32::from(result_count);
+        let data =
+            InstData { opcode, result_count, flags, first_input, input_count: inputs.len() as u32, attr };
+        for &result in &results[..result_count.into()] {
+            self.body.regs.data[result].definition = Definition::by(inst, &data, &self.body.pools);
+            self.push_operand(inst, result);
+        }
+        self.push_inputs(inst, inputs, data.counts_as_use());
+        let copy = |regs: &[Reg], position: usize| regs.get(position).copied().unwrap_or(Reg(0));
+        self.body.insts.records.push(Record {
+            data,
+            node: Node::new(block, self.opcode_info(opcode).properties),
+            result: [copy(results, 0)],
+            inputs: [copy(inputs, 0), copy(inputs, 1)],
+            first_access: 0,
+        });
+        self.link_inst(inst, block, next);
+        self.journal.record(Change::Created(inst));
+        inst
     }
 
-    /// The opcode table's row for `inst`.
-    #[inline]
-    pub fn info(&self, inst: Inst) -> &'static OpcodeInfo {
-        self.opcode_info(self[inst].opcode)
+    #[inline(always)]
+    fn push_operand(&mut self, inst: Inst, reg: Reg) {
+        self.body.insts.operands.push(reg);
+        self.body.regs.links.push(UseLink::unlinked(inst));
     }
 
-    /// Whether the opcode of `inst` has any of `properties`. It is quicker than asking its [`info`](Self::info).
-    #[inline]
-    pub fn has(&self, inst: Inst, properties: Properties) -> bool {
-        self.insts.records[inst].node.properties.intersects(properties)
+    #[inline(always)]
+    fn push_inputs(&mut self, inst: Inst, inputs: &[Reg], counts: bool) {
+        for &input in inputs {
+            self.body.insts.operands.push(input);
+            self.body.regs.push_use(input, inst, counts);
+        }
     }
 
-    /// Whether `inst` is still in the function.
-    #[inline]
-    pub fn is_live(&self, inst: Inst) -> bool {
-        self[inst].opcode != ERASED
+    #[inline(always)]
+    fn release_input(&mut self, slot: usize, counts: bool) {
+        let input = self.body.insts.operands[slot];
+        self.body.regs.unlink(input, slot, counts);
+        if counts {
+            self.journal.record(Change::LostUse(input));
+        }
     }
 
-    /// The registers that `inst` defines.
-    #[inline]
-    pub fn results(&self, inst: Inst) -> &[Reg] {
-        let Record { data, result, .. } = &self.insts.records[inst];
-        result.get(..data.result_count.into()).unwrap_or_else(|| self.insts.many(data.result_slots()))
-    }
-
-    /// The registers that `inst` reads.
-    #[inline]
-    pub fn inputs(&self, inst: Inst) -> &[Reg] {
-        let Record { data, inputs, .. } = &self.insts.records[inst];
-        inputs.get(..data.input_count as usize).unwrap_or_else(|| self.insts.many(data.input_slots()))
-    }
-
-    /// The results of `inst`, and then its inputs.
-    #[inline]
-    pub fn operands(&self, inst: Inst) -> &[Reg] {
-        &self.insts.operands[self[inst].result_slots().start..self[inst].input_slots().end]
-    }
-
-    /// The type at each type index of `inst`, or [`Llt::INVALID`] where its opcode has none.
-    #[inline]
-    pub fn types(&self, inst: Inst) -> [Llt; OpcodeInfo::MAX_TYPE_INDICES] {
-        let info = self.info(inst);
-        let mut types = [Llt::INVALID; OpcodeInfo::MAX_TYPE_INDICES];
-        for (indices, regs) in [(info.results, self.results(inst)), (info.inputs, self.inputs(inst))] {
-            for (&index, &reg) in indices.iter().zip(regs) {
-                if let Some(ty) = types.get_mut(usize::from(index)) {
-                    *ty = self.ty(reg);
-                }
+    /// Removes `inst`. Any register that it still defines is left without a definition.
+    pub fn erase(&mut self, inst: Inst) {
+        let record = &mut self.body.insts.records[inst];
+        let (data, [first_result]) = (record.data, record.result);
+        if data.opcode == ERASED {
+            return;
+        }
+        (record.data.opcode, record.data.result_count, record.data.input_count) = (ERASED, 0, 0);
+        record.node.properties = ERASED.info().map_or(Properties::empty(), |info| info.properties);
+        self.unlink_inst(inst);
+        match data.result_count {
+            1 => self.release_result(inst, first_result),
+            _ => {
+                data.result_slots().for_each(|slot| self.release_result(inst, self.body.insts.operands[slot]))
             }
         }
-        types
+        for slot in data.input_slots() {
+            self.release_input(slot, data.counts_as_use());
+        }
     }
 
-    /// The memory accesses of `inst`.
     #[inline]
-    pub fn memory_operands(&self, inst: Inst) -> &[MemOperand] {
-        let Record { node, first_access, .. } = self.insts.records[inst];
-        &self.insts.memory_operands
-            [first_access as usize..first_access as usize + usize::from(node.access_count)]
+    fn release_result(&mut self, inst: Inst, result: Reg) {
+        let definition = &mut self.body.regs.data[result].definition;
+        if definition.inst == inst.into() {
+            *definition = Definition::none();
+        }
     }
 
-    /// Where `inst` came from.
+    /// Brings up to date what the results of `inst` know of it.
     #[inline]
-    pub fn location(&self, inst: Inst) -> Location {
-        self.insts.locations[inst]
+    fn refresh_results(&mut self, inst: Inst) {
+        let data = self[inst];
+        for &result in &self.body.insts.operands[data.result_slots()] {
+            let definition = &mut self.body.regs.data[result].definition;
+            if definition.inst == inst.into() {
+                *definition = Definition::by(inst, &data, &self.body.pools);
+            }
+        }
     }
 
-    /// Text that follows the operands of `inst` and means nothing to gmir, such as `pcsections !3`.
-    #[doc(hidden)]
+    /// Moves `inst` to `at`.
     #[inline]
-    pub fn annotation(&self, inst: Inst) -> Option<Text> {
-        self.insts.annotations[inst]
+    pub fn move_inst(&mut self, inst: Inst, at: InsertPoint) {
+        let (block, next) = self.resolve(at);
+        if next != Some(inst) {
+            self.unlink_inst(inst);
+            self.link_inst(inst, block, next);
+            self.journal.record(Change::Moved(inst));
+        }
     }
 
-    /// Whether `inst` must stay even when nothing uses its results.
+    /// Makes every use of `old`, debug uses included, a use of `new`. See [`can_replace`](Self::can_replace).
+    pub fn replace_uses(&mut self, old: Reg, new: Reg) {
+        if old == new {
+            return;
+        }
+        while let Some((user, slot)) = self.body.regs.first_use(old) {
+            let counts = self[user].counts_as_use();
+            self.body.regs.unlink(old, slot, counts);
+            self.body.insts.write_input(user, slot, new);
+            self.body.regs.link(new, slot, counts);
+            self.journal.record(Change::Modified(user));
+        }
+        self.journal.record(Change::LostUse(old));
+    }
+
+    /// Makes `reg` the input of `inst` at `position`.
     #[inline]
-    pub fn has_effects(&self, inst: Inst) -> bool {
-        self.has(inst, Properties::ANY_EFFECT)
-            || self.has(inst, Properties::LOADS)
-                && !self.memory_operands(inst).iter().all(MemOperand::is_simple)
-            || self.opcode(inst) == DEBUG
+    pub fn set_input(&mut self, inst: Inst, position: usize, reg: Reg) {
+        if self.inputs(inst)[position] != reg {
+            let data = self[inst];
+            let slot = data.first_input as usize + position;
+            self.release_input(slot, data.counts_as_use());
+            self.body.insts.write_input(inst, slot, reg);
+            self.body.regs.link(reg, slot, data.counts_as_use());
+            self.journal.record(Change::Modified(inst));
+        }
     }
 
-    /// Whether erasing `inst` would change nothing.
+    /// Replaces all the inputs of `inst`.
+    pub fn set_inputs(&mut self, inst: Inst, inputs: &[Reg]) {
+        let shared = inputs.len().min(self.inputs(inst).len());
+        self.truncate_inputs(inst, shared);
+        for (position, &input) in inputs.iter().enumerate() {
+            if position < shared {
+                self.set_input(inst, position, input)
+            } else {
+                self.push_input(inst, input)
+            }
+        }
+    }
+
+    pub(super) fn truncate_inputs(&mut self, inst: Inst, count: usize) {
+        let data = self[inst];
+        for slot in data.input_slots().skip(count) {
+            self.release_input(slot, data.counts_as_use());
+        }
+        self.modify(inst).input_count = count as u32;
+    }
+
+    pub(super) fn push_input(&mut self, inst: Inst, input: Reg) {
+        let end = self[inst].input_slots().end;
+        if self.body.regs.links.get(end).is_none_or(|spare| !spare.belongs_to(inst)) {
+            self.relocate_operands(inst);
+        }
+        let data = self[inst];
+        let slot = data.input_slots().end;
+        self.body.insts.write_input(inst, slot, input);
+        self.body.regs.link(input, slot, data.counts_as_use());
+        self.modify(inst).input_count += 1;
+    }
+
+    /// Moves the operands to the end of the array, with as many spare slots again, so that growth is linear.
+    fn relocate_operands(&mut self, inst: Inst) {
+        let data = self[inst];
+        for slot in data.result_slots() {
+            self.push_operand(inst, self.body.insts.operands[slot]);
+        }
+        self.body.insts.records[inst].data.first_input = self.body.insts.operands.len() as u32;
+        for slot in data.input_slots() {
+            let input = self.body.insts.operands[slot];
+            self.body.regs.unlink(input, slot, data.counts_as_use());
+            self.push_inputs(inst, &[input], data.counts_as_use());
+        }
+        for _ in 0..data.input_count.max(2) {
+            self.push_operand(inst, Reg(0));
+        }
+    }
+
+    /// Makes `inst` define `reg` in place of its result at `position`.
+    pub fn set_result(&mut self, inst: Inst, position: usize, reg: Reg) {
+        self.release_result(inst, self.results(inst)[position]);
+        let slot = self[inst].result_slots().start + position;
+        self.body.insts.operands[slot] = reg;
+        if let Some(copy) = self.body.insts.records[inst].result.get_mut(position) {
+            *copy = reg;
+        }
+        self.body.regs.data[reg].definition = Definition::by(inst, &self[inst], &self.body.pools);
+        self.journal.record(Change::Modified(inst));
+    }
+
     #[inline]
-    pub fn is_dead(&self, inst: Inst) -> bool {
-        self.results(inst).iter().all(|&result| self.use_count(result) == 0) && !self.has_effects(inst)
+    fn modify(&mut self, inst: Inst) -> &mut InstData {
+        self.journal.record(Change::Modified(inst));
+        &mut self.body.insts.records[inst].data
     }
-}
 
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn an_instruction_fills_a_cache_line() {
-        assert_eq!(size_of::<super::Record>(), 64);
+    /// Changes the opcode of `inst`. Neither opcode may be `DEBUG` or `ERASED`.
+    #[inline]
+    pub fn set_opcode(&mut self, inst: Inst, opcode: Opcode) {
+        self.modify(inst).opcode = opcode;
+        self.body.insts.records[inst].node.properties = self.opcode_info(opcode).properties;
+        self.refresh_results(inst);
+    }
+
+    /// Changes the flags of `inst`.
+    #[inline]
+    pub fn set_flags(&mut self, inst: Inst, flags: Flags) {
+        if self[inst].flags != flags {
+            self.modify(inst).flags = flags;
+        }
+    }
+
+    /// Changes the attribute of `inst`. Changing a branch's target does not change the edges.
+    #[inline]
+    pub fn set_attr(&mut self, inst: Inst, attr: Attr) {
+        self.modify(inst).attr = attr;
+        self.refresh_results(inst);
+    }
+
+    /// Replaces the memory accesses of `inst`.
+    pub fn set_memory_operands(&mut self, inst: Inst, accesses: &[MemOperand]) {
+        let count = u16::try_from(accesses.len()).unwrap_or_else(|_| {
+            self.report_misuse(format!("an instruction has at most {} memory operands", u16::MAX));
+            0
+        });
+        let record = &mut self.body.insts.records[inst];
+        (record.first_access, record.node.access_count) =
+            (self.body.insts.memory_operands.len() as u32, count);
+        accesses.iter().for_each(|&access| self.body.insts.memory_operands.push(access));
+        self.journal.record(Change::Modified(inst));
+    }
+
+    /// Records where `inst` came from.
+    #[inline]
+    pub fn set_location(&mut self, inst: Inst, location: Location) {
+        if self.location(inst) != location {
+            self.body.insts.locations[inst] = location;
+        }
     }
 }

@@ -1,6 +1,6 @@
-//! The incoming values of phis.
+//! Editing the incoming values of phis.
 
-use super::positions::List;
+use crate::body::positions::List;
 use crate::opcodes::G_PHI;
 use crate::{Block, Change, Function, Inst, Reg};
 
@@ -8,45 +8,18 @@ use crate::{Block, Change, Function, Inst, Reg};
 const FEW: usize = 6;
 
 impl Function {
-    /// The phis at the top of `block`.
-    pub fn phis(&self, block: Block) -> impl Iterator<Item = Inst> {
-        self.insts(block).take_while(|&inst| self.opcode(inst) == G_PHI)
-    }
-
-    /// The block that each input of `phi` comes from.
-    #[inline]
-    pub fn incoming_blocks(&self, phi: Inst) -> &[Block] {
-        self.insts.incoming[phi].as_slice(&self.blocks.lists)
-    }
-
-    /// Each input of `phi`, with the block that it comes from.
-    pub fn incoming(&self, phi: Inst) -> impl Iterator<Item = (Reg, Block)> {
-        self.inputs(phi).iter().copied().zip(self.incoming_blocks(phi).iter().copied())
-    }
-
-    /// The value that `phi` takes when control comes from `block`.
-    pub fn incoming_value(&self, phi: Inst, block: Block) -> Option<Reg> {
-        self.incoming(phi).find(|&(_, from)| from == block).map(|(value, _)| value)
-    }
-
-    /// What `value` is in `block` when control has come from `from`: its input, if it is one of the block's phis.
-    pub fn value_on_edge(&self, value: Reg, from: Block, block: Block) -> Reg {
-        let phi = self.def_if(value, G_PHI).filter(|&phi| self.block_of(phi) == block);
-        phi.and_then(|phi| self.incoming_value(phi, from)).unwrap_or(value)
-    }
-
     /// Says which block each input of `phi` comes from.
     pub fn set_incoming_blocks(&mut self, phi: Inst, blocks: &[Block]) {
-        let list = &mut self.insts.incoming[phi];
-        list.clear(&mut self.blocks.lists);
-        list.extend(blocks.iter().copied(), &mut self.blocks.lists);
+        let list = &mut self.body.insts.incoming[phi];
+        list.clear(&mut self.body.blocks.lists);
+        list.extend(blocks.iter().copied(), &mut self.body.blocks.lists);
         self.journal.record(Change::Modified(phi));
     }
 
     /// Makes `phi` take `value` when control comes from `block`.
     pub fn add_incoming(&mut self, phi: Inst, value: Reg, block: Block) {
         self.push_input(phi, value);
-        let position = self.insts.incoming[phi].push(block, &mut self.blocks.lists);
+        let position = self.body.insts.incoming[phi].push(block, &mut self.body.blocks.lists);
         self.note_incoming(phi, position);
     }
 
@@ -57,12 +30,12 @@ impl Function {
             let block = self.incoming_blocks(phi)[position];
             if keep(block) {
                 self.set_input(phi, kept, self.inputs(phi)[position]);
-                self.insts.incoming[phi].as_mut_slice(&mut self.blocks.lists)[kept] = block;
+                self.body.insts.incoming[phi].as_mut_slice(&mut self.body.blocks.lists)[kept] = block;
                 kept += 1;
             }
         }
         self.truncate_inputs(phi, kept);
-        self.insts.incoming[phi].truncate(kept, &mut self.blocks.lists);
+        self.body.insts.incoming[phi].truncate(kept, &mut self.body.blocks.lists);
     }
 
     /// Removes what comes from a predecessor. The last input of a wide phi takes its place.
@@ -73,7 +46,7 @@ impl Function {
         let last = self.inputs(phi).len() - 1;
         self.set_input(phi, position, self.inputs(phi)[last]);
         self.truncate_inputs(phi, last);
-        self.insts.incoming[phi].swap_remove(position, &mut self.blocks.lists);
+        self.body.insts.incoming[phi].swap_remove(position, &mut self.body.blocks.lists);
         self.note_incoming(phi, position);
     }
 
@@ -83,13 +56,13 @@ impl Function {
         if count <= FEW || count != self.predecessors(self.block_of(phi)).len() {
             return None;
         }
-        let blocks = self.insts.incoming[phi].as_slice(&self.blocks.lists);
-        self.blocks.positions.find(List::Incoming(phi), blocks, block)
+        let blocks = self.body.insts.incoming[phi].as_slice(&self.body.blocks.lists);
+        self.body.blocks.positions.find(List::Incoming(phi), blocks, block)
     }
 
     fn note_incoming(&mut self, phi: Inst, position: usize) {
-        let blocks = self.insts.incoming[phi].as_slice(&self.blocks.lists);
-        self.blocks.positions.note(List::Incoming(phi), blocks, position);
+        let blocks = self.body.insts.incoming[phi].as_slice(&self.body.blocks.lists);
+        self.body.blocks.positions.note(List::Incoming(phi), blocks, position);
     }
 
     /// Calls `edit` on each phi of `block`.
@@ -104,7 +77,7 @@ impl Function {
     pub(super) fn rename_incoming(&mut self, block: Block, old: Block, new: Block) {
         self.edit_phis(block, |function, phi| {
             let position = function.find_among_many(phi, old);
-            let blocks = function.insts.incoming[phi].as_mut_slice(&mut function.blocks.lists);
+            let blocks = function.body.insts.incoming[phi].as_mut_slice(&mut function.body.blocks.lists);
             if let Some(position) = position {
                 blocks[position] = new;
                 function.note_incoming(phi, position);

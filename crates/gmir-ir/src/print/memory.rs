@@ -11,7 +11,7 @@ impl Printer<'_> {
             access.trap.is_some() && self.function.is_legalized() && self.function.signature().is_none();
         let flags = if is_for_llc { access.flags | MemFlags::VOLATILE } else { access.flags };
         self.push("(");
-        for (flag, keyword) in MemFlags::KEYWORDS {
+        for (flag, keyword) in crate::ACCESS_KEYWORDS {
             if flags.contains(flag) {
                 self.push(keyword).push(" ");
             }

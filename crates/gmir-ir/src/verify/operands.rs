@@ -32,7 +32,7 @@ impl Verifier {
             })
             .flatten();
         if key.is_some_and(|key| self.typings.get(&key).is_some()) {
-            return function.check_attachments(inst);
+            return check_attachments(function, inst);
         }
         function
             .check_inst(inst)
@@ -40,34 +40,32 @@ impl Verifier {
     }
 }
 
+/// Checks the attribute and memory accesses of an instruction whose registers are known to have fitting types.
+#[inline(always)]
+pub fn check_attachments(function: &Function, inst: Inst) -> Result<(), String> {
+    let Some(info) = function.opcode(inst).info() else { return function.examine_attachments(inst) };
+    let is_plain = match (function[inst].attr(), info.attr) {
+        (Attr::None, AttrKind::None) if info.memory_operands != 0 => function.is_whole_transfer(inst),
+        (Attr::None, AttrKind::None) => !info.has(Properties::OWN),
+        (Attr::Imm(_), AttrKind::Imm) | (Attr::IntPredicate(_), AttrKind::IntPredicate) => {
+            info.memory_operands == 0
+        }
+        (Attr::Block(target), AttrKind::Block) => target.index() < function.block_capacity(),
+        (Attr::Int(_), AttrKind::Int) => {
+            matches!(*function.results(inst), [result] if function.owns(function[inst].attr()) && function.constant(result).is_some_and(|value| Llt::scalar(value.width()) == function.ty(result)) && function.def(result) == Some(inst))
+        }
+        _ => false,
+    };
+    if is_plain { Ok(()) } else { function.examine_attachments(inst) }
+}
+
 impl Function {
     /// Checks the operands, attribute and memory accesses of `inst` against its opcode.
-    #[doc(hidden)]
-    pub fn check_inst(&self, inst: Inst) -> Result<(), String> {
+    fn check_inst(&self, inst: Inst) -> Result<(), String> {
         let (info, types) = (self.info(inst), |regs| <[Reg]>::iter(regs).map(|&reg| self.ty(reg)));
         info.check_types(types(self.results(inst)), types(self.inputs(inst)), self[inst].attr().imm())
             .map_err(|error| error.to_string())?;
-        self.check_attachments(inst)
-    }
-
-    /// As [`check_inst`](Self::check_inst), for an instruction whose registers are known to have fitting types.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn check_attachments(&self, inst: Inst) -> Result<(), String> {
-        let Some(info) = self.opcode(inst).info() else { return self.examine_attachments(inst) };
-        let is_plain = match (self[inst].attr(), info.attr) {
-            (Attr::None, AttrKind::None) if info.memory_operands != 0 => self.is_whole_transfer(inst),
-            (Attr::None, AttrKind::None) => !info.has(Properties::OWN),
-            (Attr::Imm(_), AttrKind::Imm) | (Attr::IntPredicate(_), AttrKind::IntPredicate) => {
-                info.memory_operands == 0
-            }
-            (Attr::Block(target), AttrKind::Block) => target.index() < self.block_capacity(),
-            (Attr::Int(_), AttrKind::Int) => {
-                matches!(*self.results(inst), [result] if self.owns(self[inst].attr()) && self.constant(result).is_some_and(|value| Llt::scalar(value.width()) == self.ty(result)) && self.def(result) == Some(inst))
-            }
-            _ => false,
-        };
-        if is_plain { Ok(()) } else { self.examine_attachments(inst) }
+        check_attachments(self, inst)
     }
 
     /// Whether `inst` is a well-formed load or store of just the type of its value.

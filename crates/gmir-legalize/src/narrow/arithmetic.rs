@@ -1,6 +1,6 @@
 //! Sums, products and comparisons, a part at a time.
 
-use crate::driver::MAX_GROWTH;
+use crate::expander::MAX_GROWTH;
 use crate::{Expander, Expansion, Operation, Refusal};
 use gmir_builder::{Regs, Request};
 use gmir_ir::llt::S1;

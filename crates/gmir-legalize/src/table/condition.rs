@@ -6,7 +6,7 @@ use super::{Query, Types, write_list};
 use alloc::sync::Arc;
 use core::{fmt, ops};
 use gmir_ir::{FloatPredicate, IntPredicate, Llt};
-use gmir_llvm::intrinsic::Family;
+pub use gmir_llvm::intrinsic::Family;
 use gmir_llvm::x87;
 
 /// A number read from a [`Query`]. The `usize` fields are type indices.
@@ -164,10 +164,8 @@ pub enum Condition {
     /// The instruction is LLVM's intrinsic `va_copy`.
     VaCopy,
     /// The instruction calls one of a family of LLVM's intrinsics.
-    #[doc(hidden)]
     Intrinsic(Family),
     /// A type is `s80`, in a function in LLVM's form that computes with x87's floats.
-    #[doc(hidden)]
     X87(usize),
     /// The condition does not hold.
     Not(Arc<Condition>),
@@ -243,13 +241,11 @@ pub fn is_va_copy() -> Condition {
 }
 
 /// Holds for a call of one of a family of LLVM's intrinsics.
-#[doc(hidden)]
 pub fn is_intrinsic(family: Family) -> Condition {
     Condition::Intrinsic(family)
 }
 
 /// Holds when type `index` is `s80`, in a function in LLVM's form that computes with x87's floats.
-#[doc(hidden)]
 pub fn is_x87(index: usize) -> Condition {
     Condition::X87(index)
 }

@@ -2,7 +2,7 @@
 
 use super::write_list;
 use core::fmt;
-use gmir_ir::{Arity, FloatPredicate, Int, IntPredicate, Llt, Opcode, OpcodeInfo};
+use gmir_ir::{Arity, FileDetails, FloatPredicate, Int, IntPredicate, Llt, Opcode, OpcodeInfo};
 use gmir_ir::{Attr, Function, Inst, MemOperand};
 use gmir_llvm::intrinsic::{Family, Intrinsic};
 
@@ -142,7 +142,7 @@ impl Query {
         let info = function.info(inst);
         let mut query = Self::new(function.opcode(inst), function.types(inst));
         query.is_llvm_form = function.signature().is_none();
-        query.has_x87_floats = function.has_x87_floats();
+        query.has_x87_floats = FileDetails::of(function).has_x87_floats;
         if info.memory_operands != 0 {
             query.access = function.memory_operands(inst).first().map(MemoryQuery::from);
         }

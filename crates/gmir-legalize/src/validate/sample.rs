@@ -8,8 +8,8 @@ use gmir_builder::{MachineIRBuilder, Regs, Request};
 use gmir_ir::llt::S1;
 use gmir_ir::opcodes::*;
 use gmir_ir::{
-    Arity, AtomicOrdering, Attr, AttrKind, Block, DataModel, Function, Int, IntPredicate, Llt, MemFlags,
-    MemOperand, OpcodeInfo, Properties, Reg, Signature, StackSlotKind, SymbolKind,
+    Arity, AtomicOrdering, Attr, AttrKind, Block, DataModel, FileDetails, Function, Int, IntPredicate, Llt,
+    MemFlags, MemOperand, OpcodeInfo, Properties, Reg, Signature, StackSlotKind, SymbolKind,
 };
 use smallvec::SmallVec;
 
@@ -56,10 +56,10 @@ pub(super) fn build(
     function.set_data_model(data_model);
     let mut sample = if query.is_llvm_form {
         function.set_name("sample");
-        function.set_has_x87_floats(query.has_x87_floats);
+        FileDetails::of_mut(&mut function).has_x87_floats = query.has_x87_floats;
         if query.opcode == G_VASTART {
             let arguments = function.new_stack_slot(8, 8, StackSlotKind::Fixed(0));
-            function.set_first_variadic_argument(Some(arguments));
+            FileDetails::of_mut(&mut function).first_variadic_argument = Some(arguments);
         }
         let mut b = MachineIRBuilder::at_entry(&mut function);
         let register =

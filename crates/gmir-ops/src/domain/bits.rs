@@ -1,6 +1,6 @@
 //! A term with its domain, so that meanings can use operators.
 
-use super::{Domain, Primitive, Term};
+use super::{Domain, Primitive, Term, TermIndex};
 use crate::Int;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Sub};
 
@@ -27,21 +27,36 @@ macro_rules! primitives {
     )*};
 }
 
-impl<'d> Bits<'d> {
+/// What a [`Domain`] needs of [`Bits`]. Meanings have no use for it.
+pub trait DomainBits<'d>: Sized {
     /// The bits that `term` stands for.
-    #[doc(hidden)]
+    fn new(domain: &'d dyn Domain, term: Term) -> Self;
+
+    /// The domain's handle.
+    fn term(self) -> Term;
+
+    /// Applies any primitive in the same domain.
+    fn apply<const N: usize>(self, primitive: Primitive, width: u32, operands: [Self; N]) -> Self;
+}
+
+impl<'d> DomainBits<'d> for Bits<'d> {
     #[inline]
-    pub fn new(domain: &'d dyn Domain, term: Term) -> Self {
+    fn new(domain: &'d dyn Domain, term: Term) -> Self {
         Self { domain, term }
     }
 
-    /// The domain's handle.
-    #[doc(hidden)]
     #[inline]
-    pub fn term(self) -> Term {
+    fn term(self) -> Term {
         self.term
     }
 
+    #[inline]
+    fn apply<const N: usize>(self, primitive: Primitive, width: u32, operands: [Self; N]) -> Self {
+        Self { term: self.domain.apply(primitive, width, &operands.map(Self::term)), ..self }
+    }
+}
+
+impl<'d> Bits<'d> {
     /// The number of bits.
     #[inline]
     pub fn width(self) -> u32 {
@@ -76,13 +91,6 @@ impl<'d> Bits<'d> {
     #[inline]
     pub fn truth(self, holds: bool) -> Self {
         Self { term: Term::from_bool(holds), ..self }
-    }
-
-    /// Applies any primitive in the same domain.
-    #[doc(hidden)]
-    #[inline]
-    pub fn apply<const N: usize>(self, primitive: Primitive, width: u32, operands: [Self; N]) -> Self {
-        Self { term: self.domain.apply(primitive, width, &operands.map(Self::term)), ..self }
     }
 
     /// Open bits, which matter only where this condition holds.

@@ -2,6 +2,7 @@
 
 use super::{Int, inline_mask, rarely, wide_mask};
 use crate::domain::Primitive;
+use crate::trace::Traced;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Sub};
 use num_bigint::BigUint;
 

@@ -41,34 +41,45 @@ pub struct Trace {
     log: Weak<dyn Log>,
 }
 
-/// Tracing, with which a rule is proved for every constant. A rule must not call these.
-#[doc(hidden)]
-impl Int {
+/// Tracing, with which a rule is proved for every constant. Rules have no use for it.
+pub trait Traced: Sized {
     /// The unknown with this `number`, which has the plain `value` in this run.
-    pub fn unknown(number: usize, value: Self, log: Weak<dyn Log>) -> Self {
+    fn unknown(number: usize, value: Self, log: Weak<dyn Log>) -> Self;
+
+    /// Its trace, if it has one.
+    fn trace(&self) -> Option<&Trace>;
+
+    /// Its value in this run. The log is not told.
+    fn untraced(&self) -> &Self;
+
+    /// The result, of `width` bits, that a `primitive` on integers makes of `operands`. It is traced if any is.
+    fn apply(primitive: Primitive, width: u32, operands: &[&Self]) -> Self;
+
+    /// Whether the comparison `relation` holds between this and `other`. The log learns no more than that.
+    fn is_related(&self, relation: Primitive, other: &Self) -> bool;
+
+    /// Its plain value. The log learns that the run stands for no other.
+    fn fixed(&self) -> &Self;
+}
+
+impl Traced for Int {
+    fn unknown(number: usize, value: Self, log: Weak<dyn Log>) -> Self {
         Self::from_trace(Trace { value, origin: Origin::Unknown(number), depth: 0, log })
     }
 
-    fn from_trace(trace: Trace) -> Self {
-        Self(Repr::Boxed { width: trace.value.width(), rare: Box::new(Rare::Traced(Arc::new(trace))) })
-    }
-
-    /// Its trace, if it has one.
     #[inline]
-    pub fn trace(&self) -> Option<&Trace> {
+    fn trace(&self) -> Option<&Trace> {
         match self.rare()? {
             Rare::Traced(trace) => Some(trace),
             Rare::Wide(_) => None,
         }
     }
 
-    /// Its value in this run. The log is not told.
-    pub fn untraced(&self) -> &Self {
+    fn untraced(&self) -> &Self {
         self.trace().map_or(self, |trace| &trace.value)
     }
 
-    /// The result, of `width` bits, that a `primitive` on integers makes of `operands`. It is traced if any is.
-    pub fn apply(primitive: Primitive, width: u32, operands: &[&Self]) -> Self {
+    fn apply(primitive: Primitive, width: u32, operands: &[&Self]) -> Self {
         let value = primitive.evaluate(width, |position| operands[position].untraced());
         let value = value.unwrap_or_else(|| Self::zero(width));
         match operands.iter().filter_map(|operand| operand.trace()).max_by_key(|trace| trace.depth) {
@@ -82,8 +93,7 @@ impl Int {
         }
     }
 
-    /// Whether the comparison `relation` holds between this and `other`. The log learns no more than that.
-    pub fn is_related(&self, relation: Primitive, other: &Self) -> bool {
+    fn is_related(&self, relation: Primitive, other: &Self) -> bool {
         let holds = relation.evaluate(1, |position| [self, other][position].untraced());
         let value = holds.unwrap_or_else(|| Self::zero(1));
         let holds = value.is_one();
@@ -96,10 +106,15 @@ impl Int {
         holds
     }
 
-    /// Its plain value. The log learns that the run stands for no other.
-    pub fn fixed(&self) -> &Self {
+    fn fixed(&self) -> &Self {
         self.is_related(Primitive::Equal, self.untraced());
         self.untraced()
+    }
+}
+
+impl Int {
+    fn from_trace(trace: Trace) -> Self {
+        Self(Repr::Boxed { width: trace.value.width(), rare: Box::new(Rare::Traced(Arc::new(trace))) })
     }
 
     pub(super) fn are_traced(operands: [&Self; 2]) -> bool {

@@ -3,6 +3,7 @@
 use super::integer::{Signedness, UNSIGNED, fits, promise_no_wrap, sum_wraps};
 use super::{Attribute, Operation};
 use crate::Flags;
+use crate::domain::frozen;
 use crate::domain::{FloatFormat, Term};
 
 pub(crate) fn constant(op: &Operation) {
@@ -20,7 +21,7 @@ pub(crate) fn copy(op: &Operation) {
 }
 
 pub(crate) fn freeze(op: &Operation) {
-    op.input(0).iter().for_each(|lane| op.give(lane.frozen(op.domain())));
+    op.input(0).iter().for_each(|lane| op.give(frozen(*lane, op.domain())));
 }
 
 pub(crate) fn assert_extended<const S: Signedness>(op: &Operation) {

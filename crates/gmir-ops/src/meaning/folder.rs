@@ -1,6 +1,7 @@
 //! Constant folding: meanings over the domain of constants.
 
 use super::{Evaluator, Instruction};
+use crate::domain::TermIndex;
 use crate::domain::{Domain, Lane, Primitive, Term};
 use crate::{Int, Llt, OpcodeInfo};
 use alloc::vec::Vec;

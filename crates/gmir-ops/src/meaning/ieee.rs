@@ -1,6 +1,7 @@
 //! Reading bits as a float, and the rules on NaNs and flags that all float opcodes share.
 
 use super::Operation;
+use crate::domain::DomainBits;
 use crate::domain::{Bits, FloatFormat, FloatOp, Primitive};
 use crate::{Flags, Int};
 
@@ -76,6 +77,10 @@ impl<'a> Bits<'a> {
         }
         let quiet_bit = self.constant(self.format().quiet_bit());
         let mut nan = self.constant(self.format().default_nan());
+        if self.width() == 128 {
+            // Only libraries compute with these, and on AArch64 libgcc's new NaN has every bit of its payload set.
+            nan = maybe(is_nan).select(self.constant(Int::signed_max(128)), nan);
+        }
         for input in inputs.iter().rev() {
             let is_source = is_nan & input.is_nan();
             if is_source.is_possible() {

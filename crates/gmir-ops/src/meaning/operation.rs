@@ -1,5 +1,6 @@
 //! What a meaning is given, and how it is run.
 
+use crate::domain::DomainBits;
 use crate::domain::{Bits, Domain, FloatFormat, Lane, Term};
 use crate::{
     BooleanContent, DataModel, Flags, FloatPredicate, Int, IntPredicate, Llt, OpcodeInfo, TypeClass,
@@ -174,8 +175,7 @@ crate::opaque_debug!(Operation<'_>);
 /// The instruction.
 impl<'a> Operation<'a> {
     /// The domain of its values.
-    #[doc(hidden)]
-    pub fn domain(&self) -> &'a dyn Domain {
+    pub(super) fn domain(&self) -> &'a dyn Domain {
         self.domain
     }
 
@@ -234,7 +234,6 @@ impl<'a> Operation<'a> {
     }
 
     /// The bits that `term` stands for.
-    #[doc(hidden)]
     #[inline]
     pub fn bits(&self, term: Term) -> Bits<'a> {
         Bits::new(self.domain, term)

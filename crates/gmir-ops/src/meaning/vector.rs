@@ -3,6 +3,7 @@
 use super::float::{End, arithmetic, extreme_as_c, extreme_or_nan};
 use super::integer::{Signedness, less};
 use super::{Attribute, Operation};
+use crate::domain::DomainBits;
 use crate::domain::{Bits, Domain, FloatOp, Lane, Term};
 use crate::{ByteOrder, Int};
 

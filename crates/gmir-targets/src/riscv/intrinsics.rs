@@ -3,7 +3,7 @@
 use super::Isa;
 use alloc::format;
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, MemOperand, VERBATIM_RESULT};
+use gmir_ir::{Attr, FileDetails, MemOperand, VERBATIM_RESULT};
 use gmir_legalize::table::condition::{in_llvm_form, is_intrinsic, type_in};
 use gmir_legalize::table::{Custom, TableBuilder};
 use gmir_legalize::{Expander, Expansion, Operation, Refusal, Replacement};
@@ -43,7 +43,7 @@ const POINT_AT_ARGUMENTS: Custom = Custom::new("store the address of the argumen
 
 fn point_at_arguments(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     let unknown = Refusal::OutOfScope("variadic functions with no `varArgsFrameIndex`");
-    let slot = x.function().first_variadic_argument().ok_or(unknown)?;
+    let slot = FileDetails::of(x.function()).first_variadic_argument.ok_or(unknown)?;
     let arguments = x.frame_index(op.ty(), slot);
     x.store(arguments, op.inputs[0], MemOperand::store(op.ty()));
     Ok(Replacement::nothing())

@@ -1,7 +1,7 @@
 //! Constants, addresses, control flow, and moving values between types.
 
 use super::Isa;
-use gmir_ir::{Attr, MemOperand, llt::*, opcodes::*};
+use gmir_ir::{Attr, FileDetails, MemOperand, llt::*, opcodes::*};
 use gmir_legalize::table::condition::*;
 use gmir_legalize::table::groups::EXTENSIONS;
 use gmir_legalize::table::{Custom, TableBuilder};
@@ -43,7 +43,7 @@ const BRANCH_TO_ENTRY: Custom = Custom::new("load the entry and branch to it", b
 
 fn branch_to_entry(x: &mut Expander<'_>, op: &Operation) -> Expansion {
     let ([table, index], word) = (op.inputs(), op.ty().as_integer());
-    let (entry_type, is_relative) = match x.function().jump_table_kind() {
+    let (entry_type, is_relative) = match FileDetails::jump_table_kind(x.function()) {
         "block-address" => (word, false),
         "custom32" => (S32, false),
         "label-difference32" => (S32, true),

@@ -3,14 +3,16 @@
 use alloc::vec::Vec;
 use gmir_ir::llt::{S16, S32};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, EntityRef, Flags, Function, InsertPoint, Inst, Properties, Reg};
+use gmir_ir::{Attr, EntityRef, FileDetails, Flags, Function, InsertPoint, Inst, Properties, Reg};
 
 pub(super) fn prepare(function: &mut Function) {
     if function.signature().is_some() || function.is_legalized() {
         return;
     }
     if function.regs_defined_by(G_GLOBAL_VALUE).any(|address| is_accessed_import(function, address)) {
-        return function.leave_to_llvm("accesses to variables that x86 finds through a table");
+        FileDetails::of_mut(function).left_to_llvm =
+            Some("accesses to variables that x86 finds through a table");
+        return;
     }
     let halves = (0..function.reg_capacity()).map(Reg::new).filter(|&reg| function.ty(reg) == S16);
     let neighbours = halves.flat_map(|half| function.def(half).into_iter().chain(function.users(half)));

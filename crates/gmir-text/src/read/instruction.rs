@@ -4,7 +4,7 @@ use super::Parser;
 use super::cursor::Cursor;
 use crate::error::Result;
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, AttrKind, Block, Flags, InsertPoint, Inst, Location, Opcode, OpcodeInfo};
+use gmir_ir::{Attr, AttrKind, Block, FileDetails, Flags, InsertPoint, Inst, Location, Opcode, OpcodeInfo};
 
 /// What may stand between an instruction's operands and its location.
 const ANNOTATIONS: [&str; 8] = [
@@ -204,7 +204,7 @@ impl Parser<'_, '_> {
             }
         }
         if let Some(annotation) = self.intern_scratch_text() {
-            self.function.set_annotation(inst, Some(annotation));
+            FileDetails::of_mut(self.function).annotations[inst] = Some(annotation);
         }
         if self.cursor.eat("::") {
             self.memory_operands()?;

@@ -2,7 +2,7 @@
 
 use super::cursor::{Cursor, is_word_byte};
 use crate::error::Result;
-use gmir_ir::{AbiClass, AbiParam, Int, Llt, Signature};
+use gmir_ir::{AbiParam, Int, Llt, Signature};
 use gmir_llvm::Module;
 use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert};
@@ -38,7 +38,7 @@ impl Types<'_> {
             if !params.is_empty() {
                 cursor.expect(",")?;
             }
-            let class = cursor.eat_any(&AbiClass::KEYWORDS).unwrap_or_default();
+            let class = cursor.eat_any(&gmir_ir::ABI_KEYWORDS).unwrap_or_default();
             params.push(AbiParam::new(self.read(cursor)?, class));
         }
         Ok(params)

@@ -2,7 +2,7 @@
 
 use super::Parser;
 use crate::error::Result;
-use gmir_ir::{AtomicOrdering, Llt, MemFlags, MemOperand};
+use gmir_ir::{FileDetails, Llt, MemFlags, MemOperand};
 
 impl Parser<'_, '_> {
     /// Reads what follows `::` into the scratch list.
@@ -26,7 +26,7 @@ impl Parser<'_, '_> {
         let mut flags = MemFlags::empty();
         self.scratch.text.clear();
         loop {
-            if let Some(flag) = self.cursor.eat_any(&MemFlags::KEYWORDS) {
+            if let Some(flag) = self.cursor.eat_any(&gmir_ir::ACCESS_KEYWORDS) {
                 flags |= flag;
             } else if self.cursor.peek() == b'"' {
                 let text = &mut self.scratch.text;
@@ -49,7 +49,7 @@ impl Parser<'_, '_> {
             self.cursor.expect(")")?;
             sync_scope = Some(self.function.intern_text(self.cursor.since(start).text()));
         }
-        let orderings = [(); 2].map(|()| self.cursor.eat_any(&AtomicOrdering::KEYWORDS));
+        let orderings = [(); 2].map(|()| self.cursor.eat_any(&gmir_ir::ORDERING_KEYWORDS));
 
         let mut access = MemOperand::new(flags, self.access_type()?);
         [access.ordering, access.failure_ordering] = orderings;
@@ -122,7 +122,8 @@ impl Parser<'_, '_> {
         access.base_align = base_align.or(align).unwrap_or(access.base_align);
         access.alias_metadata = self.intern_scratch_text();
         if let Some(metadata) = access.alias_metadata {
-            self.function.set_type_class(metadata, self.types.module.type_class(&self.function[metadata]));
+            FileDetails::of_mut(self.function).type_classes[metadata] =
+                self.types.module.type_class(&self.function[metadata]);
         }
         Ok(())
     }

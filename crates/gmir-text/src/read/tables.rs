@@ -8,7 +8,7 @@ use crate::keys::Key;
 use crate::origin::Site;
 use crate::span::Span;
 use crate::yaml::{self, Entry, Node};
-use gmir_ir::{Block, Inst, JumpTable, StackSlot, StackSlotKind};
+use gmir_ir::{Block, FileDetails, Inst, JumpTable, StackSlot, StackSlotKind};
 use gmir_llvm::quirks;
 use hashbrown::HashMap;
 
@@ -42,7 +42,8 @@ impl<'a> Parser<'a, '_> {
         self.origin.stack = self.read_stack(Key::Stack)?;
         self.origin.constants = self.read_constant_pool()?;
         if let Some(tables) = self.origin.keys.value(Key::JumpTable)? {
-            self.function.set_jump_table_kind(tables.require("kind")?.scalar()?);
+            FileDetails::of_mut(self.function).jump_table_kind =
+                Some(self.function.intern_text(tables.require("kind")?.scalar()?));
             for entry in tables.get("entries")?.map_or(Ok(&[][..]), Node::items)? {
                 self.declare_jump_table(entry)?;
             }
@@ -81,7 +82,7 @@ impl<'a> Parser<'a, '_> {
 
             let kind = if is_fixed { StackSlotKind::Fixed(offset) } else { StackSlotKind::Local };
             let slot = self.function.new_stack_slot(size, align, kind);
-            self.function.label_stack_slot(slot, number, name);
+            FileDetails::label_stack_slot(self.function, slot, number, name);
             if self.scratch.tables.stack_slots.insert((is_fixed, number), slot).is_some() {
                 return Err(id.span.error("there is already a stack object of this number"));
             }
@@ -98,7 +99,7 @@ impl<'a> Parser<'a, '_> {
             && let Some(index) = info.parse()?.get("varArgsFrameIndex")?
         {
             let slot = gmir_llvm::intrinsic::first_variadic_argument(self.function, index.number()?);
-            self.function.set_first_variadic_argument(slot);
+            FileDetails::of_mut(self.function).first_variadic_argument = slot;
         }
         Ok(())
     }
@@ -114,7 +115,7 @@ impl<'a> Parser<'a, '_> {
                 literal::integer(&mut { cursor }).or_else(|_| literal::float(&mut cursor)).ok()
             });
             let value = bits.map(|bits| self.function.intern_constant(&bits));
-            self.function.declare_pool_entry(check_number(id.number()?, id.span)?, value);
+            FileDetails::declare_pool_entry(self.function, check_number(id.number()?, id.span)?, value);
         }
         Ok(entries)
     }
@@ -165,7 +166,7 @@ impl<'a> Parser<'a, '_> {
 
     /// Ties the keys that point into the body to it, now that it has been read, and notes what it holds.
     pub(super) fn read_sites(&mut self) -> Result<()> {
-        self.function.set_has_x87_floats(gmir_llvm::x87::is_used(self.function));
+        FileDetails::of_mut(self.function).has_x87_floats = gmir_llvm::x87::is_used(self.function);
         let calls = quirks::renamed_calls(self.function, quirks::RoutineName::External);
         quirks::rename_calls(self.function, &calls);
 
@@ -183,7 +184,7 @@ impl<'a> Parser<'a, '_> {
                 let block: usize = entry.require("bb")?.number()?;
                 let offset: usize = entry.require("offset")?.number()?;
                 let inst = layout.get(block).and_then(|insts| insts.get(offset).copied());
-                let inst = inst.filter(|&inst| !self.function.is_implicit_branch(inst));
+                let inst = inst.filter(|&inst| !gmir_ir::print::is_implicit_branch(self.function, inst));
                 let inst =
                     inst.ok_or_else(|| entry.span.error("the body has no instruction at this position"))?;
                 self.origin.sites.push(Site { key, inst, entry });

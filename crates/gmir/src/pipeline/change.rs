@@ -55,7 +55,7 @@ impl Change<'_> {
     }
 
     pub(super) fn blamed(&self, reason: String) -> Culprit {
-        Culprit::new(self.rule.map(Into::into), self.rewrites, self.title(), self.diff(), reason)
+        gmir_combine::culprit(self.rule.map(Into::into), self.rewrites, self.title(), self.diff(), reason)
     }
 }
 

@@ -6,7 +6,7 @@ use alloc::string::{String, ToString};
 use alloc::sync::Arc;
 use core::ops::ControlFlow;
 use gmir_combine::{Culprit, Observation};
-use gmir_ir::Function;
+use gmir_ir::{Function, Journal};
 
 type Trace = dyn Fn(&Change<'_>) + Send + Sync;
 /// Says what is wrong with a change, if anything.
@@ -173,7 +173,7 @@ impl Pipeline {
         let verdict = verdict.and_then(|()| watch.follow(pass, None, &mut before, function));
         if let (Err(_), Some(sound)) = (&verdict, before) {
             *function = sound;
-            function.record_changes(false);
+            Journal::of(function).restart(false);
         }
         Ok(verdict?)
     }

@@ -7,6 +7,7 @@ use crate::rules::judge;
 use crate::rules::subject::{Drawn, Instance};
 use gmir_builder::MachineIRBuilder;
 use gmir_combine::oracle::Question;
+use gmir_ir::trace::Traced;
 use gmir_ir::{Flags, Int, Reg, TypeClass};
 
 /// How many targets are tried, since a guard may ask what pays.

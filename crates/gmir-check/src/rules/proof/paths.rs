@@ -6,7 +6,9 @@ use crate::rules::case::{Built, Case};
 use crate::rules::subject::{Drawn, try_rewrite};
 use crate::rules::tracer::Findings;
 use crate::symbolic::Graph;
+use gmir_ir::domain::DomainBits;
 use gmir_ir::domain::{Domain, Term};
+use gmir_ir::trace::Traced;
 use gmir_ir::{Function, Int};
 use hashbrown::HashSet;
 

@@ -8,6 +8,7 @@ use crate::solver::Answer;
 use crate::symbolic::{Graph, algebra, smt, wiring};
 use gmir_combine::pattern::{ConstantKind, NodeKind};
 use gmir_ir::Int;
+use gmir_ir::domain::DomainBits;
 use gmir_ir::domain::{Bits, Domain, Term};
 use hashbrown::HashMap;
 

@@ -4,12 +4,12 @@
 //! One about a phi is shown by induction.
 
 use super::orderings::{Gap, Kind, Number};
-use super::{Comparison, Conditions, Place, Side};
-use crate::{CombinerHelper, FixedInt, Word};
+use super::{Asker, Comparison, Conditions, Place, Side};
+use crate::{FixedInt, Word};
 use core::cell::Cell;
 use core::cmp::Ordering::{Equal, Less};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, Flags, Function, Inst, Int, IntPredicate, Reg};
+use gmir_ir::{Attr, Dominators, Flags, Function, Inst, Int, IntPredicate, Reg};
 
 /// How many claims one question may lead to.
 const FUEL: u32 = 40;
@@ -18,8 +18,9 @@ const LINKS: usize = 2;
 /// How many inputs a phi may have, and how many users of a value are asked whether a branch tests it.
 const FEW: usize = 4;
 
-pub(super) struct Prover<'a, 'h> {
-    helper: &'a CombinerHelper<'h>,
+pub(super) struct Prover<'a> {
+    asker: &'a dyn Asker,
+    dominators: &'a Dominators,
     function: &'a Function,
     conditions: &'a mut Conditions,
     place: Place,
@@ -34,12 +35,19 @@ pub(super) struct Prover<'a, 'h> {
 /// A number and a constant that is added to it, with no wrapping.
 type Term = (Number, i128);
 
-impl<'a, 'h> Prover<'a, 'h> {
+impl<'a> Prover<'a> {
     /// The table must hold the facts at `place`.
-    pub(super) fn new(helper: &'a CombinerHelper<'h>, conditions: &'a mut Conditions, place: Place) -> Self {
+    pub(super) fn new(
+        function: &'a Function,
+        dominators: &'a Dominators,
+        asker: &'a dyn Asker,
+        conditions: &'a mut Conditions,
+        place: Place,
+    ) -> Self {
         Self {
-            helper,
-            function: helper.function(),
+            asker,
+            dominators,
+            function,
             conditions,
             place,
             is_signed: false,
@@ -149,7 +157,7 @@ impl<'a, 'h> Prover<'a, 'h> {
         if let Some((_, _, known)) = last.get().filter(|last| (last.0, last.1) == (reg, self.is_signed)) {
             return known;
         }
-        let by_bits = match self.helper.may_know_bits(reg).then(|| self.helper.known::<Word>(reg)) {
+        let by_bits = match self.asker.bits(reg) {
             Some(known) => match (self.is_signed, is_greatest) {
                 (false, false) => self.value(&known.unsigned_min().to_int()),
                 (false, true) => self.value(&known.unsigned_max().to_int()),
@@ -177,7 +185,8 @@ impl<'a, 'h> Prover<'a, 'h> {
         let constant = self.function.constant(constant)?;
         let promise = if self.is_signed { Flags::NSW } else { Flags::NUW };
         if self.function.opcode(def) == G_OR {
-            let is_sum = Word::from_int(constant).is_subset_of(self.helper.known::<Word>(base).zeros());
+            let is_sum =
+                self.asker.bits(base).is_some_and(|bits| Word::from_int(constant).is_subset_of(bits.zeros()));
             return is_sum.then(|| (base, self.value(constant), true));
         } else if self.function[def].flags().contains(promise) {
             self.conditions.orderings.rely_on(def, promise);
@@ -352,7 +361,7 @@ impl<'a, 'h> Prover<'a, 'h> {
 
     /// Shows `claim` of each input of `phi`, on its edge. `put` puts an input in the phi's place.
     fn shows_by_induction(&mut self, claim: Gap, phi: Reg, put: fn(&Self, Gap, Reg, i128) -> Gap) -> bool {
-        let (function, dominators) = (self.function, self.helper.dominators);
+        let (function, dominators) = (self.function, self.dominators);
         let Some(def) =
             function.def(phi).filter(|_| self.assumed.is_none() && self.place.leaving_for.is_none())
         else {
@@ -380,9 +389,7 @@ impl<'a, 'h> Prover<'a, 'h> {
             && inner.all(|(value, from)| {
                 self.assumed = Some(claim);
                 // The way round the loop may be plainer once the sweep has been there.
-                if !self.helper.is_sweep_over() {
-                    self.helper.retry_later();
-                }
+                self.asker.wait_for_sweep();
                 let edge = Place { block: from, before: None, leaving_for: Some(block) };
                 self.at(edge, |this| this.shows(put(this, claim, value, 0)))
             });
@@ -394,11 +401,11 @@ impl<'a, 'h> Prover<'a, 'h> {
         if self.conditions.steps_left == 0 {
             return false;
         }
-        let count = self.conditions.go_to(self.function, self.helper.dominators, place);
+        let count = self.conditions.go_to(self.function, self.dominators, place);
         self.work_out_facts();
         let is_shown = show(self);
         self.conditions.undo_to(count);
-        self.conditions.go_to(self.function, self.helper.dominators, self.place);
+        self.conditions.go_to(self.function, self.dominators, self.place);
         self.work_out_facts();
         is_shown
     }

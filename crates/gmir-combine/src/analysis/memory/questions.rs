@@ -4,10 +4,9 @@ use super::cells::Owners;
 use super::lookup::Miss;
 use super::place::Place;
 use super::scopes::Scope;
-use super::{Event, Memory, Time};
-use crate::helper::When;
-use crate::{Access, CombinerHelper, Hints};
-use gmir_ir::{Block, Function, InsertPoint, Inst};
+use super::{Escapes, Event, Kind, Memory, Time};
+use crate::{Access, Hints};
+use gmir_ir::{Block, Dominators, Function, InsertPoint, Inst};
 use smallvec::SmallVec;
 
 /// How many predecessors may each show the bytes of a load in their own way.
@@ -64,71 +63,63 @@ pub(super) fn has_few_edges(function: &Function, block: Block) -> bool {
         && function.entry() != Some(block)
 }
 
-/// Questions about what memory holds. With no answer, the root is tried again once there may be one.
-impl CombinerHelper<'_> {
-    /// What shows the bytes of `access`, just before the root.
-    pub fn last_access(&self, access: &Access) -> Option<Source> {
-        let (function, mut memory) = (self.function(), self.analyses.memory.borrow_mut());
-        self.retry_when(When::NEXT_SWEEP);
-        if !self.is_at_sweep {
-            memory.is_stale = true;
-            return None;
-        }
-        let place = memory.classes.place(function, &mut self.analyses.escapes(), access);
-        let owners = Owners::of(&place, |key| Some(&memory.cells[memory.visible(memory.cells.find(key)?)?]));
-        let found = memory.source(function, memory.scopes.current(), &place, owners);
-        let source = memory.follow_up(found)?;
-        memory.describe(function, source, &place)
+/// The answers of the helper's methods of the same names.
+impl Memory {
+    pub(crate) fn last_access(
+        &mut self,
+        function: &Function,
+        escapes: &mut Escapes,
+        access: &Access,
+    ) -> Option<Source> {
+        let place = self.classes.place(function, escapes, access);
+        let owners = Owners::of(&place, |key| Some(&self.cells[self.visible(self.cells.find(key)?)?]));
+        let source = self.follow_up(self.source(function, self.scopes.current(), &place, owners))?;
+        self.describe(function, source, &place)
     }
 
-    /// What shows the bytes of `inst` just before it, if that is a load, or a store that leaves them as they are. It must
-    /// be the root, or come before that.
+    /// Notes that a question has come when the table was not for its place.
+    pub(crate) fn call_for_sweep(&mut self) {
+        self.is_stale = true;
+    }
+
     #[inline]
-    pub fn source_of(&self, inst: Inst) -> Option<Source> {
-        let memory = self.analyses.memory.borrow();
-        memory.record(inst).and_then(|event| memory.describe(self.function(), event.source, &event.place))
+    pub(crate) fn source_of(&self, function: &Function, inst: Inst) -> Option<Source> {
+        self.record(inst).and_then(|event| self.describe(function, event.source, &event.place))
     }
 
-    /// If `load` has no one source: for each predecessor of its block, what shows its bytes when control comes from there.
-    pub fn sources_by_edge(&self, load: Inst) -> Option<impl Iterator<Item = Source> + use<>> {
-        let (function, mut memory) = (self.function(), self.analyses.memory.borrow_mut());
-        let (event, block) = (*memory.record(load)?, function.block_of(load));
+    /// It calls `wait` if the sweep has yet to pass a predecessor.
+    pub(crate) fn sources_by_edge(
+        &mut self,
+        function: &Function,
+        dominators: &Dominators,
+        load: Inst,
+        wait: impl FnOnce(),
+    ) -> Option<SmallVec<[Source; MAX_EDGES]>> {
+        let (event, block) = (*self.record(load)?, function.block_of(load));
         let is_at_top =
-            event.hints.contains(Hints::KNOWN_BYTES) && event.source == 0 && event.kind == super::Kind::Load;
-        (is_at_top && has_few_edges(function, block) && memory.scopes.has(block, event.scope))
-            .then_some(())?;
-        let mut sources = SmallVec::<[Source; MAX_EDGES]>::new();
+            event.hints.contains(Hints::KNOWN_BYTES) && event.source == 0 && event.kind == Kind::Load;
+        (is_at_top && has_few_edges(function, block) && self.scopes.has(block, event.scope)).then_some(())?;
+        let mut sources = SmallVec::new();
         for &from in function.predecessors(block) {
-            let Some(scope) = memory.scopes.of(from) else {
-                self.retry_later();
+            let Some(scope) = self.scopes.of(from) else {
+                wait();
                 return None;
             };
-            let found = memory.source_at_end(function, scope, &event.place);
-            let source =
-                memory.follow_up(found).and_then(|source| memory.describe(function, source, &event.place))?;
-            (source.inst != load
-                && self.dominators.is_available(function, source.inst, InsertPoint::End(from)))
-            .then_some(())?;
-            sources.push(source);
+            let time = self.follow_up(self.source_at_end(function, scope, &event.place))?;
+            sources.push(self.describe(function, time, &event.place).filter(|source| {
+                source.inst != load && dominators.is_available(function, source.inst, InsertPoint::End(from))
+            })?);
         }
-        Some(sources.into_iter())
+        Some(sources)
     }
 
-    /// The earlier writes of the block that lie within the write `root`, and that nothing can have read.
-    pub fn overwritten_by(&self, root: Inst) -> impl Iterator<Item = Inst> + use<> {
-        let memory = self.analyses.memory.borrow();
-        let is_current = self.is_at_sweep
-            && memory
-                .events
-                .last()
-                .is_some_and(|event| event.inst == root && event.hints.contains(Hints::OVERWRITES));
-        SmallVec::<[Inst; 4]>::from_slice(if is_current { &memory.overwritten } else { &[] }).into_iter()
+    pub(crate) fn overwritten_by(&self, root: Inst) -> &[Inst] {
+        let is_current = |event: &Event| event.inst == root && event.hints.contains(Hints::OVERWRITES);
+        if self.events.last().is_some_and(is_current) { &self.overwritten } else { &[] }
     }
 
-    /// The store or fill that last had the first byte of the write `inst`, of those that every way to it passes.
-    pub fn previous_write(&self, inst: Inst) -> Option<Inst> {
-        let memory = self.analyses.memory.borrow();
-        let before = memory.event(memory.record(inst)?.before);
-        (before.kind == super::Kind::Store && self.function().is_live(before.inst)).then_some(before.inst)
+    pub(crate) fn previous_write(&self, function: &Function, inst: Inst) -> Option<Inst> {
+        let before = self.event(self.record(inst)?.before);
+        (before.kind == Kind::Store && function.is_live(before.inst)).then_some(before.inst)
     }
 }

@@ -9,24 +9,24 @@ use hashbrown::HashMap;
 const SHORT: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum List {
+pub(crate) enum List {
     Predecessors(Block),
     Incoming(Inst),
 }
 
 /// Where each block was last seen in each long list. An entry is only a hint, so no edit has to keep it true.
 #[derive(Clone, Default)]
-pub(super) struct Positions(HashMap<(List, Block), usize>);
+pub(crate) struct Positions(HashMap<(List, Block), usize>);
 
 impl Positions {
     #[inline]
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.0.clear();
     }
 
     /// The position of `wanted` in `blocks`, which are those of `list`.
     #[inline]
-    pub(super) fn find(&mut self, list: List, blocks: &[Block], wanted: Block) -> Option<usize> {
+    pub(crate) fn find(&mut self, list: List, blocks: &[Block], wanted: Block) -> Option<usize> {
         if blocks.len() <= SHORT {
             return blocks.iter().rposition(|&block| block == wanted);
         }
@@ -42,7 +42,7 @@ impl Positions {
 
     /// Notes what has come to stand at `position`, which spares [`find`](Self::find) from reading the list again.
     #[inline]
-    pub(super) fn note(&mut self, list: List, blocks: &[Block], position: usize) {
+    pub(crate) fn note(&mut self, list: List, blocks: &[Block], position: usize) {
         if !self.0.is_empty()
             && blocks.len() > SHORT
             && let Some(&block) = blocks.get(position)

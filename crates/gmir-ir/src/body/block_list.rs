@@ -4,7 +4,7 @@ use crate::Block;
 use cranelift_entity::{EntityList, ListPool};
 
 #[derive(Clone)]
-pub(super) struct BlockList {
+pub(crate) struct BlockList {
     list: EntityList<Block>,
     len: u32,
     /// A copy of the first two.
@@ -19,13 +19,13 @@ impl Default for BlockList {
 
 impl BlockList {
     #[inline]
-    pub(super) fn as_slice<'a>(&'a self, pool: &'a ListPool<Block>) -> &'a [Block] {
+    pub(crate) fn as_slice<'a>(&'a self, pool: &'a ListPool<Block>) -> &'a [Block] {
         self.head.get(..self.len as usize).unwrap_or_else(|| self.list.as_slice(pool))
     }
 
     /// Appends `block`, and gives its position.
     #[inline]
-    pub(super) fn push(&mut self, block: Block, pool: &mut ListPool<Block>) -> usize {
+    pub(crate) fn push(&mut self, block: Block, pool: &mut ListPool<Block>) -> usize {
         let position = self.list.push(block, pool);
         if let Some(copy) = self.head.get_mut(position) {
             *copy = block;
@@ -35,7 +35,7 @@ impl BlockList {
     }
 
     #[inline]
-    pub(super) fn edit(
+    pub(crate) fn edit(
         &mut self,
         pool: &mut ListPool<Block>,
         edit: impl FnOnce(&mut EntityList<Block>, &mut ListPool<Block>),

@@ -1,12 +1,11 @@
-//! What rules can ask of the table.
+//! Questions about the branches and guards on the way to a place.
 
-use super::implied::Prover;
-use super::{Comparison, Conditions, Place};
-use crate::CombinerHelper;
-use crate::analysis::range::{Bounds, Range};
+use super::CombinerHelper;
+use crate::analysis::{Asker, Bounds, Comparison, Known, Place, Range, Word};
 use crate::oracle::Question;
 use core::cmp::Ordering::Equal;
-use gmir_ir::{Block, EntityRef, IntPredicate, Reg};
+use gmir_builder::Driven;
+use gmir_ir::{Block, IntPredicate, Reg};
 
 /// A place in the function, of which one can ask what the branches and guards on every way there have settled.
 ///
@@ -18,37 +17,12 @@ pub struct Point<'a, 'h> {
 }
 
 impl Point<'_, '_> {
-    fn ask<T>(self, is_worth_it: bool, question: impl FnOnce(&mut Conditions) -> Option<T>) -> Option<T> {
-        let mut conditions = self.helper.analyses.conditions.borrow_mut();
-        self.helper.retry_if_edges_change();
-        if !is_worth_it || conditions.steps_left == 0 {
-            return None;
-        }
-        let count = conditions.go_to(self.helper.function(), self.helper.dominators, self.place);
-        let answer = question(&mut conditions);
-        if self.place.leaving_for.is_some() {
-            conditions.undo_to(count);
-        }
-        answer
-    }
-
-    fn is_tested(self, reg: Reg) -> bool {
-        self.helper.analyses.conditions.borrow().tested.get(reg.index()) == Some(&true)
-    }
-
     /// Only the outcomes that are `wanted` are worth a proof.
     fn decide(self, comparison: Option<Comparison>, wanted: &[bool]) -> Option<bool> {
-        let (function, comparison) = (self.helper.function(), comparison?);
-        let (is_tested, may_be_implied) =
-            (self.is_tested(comparison.lhs), Conditions::may_imply(function, comparison));
-        self.ask(is_tested || may_be_implied, |conditions| {
-            let stated = is_tested.then(|| conditions.outcome_of(function, comparison)).flatten();
-            stated.or_else(|| {
-                may_be_implied.then(|| {
-                    Prover::new(self.helper, conditions, self.place).outcome_of(comparison, wanted)
-                })?
-            })
-        })
+        let (Self { helper, place }, comparison) = (self, comparison?);
+        let mut conditions = helper.analyses.conditions.borrow_mut();
+        helper.retry_if_edges_change();
+        conditions.decide(helper.function(), helper.dominators, place, comparison, wanted, helper)
     }
 
     /// The value that the scalar boolean `condition` has here, if that is settled.
@@ -92,9 +66,22 @@ impl Point<'_, '_> {
             return Range::new(|relation| oracle.answer(Question::Bound(reg, relation), width));
         }
         let by_bits = Bounds::of_bits(&self.helper.known_bits(reg));
-        self.ask(self.is_tested(reg), |conditions| conditions.range(self.helper.function(), reg))
-            .map_or(by_bits, |tested| by_bits.meet(&tested))
-            .to_range()
+        self.helper.retry_if_edges_change();
+        let mut conditions = self.helper.analyses.conditions.borrow_mut();
+        let tested = conditions.range_at(self.helper.function(), self.helper.dominators, self.place, reg);
+        tested.map_or(by_bits, |tested| by_bits.meet(&tested)).to_range()
+    }
+}
+
+impl Asker for CombinerHelper<'_> {
+    fn bits(&self, reg: Reg) -> Option<Known<Word>> {
+        self.may_know_bits(reg).then(|| self.known(reg))
+    }
+
+    fn wait_for_sweep(&self) {
+        if !self.is_sweep_over() {
+            self.retry_later();
+        }
     }
 }
 
