@@ -6,7 +6,7 @@
 use crate::{Access, Filter, Hints, RuleSet, Shape};
 use alloc::vec::Vec;
 use gmir_ir::opcodes::*;
-use gmir_ir::{Attr, DefKind, Function, Inst, IntPredicate, Opcode, OpcodeInfo, Properties, Reg};
+use gmir_ir::{Attr, DefKind, Function, Inst, IntPredicate, Opcode, OpcodeInfo, Properties};
 
 /// Where each field of the hints starts, and where the last ends. The first two are about the operands.
 const FIELDS: [u32; 6] = [0, 4, 7, 12, 16, 21];
@@ -143,12 +143,28 @@ impl Root {
     #[inline(always)]
     pub(crate) fn candidates(&self, function: &Function, inst: Inst, facts: Hints) -> Option<Candidates<'_>> {
         let (group, rest) = self.groups.split_first()?;
-        let shapes = group.accepting(function, function.inputs(inst), facts);
+        let mut shapes = group.accepting_facts(facts);
+        if shapes == 0 && rest.is_empty() {
+            return None;
+        }
+        let inputs = function.inputs(inst);
+        let kind = |position: usize| match inputs.get(position) {
+            Some(&input) => DefKind::of(function, input),
+            None => DefKind::NONE,
+        };
+        let kinds = [kind(0), kind(1), kind(2)];
+        shapes &= group.accepting_kinds(kinds);
+        let mut hints = facts;
+        if shapes & group.with_operand_hints != 0 || !rest.is_empty() {
+            hints |= operand_hints(function, inst);
+            shapes &= group.accepting_operands(hints);
+        }
         (shapes != 0 || !rest.is_empty()).then_some(Candidates {
             group,
             rest,
             shapes,
-            hints: facts,
+            kinds,
+            hints,
             last: u32::MAX,
         })
     }
@@ -162,14 +178,14 @@ fn field(hints: Hints, number: usize) -> usize {
 
 impl Group {
     #[inline(always)]
-    fn accepting(&self, function: &Function, inputs: &[Reg], facts: Hints) -> u64 {
-        let by_kind = |position: usize| {
-            self.by_kind[position]
-                [inputs.get(position).map_or(DefKind::NONE, |&input| DefKind::of(function, input)).index()]
-        };
-        let by_facts = (OPERAND_FIELDS..self.by_hints.len())
-            .fold(u64::MAX, |all, number| all & self.by_hints[number][field(facts, number)]);
-        if by_facts == 0 { 0 } else { by_facts & by_kind(0) & by_kind(1) & by_kind(2) }
+    fn accepting_kinds(&self, [first, second, third]: [DefKind; Shape::INPUTS]) -> u64 {
+        self.by_kind[0][first.index()] & self.by_kind[1][second.index()] & self.by_kind[2][third.index()]
+    }
+
+    #[inline(always)]
+    fn accepting_facts(&self, facts: Hints) -> u64 {
+        (OPERAND_FIELDS..self.by_hints.len())
+            .fold(u64::MAX, |all, number| all & self.by_hints[number][field(facts, number)])
     }
 
     #[inline(always)]
@@ -204,40 +220,23 @@ pub(crate) struct Candidates<'a> {
     rest: &'a [Group],
     /// Those of the group's shapes that accept the instruction, and have not had their turn.
     shapes: u64,
+    kinds: [DefKind; Shape::INPUTS],
     hints: Hints,
     last: u32,
 }
 
 impl Candidates<'_> {
-    /// Drops those that the operands of `inst` rule out, and says whether any may be left. It comes before all else.
-    #[inline(always)]
-    pub(crate) fn narrow(&mut self, function: &Function, inst: Inst) -> bool {
-        if self.shapes & self.group.with_operand_hints == 0 && self.rest.is_empty() {
-            return true;
-        }
-        self.hints |= operand_hints(function, inst);
-        self.shapes &= self.group.accepting_operands(self.hints);
-        self.shapes != 0 || !self.rest.is_empty()
-    }
-
-    #[inline(never)]
-    fn find_group(&mut self, function: &Function, inst: Inst) -> bool {
-        while self.shapes == 0
-            && let Some((group, rest)) = self.rest.split_first()
-        {
-            (self.group, self.rest) = (group, rest);
-            self.shapes = group.accepting(function, function.inputs(inst), self.hints)
-                & group.accepting_operands(self.hints);
-        }
-        self.shapes != 0
-    }
-
     /// The number of the next rule.
     #[inline(always)]
-    pub(crate) fn next(&mut self, function: &Function, inst: Inst) -> Option<u32> {
+    pub(crate) fn next(&mut self) -> Option<u32> {
         loop {
-            if self.shapes == 0 && (self.rest.is_empty() || !self.find_group(function, inst)) {
-                return None;
+            while self.shapes == 0 {
+                (self.group, self.rest) = self.rest.split_first()?;
+                self.shapes = self.group.accepting_kinds(self.kinds);
+                if self.shapes != 0 {
+                    self.shapes &=
+                        self.group.accepting_facts(self.hints) & self.group.accepting_operands(self.hints);
+                }
             }
             let rule = self.group.rules[self.shapes.trailing_zeros() as usize % 64];
             self.shapes &= self.shapes - 1;

@@ -1,16 +1,16 @@
 //! Shifts.
 
 use crate::operands::{has, pays_to_skip, poison};
-use gmir_combine::rules;
-use gmir_ir::Int;
+use gmir_combine::{CombinerHelper, rules};
 use gmir_ir::opcodes::*;
+use gmir_ir::{Int, Reg};
 
 rules! {
     pub(crate) Shift;
 
     shift_zero: (shl | lshr | ashr | rotl | rotr)(x, #0) => x;
     shift_too_far: (shl | lshr | ashr)(_, n)
-        if h.may_know_bits(n) && h.known_bits(n).ones().saturating_u32() >= width => call poison(root);
+        if may_be_too_far(h, n, width) && h.known_bits(n).ones().saturating_u32() >= width => call poison(root);
     ashr_of_signs:        ashr(x, _) if h.may_know_bits(x) && h.sign_bits(x) == width => x;
     ashr_of_non_negative: ashr[exact?](x, n) if h.is_non_negative(x) => lshr[exact?](x, n);
 
@@ -54,4 +54,12 @@ rules! {
     field_back_down: lshr(one_use and(one_use shl(x, #n), #m), #n) => and(x, #m.lshr(n));
     shifted_one_back: lshr(shl(#1, n), n) => #1;
     shifts_to_sext_inreg: ashr(shl(x, #n), #n) if has(h, G_SEXT_INREG, ty) => sext_inreg(x; width - n);
+}
+
+/// Turns away the usual amounts, which are small constants or come from outside.
+#[inline]
+fn may_be_too_far(h: &CombinerHelper<'_>, amount: Reg, width: u32) -> bool {
+    h.function()
+        .constant(amount)
+        .map_or_else(|| h.may_know_bits(amount), |value| value.saturating_u32() >= width)
 }

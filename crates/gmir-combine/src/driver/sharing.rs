@@ -94,12 +94,11 @@ fn merge_with_record(
 /// Whether `constant` stands right before a barrier that is its only user. It is meant to be made there.
 #[inline(always)]
 fn belongs_to_barrier(function: &Function, constant: Inst) -> bool {
-    function.next_inst(constant).is_some_and(|next| {
-        function.opcode(next) == G_CONSTANT_FOLD_BARRIER
-            && function.opcode(constant) == G_CONSTANT
-            && function.inputs(next) == function.results(constant)
-            && function.has_one_use(function.inputs(next)[0])
-    })
+    let Some(next) = function.next_inst(constant) else { return false };
+    function.opcode(next) == G_CONSTANT_FOLD_BARRIER
+        && function.opcode(constant) == G_CONSTANT
+        && function.inputs(next) == function.results(constant)
+        && function.has_one_use(function.inputs(next)[0])
 }
 
 /// Instructions that have an equal, but were kept because neither dominates the other.

@@ -207,10 +207,7 @@ impl Driver {
         occasion: Occasion,
     ) -> bool {
         match root.candidates(function, inst, facts) {
-            Some(mut candidates) => {
-                candidates.narrow(function, inst)
-                    && self.try_candidates(function, run, &mut candidates, inst, occasion)
-            }
+            Some(candidates) => self.try_candidates(function, run, candidates, inst, occasion),
             None => false,
         }
     }
@@ -220,7 +217,7 @@ impl Driver {
         &mut self,
         function: &mut Function,
         run: &mut Run<'_, '_>,
-        candidates: &mut Candidates<'_>,
+        mut candidates: Candidates<'_>,
         root: Inst,
         occasion: Occasion,
     ) -> bool {
@@ -241,7 +238,7 @@ impl Driver {
             is_at_sweep: occasion == Occasion::Sweep,
             retry: Cell::default(),
         };
-        while let Some(number) = candidates.next(helper.builder.peek(), root) {
+        while let Some(number) = candidates.next() {
             if matches!(occasion, Occasion::Retry(rule) if rule != number) {
                 continue;
             }

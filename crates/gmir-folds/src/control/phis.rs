@@ -163,25 +163,21 @@ fn dead_phi_cycle(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     // Rewrites in the loop may yet make it dead, and it is seldom dead before.
     require(helper.is_sweep_over())?;
 
-    require(with_users(function, root)?.into_iter().all(|inst| helper.erase(inst)))
+    let mut web = SmallVec::new();
+    gather_users(function, root, &mut web)?;
+    require(web.into_iter().all(|inst| helper.erase(inst)))
 }
 
-/// `phi` and all that is computed from it, unless any of that has an effect. The nearest come first, as one of them
-/// usually has.
-fn with_users(function: &Function, phi: Inst) -> Option<SmallVec<[Inst; 2 * MAX_WEB]>> {
-    let (mut web, mut position) = (SmallVec::new(), 0);
-    web.push(phi);
-    while let Some(&inst) = web.get(position) {
-        position += 1;
-        for &result in function.results(inst) {
-            for user in function.users(result) {
-                require(!function.has_effects(user))?;
-                if !web.contains(&user) {
-                    require(web.len() < 2 * MAX_WEB)?;
-                    web.push(user);
-                }
+/// Adds `inst` and all that is computed from it to `web`, unless any of that has an effect.
+fn gather_users(function: &Function, inst: Inst, web: &mut SmallVec<[Inst; 2 * MAX_WEB]>) -> Option<()> {
+    require(web.len() < 2 * MAX_WEB && !function.has_effects(inst))?;
+    web.push(inst);
+    for &result in function.results(inst) {
+        for user in function.users(result) {
+            if !web.contains(&user) {
+                gather_users(function, user, web)?;
             }
         }
     }
-    Some(web)
+    Some(())
 }
