@@ -159,9 +159,13 @@ fn offset_into_symbol(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()>
     require(helper.replace(address, result))
 }
 
-/// A few additions to a parameter or a global, and a load from the sum.
+/// A few additions to a parameter, a global or a stack object, and a load from the sum.
 fn offsets(s: &mut dyn Sampler<'_>) {
-    let mut pointer = if s.below(3) == 0 { s.global_value(P0, "table") } else { s.any_param(P0) };
+    let mut pointer = match s.below(6) {
+        0 | 1 => s.global_value(P0, "table"),
+        2 => s.alloca(64, 1),
+        _ => s.any_param(P0),
+    };
     for _ in 0..=s.below(3) {
         let ty = s.pick(&[S64, S64, S64, S8]);
         let offset = match s.below(4) {

@@ -5,6 +5,7 @@ use super::drawing::Setting;
 use super::search::{Rewrite, Search};
 use super::subject::{Drawn, Instance, Subject};
 use super::{Coverage, Fault, Finding, edges, has_floats, judge};
+use crate::machine::RELAXING;
 use crate::{Checker, Effort, Verdict};
 use gmir_ir::{Function, Int};
 
@@ -33,7 +34,10 @@ const RUNS_PER_INSTANCE: u32 = 12;
 const RUNS_PER_REWRITE: u64 = 2;
 /// How many instances at the edges of a guard are tested for each that they start from.
 const MAX_EDGES: usize = 40;
+/// How many instances are stripped of flags at each of those widths.
+const LEAN_INSTANCES: u32 = 8;
 
+const ON_LEAN_INSTANCES: Effort = Effort { samples: 300, exhaustive_up_to: 300 };
 const BRIEF: Effort = Effort { samples: 24, exhaustive_up_to: 40 };
 const ON_SMALL_WIDTHS: Effort = Effort { samples: 40, exhaustive_up_to: 90 };
 
@@ -105,6 +109,7 @@ fn test_round(search: &mut Search, breadth: u32, coverage: &mut Coverage) -> Res
             fruitful.extend((spent >= budget).then_some(setting));
             if patience == 1 && setting.lanes == 1 && EDGE_WIDTHS.contains(&setting.width) {
                 test_edges(search, setting, coverage)?;
+                test_with_fewest_flags(search, setting, coverage)?;
             }
         }
     }
@@ -154,6 +159,29 @@ fn test_edges(search: &mut Search, setting: Setting, coverage: &mut Coverage) ->
     for instance in [start.clone()].into_iter().chain(moved) {
         if let Some(after) = instance.rewritten(search.subject)? {
             run(Checker::new().with_effort(BRIEF).with_landmarks(), &instance, &after, coverage)?;
+        }
+    }
+    Ok(())
+}
+
+/// Tests some instances with no more permission to round differently than the rule demands. Drawn flags are seldom so few.
+fn test_with_fewest_flags(search: &mut Search, setting: Setting, coverage: &mut Coverage) -> Result<()> {
+    for _ in 0..if coverage.is_about_floats { LEAN_INSTANCES } else { 0 } {
+        let Some(mut lean) = search.next(setting, 1)?.map(|rewrite| rewrite.before.clone()) else { break };
+        for inst in Vec::from_iter(lean.function.all_insts()) {
+            for flag in lean.function[inst].flags().iter() {
+                let mut leaner = lean.clone();
+                leaner.function.set_flags(inst, lean.function[inst].flags() - flag);
+                if leaner.rewritten(search.subject)?.is_some() {
+                    lean = leaner;
+                }
+            }
+        }
+        if !lean.function.all_insts().any(|inst| lean.function[inst].flags().intersects(RELAXING)) {
+            break;
+        }
+        if let Some(after) = lean.rewritten(search.subject)? {
+            run(Checker::new().with_effort(ON_LEAN_INSTANCES), &lean, &after, coverage)?;
         }
     }
     Ok(())

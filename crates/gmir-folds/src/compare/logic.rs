@@ -37,8 +37,8 @@ rules! {
         => icmp(p, {join}(x, y), #c);
 
     /// Two bounds on one value become one, as in x >= 48 and x <= 57, which is x - 48 < 10.
-    logic_of_bounds: (op: and | or)(one_use icmp(p, x: T, #a), one_use icmp(q, y: T, #b)): s1
-        if T.element().is_scalar() => call merge_bounds(op, (p, x, a), (q, y, b));
+    logic_of_bounds: (op: and | or)(one_use icmp(p, x: int, #a), one_use icmp(q, y: int, #b)): s1
+        => call merge_bounds(op, (p, x, a), (q, y, b));
     /// What is not negative and below such a limit is below it as unsigned.
     logic_of_sign_and_limit: (op: and | or)(one_use icmp(p, x, #c), one_use icmp(q: slt | sle | sgt | sge, x, n))
         if sign_test(p, c) == Some(op == G_OR) && q.holds_for(Less) == (op == G_AND) && h.is_non_negative(n)

@@ -4,7 +4,7 @@ use super::compare_by_outcomes;
 use crate::routine::{Routine, require};
 use core::cmp::Ordering::{self, Equal, Greater, Less};
 use gmir_combine::{Filter, Sampler, Shape};
-use gmir_ir::llt::S1;
+use gmir_ir::llt::{S1, S8};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Attr, Function, Int, IntPredicate, Llt, Reg, TypeClass};
 
@@ -31,7 +31,8 @@ pub(crate) const COMPARE_THREE_WAY: Routine = Routine {
         let (pair, width) = ([(); 2].map(|()| s.any_value(compared)), s.pick(&[2, 8, 32]));
         let value = any_choice(s, pair, compared.with_element_bits(width), 2);
         let (p, limit) = (s.pick(IntPredicate::ALL), s.pick(&[-1, 0, 1]));
-        s.icmp(p, value, limit);
+        let boolean = s.pick(&[S1, S1, S1, S8]).with_lanes(compared.lanes());
+        s.boolean(boolean).icmp(p, value, limit);
     },
 };
 

@@ -142,11 +142,13 @@ pub(super) fn related_branches(s: &mut dyn Sampler<'_>) {
     let carried = merge(s, second, &[values[1], values[2], undef]);
     let tested = if s.below(2) == 0 { merge(s, second, &values) } else { values[0] };
     let condition = if s.below(4) == 0 { first } else { any_comparison(s, tested, values[1]) };
+    let other_test = (s.below(8) == 0).then(|| any_comparison(s, carried, values[1]));
     part_and_meet(s, condition, join);
     observe_way(s, join);
     if after_side == join {
         return;
     }
+    other_test.into_iter().for_each(|test| s.observe(test));
     for _ in 0..s.below(3) {
         let merged = merge(s, join, &[tested, carried, carried]);
         s.observe(merged);
@@ -209,11 +211,18 @@ pub(super) fn looping_phis(s: &mut dyn Sampler<'_>) {
 pub(super) fn invariants(s: &mut dyn Sampler<'_>) {
     const COUNTER: Llt = Llt::scalar(2);
     let (mut values, rounds) = (Vec::from([s.any_value(S8), s.any_value(S8)]), s.any_param(COUNTER));
-    let pointers = [s.any_param(P0), if s.below(3) == 0 { s.alloca(2, 1) } else { s.any_param(P0) }];
+    let mut pointers = [s.any_param(P0), if s.below(3) == 0 { s.alloca(2, 1) } else { s.any_param(P0) }];
     let (entry, [header, exit]) = (s.block(), [(); 2].map(|()| s.append_block()));
+    let mut entries = Vec::from([entry]);
     if s.below(3) == 0 {
-        let enters = s.any_param(S1);
-        s.branch(enters, header, exit);
+        let (enters, is_first) = (s.any_param(S1), s.any_param(S1));
+        pointers[0] = s.select(P0, is_first, pointers[0], pointers[1]);
+        let other = if s.below(3) == 0 { *entries.push_mut(s.append_block()) } else { exit };
+        s.branch(enters, other, header);
+        if other != exit {
+            s.switch_to(other);
+            s.br(header);
+        }
     } else {
         s.br(header);
     }
@@ -253,7 +262,7 @@ pub(super) fn invariants(s: &mut dyn Sampler<'_>) {
     let total = values.iter().fold(step, |total, &value| s.xor(total, value));
     s.store(total, result, MemOperand::store(S8));
     let (next, latch) = (s.sub(left, 1), s.block());
-    s.add_incoming(left, rounds, entry);
+    entries.into_iter().for_each(|entry| s.add_incoming(left, rounds, entry));
     s.add_incoming(left, next, latch);
     let again = s.icmp(IntPredicate::Ne, left, 0);
     s.branch(again, header, exit);

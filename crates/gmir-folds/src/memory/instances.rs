@@ -154,15 +154,20 @@ pub(super) fn accesses(s: &mut dyn Sampler<'_>) {
     scene.read_back(s);
 }
 
-/// The same, or one value that is stored twice in one place, or the second time in a part of it.
+/// The same, or a value that is loaded or stored, and then stored in the same place or in a part of it.
 pub(super) fn repeated_stores(s: &mut dyn Sampler<'_>) {
     if s.below(2) == 0 {
         return accesses(s);
     }
     let mut scene = Scene::new(s);
     let (pointer, ty) = s.pick(&scene.places);
-    let (value, store) = (s.any_value(ty), operand(s, MemFlags::STORE, ty));
-    s.store(value, pointer, store);
+    let (mut value, mut store) = (s.any_value(ty), operand(s, MemFlags::STORE, ty));
+    if s.below(3) == 0 {
+        store = if s.below(2) == 0 { MemOperand::store(ty).aligned(1).trapping(1) } else { store };
+        value = s.load(ty, pointer, MemOperand::load(ty).aligned(1));
+    } else {
+        s.store(value, pointer, store);
+    }
     scene.interfere(s);
     if ty.is_scalar() && ty.bits() > 8 && s.below(3) == 0 {
         let offset = s.below(ty.bytes());
@@ -200,6 +205,11 @@ pub(super) fn stores_along_paths(s: &mut dyn Sampler<'_>) {
 /// A load that is extended, cut down or shifted.
 pub(super) fn used_load(s: &mut dyn Sampler<'_>) {
     let (mut scene, ty) = (Scene::new(s), s.pick(&INTEGERS));
+    if s.below(16) == 0 {
+        let lanes = load(s, scene.bases[0], S8.with_lanes(2));
+        let extended = s.zext(S16.with_lanes(2), lanes);
+        return s.observe(extended);
+    }
     let mut value = load(s, scene.bases[0], ty);
     scene.interfere(s);
     for _ in 0..=s.below(2) {

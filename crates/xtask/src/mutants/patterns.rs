@@ -2,6 +2,7 @@
 
 use super::tokens::{Edit, Token, edited, on_one_line, place, split, walk};
 use proc_macro2::Delimiter::{Brace, Bracket, Parenthesis};
+use std::collections::HashMap;
 
 /// Each word or operator, and the likeliest slip for it.
 #[rustfmt::skip]
@@ -9,6 +10,13 @@ const SLIPS: &[(&str, &str)] = &[
     ("<", "<="), ("<=", "<"), (">", ">="), (">=", ">"), ("true", "false"), ("false", "true"),
     ("eq", "ne"), ("ne", "eq"), ("ult", "ule"), ("ule", "ult"), ("ugt", "uge"), ("uge", "ugt"),
     ("slt", "sle"), ("sle", "slt"), ("sgt", "sge"), ("sge", "sgt"),
+];
+
+/// The slip for a predicate where the likeliest is among its alternatives, and so would add no case.
+#[rustfmt::skip]
+const OTHER_SIGNS: &[(&str, &str)] = &[
+    ("eq", "ule"), ("ne", "sgt"), ("ult", "slt"), ("ule", "sle"), ("ugt", "sgt"), ("uge", "sge"),
+    ("slt", "ult"), ("sle", "ule"), ("sgt", "ugt"), ("sge", "uge"),
 ];
 
 /// The opcodes whose last two inputs do not commute. A variable called `op` may hold one.
@@ -42,7 +50,7 @@ const FLAGS: [(&str, &[&str]); 3] = [
 
 /// A broken rule.
 pub(super) struct Broken {
-    /// The rule's name, and what has changed.
+    /// The rule's name, and what has changed to what.
     pub(super) description: String,
     pub(super) attributes: String,
     /// All that follows the name.
@@ -75,14 +83,37 @@ fn of_rule(source: &str, rule: &[Token]) -> Option<Vec<Broken>> {
     walk(&rule[colon + 1..], &mut |tokens| changes.extend(anywhere(tokens).map(|edit| vec![edit])));
     walk(result, &mut |tokens| changes.extend(in_result(source, tokens).into_iter().map(|edit| vec![edit])));
     changes.extend(kept_flags(pattern, result));
+    changes.retain_mut(|edits| avoid_alternatives(source, &mut edits[0]).is_some());
 
     let (name, body) = (rule[colon - 1].text, place(&rule[colon + 1..]));
     let attributes = rule[..colon - 1].iter().map(|token| token.text).collect::<String>();
+    let mut seen = HashMap::<String, u32>::new();
     let broken = changes.iter().map(|edits| {
+        let (place, new) = &edits[0];
+        let change = on_one_line(&format!("{name}: {} -> {new}", &source[place.clone()]));
+        let description = match *seen.entry(change.clone()).and_modify(|count| *count += 1).or_insert(1) {
+            1 => change,
+            count => format!("{change} (place {count})"),
+        };
         let text = on_one_line(&edited(source, body.clone(), edits));
-        Broken { description: format!("{name}: {text}"), attributes: attributes.clone(), text }
+        Broken { description, attributes: attributes.clone(), text }
     });
     Some(broken.collect())
+}
+
+/// Makes a change of predicate bring in one that is not listed beside it already, if there is any.
+fn avoid_alternatives(source: &str, (place, new): &mut Edit) -> Option<()> {
+    let Some(&(_, other)) = OTHER_SIGNS.iter().find(|slip| slip.0 == &source[place.clone()]) else {
+        return Some(());
+    };
+    let ends_list = |c: char| !(c.is_ascii_lowercase() || c.is_whitespace() || c == '|');
+    let list = &source
+        [source[..place.start].rfind(ends_list)? + 1..place.end + source[place.end..].find(ends_list)?];
+    let is_listed = |slip: &str| list.split('|').any(|listed| listed.trim() == slip);
+    if is_listed(new) {
+        *new = Some(other).filter(|other| !is_listed(other))?.into();
+    }
+    Some(())
 }
 
 fn asks_only_target(condition: &str) -> bool {
@@ -191,5 +222,13 @@ mod tests {
             keeping("nsw"),
         ];
         assert_eq!(Vec::from_iter(mutants.into_iter().map(|mutant| mutant.text)), expected);
+    }
+
+    #[test]
+    fn a_predicate_slips_to_one_that_is_not_among_its_alternatives() {
+        let source = "rules! { Set; r: icmp(ult | ule | sle, x, x) => x; }";
+        let mutants = super::mutants(source, &read(source).unwrap());
+        let descriptions = Vec::from_iter(mutants.into_iter().map(|mutant| mutant.description));
+        assert_eq!(descriptions, ["r: ult -> slt", "r: sle -> slt"]);
     }
 }
