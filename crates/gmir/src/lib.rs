@@ -25,12 +25,12 @@
 //! |---|---|---|
 //! | `text` | The module `text`, which reads and writes `.mir` | On |
 //! | `check` | The module `check`: the interpreter, the rule checker and the snapshot helpers | Off |
+//! | `suggest` | The module `suggest`, which searches for new rules, and `check` | Off |
 //! | `jit` | The module `jit`, which makes native code with Cranelift | Off |
 //!
 //! With none of them, the crate is `no_std` with `alloc`.
 //!
-//! The API is what these pages show. Hidden items, and the `gmir-*` crates behind this one, may change in any
-//! release.
+//! The API is what these pages show. The `gmir-*` crates behind this one may change in any release.
 
 #![no_std]
 

@@ -17,7 +17,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "DIR", default_value = "target/rust-src")]
     cache: PathBuf,
     /// Arguments for `cargo test`
-    #[arg(last = true, default_values = ["--package=gmir-jit", "--package=gmir-wasm", "--tests"])]
+    #[arg(last = true, default_values = ["--release", "--package=gmir-jit", "--package=gmir-wasm", "--tests"])]
     cargo: Vec<String>,
 }
 
