@@ -168,6 +168,9 @@ fn test_edges(search: &mut Search, setting: Setting, coverage: &mut Coverage) ->
 fn test_with_fewest_flags(search: &mut Search, setting: Setting, coverage: &mut Coverage) -> Result<()> {
     for _ in 0..if coverage.is_about_floats { LEAN_INSTANCES } else { 0 } {
         let Some(mut lean) = search.next(setting, 1)?.map(|rewrite| rewrite.before.clone()) else { break };
+        if !lean.function.all_insts().any(|inst| lean.function[inst].flags().intersects(RELAXING)) {
+            continue;
+        }
         for inst in Vec::from_iter(lean.function.all_insts()) {
             for flag in lean.function[inst].flags().iter() {
                 let mut leaner = lean.clone();
@@ -176,9 +179,6 @@ fn test_with_fewest_flags(search: &mut Search, setting: Setting, coverage: &mut 
                     lean = leaner;
                 }
             }
-        }
-        if !lean.function.all_insts().any(|inst| lean.function[inst].flags().intersects(RELAXING)) {
-            break;
         }
         if let Some(after) = lean.rewritten(search.subject)? {
             run(Checker::new().with_effort(ON_LEAN_INSTANCES), &lean, &after, coverage)?;

@@ -5,7 +5,7 @@ use gmir_builder::Request;
 use gmir_combine::Sampler;
 use gmir_ir::llt::{P0, S1, S8, S64};
 use gmir_ir::opcodes::*;
-use gmir_ir::{Block, InsertPoint, IntPredicate, Llt, MemFlags, MemOperand, Reg, TypeClass};
+use gmir_ir::{Block, Flags, InsertPoint, IntPredicate, Llt, MemFlags, MemOperand, Reg, TypeClass};
 
 fn any_comparison(s: &mut dyn Sampler<'_>, lhs: Reg, other: Reg) -> Reg {
     let (predicate, ty) = (s.pick(IntPredicate::ALL), s.ty(lhs));
@@ -159,6 +159,29 @@ pub(super) fn related_branches(s: &mut dyn Sampler<'_>) {
     }
 }
 
+/// The same, or a branch on a phi of constants, whose predecessors may also reach its targets directly.
+pub(super) fn known_ways(s: &mut dyn Sampler<'_>) {
+    if s.below(3) != 0 {
+        return related_branches(s);
+    }
+    let ([first, skips], outcomes) =
+        ([(); 2].map(|()| s.any_param(S1)), [false, true].map(|holds| s.constant(S1, holds)));
+    let [side, second, way, join] = [(); 4].map(|()| s.append_block());
+    s.branch(first, side, second);
+    s.switch_to(side);
+    let other = s.pick(&[second, join]);
+    s.branch(skips, other, second);
+    let condition = merge(s, second, &outcomes);
+    let ways = s.pick(&[[way, join], [join, way], [way, way]]);
+    fork(s, condition, ways);
+    s.switch_to(way);
+    if s.below(2) == 0 {
+        s.trap_if(condition, 1);
+    }
+    s.br(join);
+    observe_way(s, join);
+}
+
 /// A branch round one or two short blocks, of which some must not run regardless.
 pub(super) fn diamond(s: &mut dyn Sampler<'_>) {
     let ty = s.any_type(TypeClass::Scalar);
@@ -212,22 +235,26 @@ pub(super) fn invariants(s: &mut dyn Sampler<'_>) {
     const COUNTER: Llt = Llt::scalar(2);
     let (mut values, rounds) = (Vec::from([s.any_value(S8), s.any_value(S8)]), s.any_param(COUNTER));
     let mut pointers = [s.any_param(P0), if s.below(3) == 0 { s.alloca(2, 1) } else { s.any_param(P0) }];
-    let (entry, [header, exit]) = (s.block(), [(); 2].map(|()| s.append_block()));
-    let mut entries = Vec::from([entry]);
+    let [header, exit] = [(); 2].map(|()| s.append_block());
     if s.below(3) == 0 {
-        let (enters, is_first) = (s.any_param(S1), s.any_param(S1));
-        pointers[0] = s.select(P0, is_first, pointers[0], pointers[1]);
-        let other = if s.below(3) == 0 { *entries.push_mut(s.append_block()) } else { exit };
-        s.branch(enters, other, header);
-        if other != exit {
-            s.switch_to(other);
+        // The address is poison whenever the loop is skipped.
+        let skips = s.any_param(S1);
+        let wide = s.zext(S64, skips);
+        let offset = s.flags(Flags::EXACT).lshr(wide, 1);
+        pointers[0] = s.ptr_add(pointers[0], offset);
+        s.branch(skips, exit, header);
+    } else if s.below(4) == 0 {
+        let (condition, ways) = (s.any_param(S1), [(); 2].map(|()| s.append_block()));
+        s.branch(condition, ways[0], ways[1]);
+        for way in ways {
+            s.switch_to(way);
             s.br(header);
         }
     } else {
         s.br(header);
     }
     s.switch_to(header);
-    let left = s.phi(COUNTER);
+    let (left, entries) = (s.phi(COUNTER), s.function().predecessors(header).to_vec());
     for _ in 0..2 + s.below(4) {
         let ([x, y], base, offset) = ([(); 2].map(|()| s.pick(&values)), s.pick(&pointers), s.below(2));
         let address = if offset == 0 { base } else { s.ptr_add(base, offset) };

@@ -18,7 +18,7 @@ const THREAD_JUMP: Routine = Routine {
     name: "thread_jump",
     shapes: &[Shape::new(G_BRCOND).when(Hints::BARE_JOIN)],
     combine: thread_jump,
-    instance: instances::related_branches,
+    instance: instances::known_ways,
 };
 
 /// Nothing is copied, so the block may hold only phis, its comparison and its branches.
