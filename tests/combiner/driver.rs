@@ -342,3 +342,22 @@ fn a_branch_to_a_new_successor_gets_its_edge_when_the_rule_fires() {
     let combined = combined_by(JumpPast(true), TWO_JUMPS);
     assert!(combined.contains("G_MUL") && !combined.contains("bb.2"), "{combined}");
 }
+
+#[test]
+fn a_new_edge_that_a_phi_lacks_is_an_error_and_is_undone() {
+    let text = TWO_JUMPS.replace("%y:_(s32) = G_MUL %x, %x", "%y:_(s32) = G_PHI %x, %bb.2");
+    let mut function = text::parse_function(&text).unwrap();
+    let error = Pipeline::new().with_only_rules(JumpPast(true)).run(&mut function).unwrap_err();
+    assert!(error.to_string().contains("a phi has no input for a new edge"), "{error}");
+    assert_eq!(function.verify(), Ok(()));
+}
+
+#[test]
+fn blocks_that_a_rule_has_made_go_when_it_gives_up() {
+    let rule = OnAdd(|h, _, _| {
+        let block = h.append_block();
+        h.br(block);
+        false
+    });
+    assert_eq!(combined_by(rule, ONE_ADD), tidied(ONE_ADD));
+}

@@ -336,9 +336,7 @@ impl<'f> MachineIRBuilder<'f> {
             self.function.set_memory_operands(inst, accesses);
         }
         if self.function.has(inst, Properties::TERMINATOR) && self.function.owns(attr) {
-            if self.simplifier.as_ref().is_none_or(|simplifier| !simplifier.defers_edges()) {
-                add_edges(self.function, inst);
-            }
+            self.add_edges(attr);
             if self.variables.is_some() {
                 self.follow_branch(inst);
             }
@@ -352,6 +350,19 @@ impl<'f> MachineIRBuilder<'f> {
         inst
     }
 
+    fn add_edges(&mut self, attr: Attr) {
+        let from = self.block();
+        match attr {
+            Attr::Block(target) => self.function.add_edge(from, target),
+            Attr::JumpTable(table) => {
+                for index in 0..self.function.jump_targets(table).len() {
+                    self.function.add_edge(from, self.function.jump_targets(table)[index]);
+                }
+            }
+            _ => {}
+        }
+    }
+
     #[cold]
     #[track_caller]
     fn misuse(&mut self, request: &Request<'_>, reason: &dyn Display) {
@@ -363,19 +374,5 @@ impl<'f> MachineIRBuilder<'f> {
         let inputs = list(request.inputs.iter().map(|&input| self.ty(input)));
         let results = list(request.results.iter().copied());
         self.function.report_misuse(format!("cannot build {name} ({inputs}) -> ({results}): {reason}"));
-    }
-}
-
-/// Adds the edges that `branch` may take.
-pub fn add_edges(function: &mut Function, branch: Inst) {
-    let from = function.block_of(branch);
-    match function[branch].attr() {
-        Attr::Block(target) => function.add_edge(from, target),
-        Attr::JumpTable(table) => {
-            for index in 0..function.jump_targets(table).len() {
-                function.add_edge(from, function.jump_targets(table)[index]);
-            }
-        }
-        _ => {}
     }
 }

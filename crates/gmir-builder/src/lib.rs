@@ -17,7 +17,7 @@ mod switch;
 mod typing;
 mod variables;
 
-pub use builder::{Driven, MachineIRBuilder, Regs, Request, Simplifier, add_edges, to_regs};
+pub use builder::{Driven, MachineIRBuilder, Regs, Request, Simplifier, to_regs};
 pub use expressions::Expressions;
 pub use folding::ConstantFolder;
 pub use methods::IntoSymbol;

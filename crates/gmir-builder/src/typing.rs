@@ -117,7 +117,7 @@ impl MachineIRBuilder<'_> {
     ) -> R {
         let (flags, boolean) = self.take_pending();
         let key = self.key(opcode, ty, operands, attr).filter(|_| !boolean.is_valid());
-        let known = key.and_then(|key| Typings::of(self.function).get(&key).copied());
+        let known = key.and_then(|key| Typings::of_mut(self.function).get(&key).copied());
         let info = self.function.opcode_info(opcode);
         let types = known.unwrap_or_else(|| self.infer_types(info, ty, boolean, operands));
         let type_at = |index: usize| types.get(index).copied().unwrap_or(Llt::INVALID);
@@ -152,7 +152,7 @@ impl MachineIRBuilder<'_> {
         let request = Request { opcode, flags, attr, results, inputs, accesses };
         let is_well_typed = known.is_some() || self.check(&request);
         if let (Some(key), None, true) = (key, known, is_well_typed) {
-            Typings::of(self.function).insert(key, types);
+            Typings::of_mut(self.function).insert(key, types);
         }
         R::build(self, &request, is_well_typed)
     }

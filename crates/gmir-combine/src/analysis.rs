@@ -75,9 +75,10 @@ impl Analyses {
 
     #[inline(always)]
     fn narrow_bits(&self, function: &Function, dominators: &Dominators, reg: Reg) -> BitFacts<Word> {
-        BitFacts::evident(function, reg).unwrap_or_else(|| {
-            self.bits.borrow_mut().get(Context { function, dominators, analyses: self }, reg)
-        })
+        match BitFacts::evident(function, reg) {
+            Some(facts) => facts,
+            None => self.bits.borrow_mut().get(Context { function, dominators, analyses: self }, reg),
+        }
     }
 
     #[cold]

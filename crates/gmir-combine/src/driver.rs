@@ -181,9 +181,9 @@ impl Combiner {
         let mut run = Run { index: &self.index, target, observer };
         let error = loop {
             self.driver.prepare(function);
-            Journal::of(function).restart(true);
+            Journal::of_mut(function).restart(true);
             let outcome = self.driver.converge(function, &mut run);
-            Journal::of(function).restart(false);
+            Journal::of_mut(function).restart(false);
             match outcome {
                 Ok(()) | Err(Halt::Asked) => break None,
                 Err(Halt::Failed(error)) => break Some(*error),
@@ -312,7 +312,7 @@ impl Driver {
                 return Err(halt);
             }
             if function.cfg_version() != self.cfg_version {
-                if Journal::changes(function).iter().any(|change| matches!(change, Change::Opened(_))) {
+                if Journal::changes(function).iter().any(Change::is_growth) {
                     return Err(Halt::GraphGrew);
                 }
                 root.inspect(|&root| self.analyses.forget_ways_through(function.block_of(root)));

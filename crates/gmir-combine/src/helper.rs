@@ -43,8 +43,8 @@ pub(crate) struct Retry {
 /// is legal, should the function be legalized. The driver freezes an undef that the rewrite would use twice,
 /// and erases what is left dead. It refuses a rewrite that would move work, or a choice of open bits, into a loop.
 ///
-/// Control flow is edited in the same way, and the driver removes the blocks that are left unreachable. A branch
-/// that is built gets its edges with the other edits. If one is new, the driver starts again from the top. An edit
+/// Control flow is edited in the same way, and the driver removes the blocks that are left unreachable. After
+/// a rewrite that adds an edge or a block, it starts again from the top. An edit
 /// made through `function_mut` passes the transaction by, so that the driver can no longer refuse the rewrite. Make
 /// one last, and only if [`can_commit`](Self::can_commit).
 pub struct CombinerHelper<'a> {

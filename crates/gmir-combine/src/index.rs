@@ -194,6 +194,7 @@ impl Group {
     }
 }
 
+#[inline(always)]
 fn operand_hints(function: &Function, inst: Inst) -> Hints {
     let mut hints = Hints::empty();
     let mut note = |hint, holds: bool| hints |= if holds { hint } else { Hints::empty() };

@@ -118,11 +118,11 @@ bitflags::bitflags! {
         /// It is a phi, and a loop holds it.
         const IN_LOOP = 1 << 15;
 
-        /// It is a load whose bytes [may be known](CombinerHelper::source_of), or a store that may leave its bytes as they are.
+        /// It is a load whose bytes [may be known](crate::CombinerHelper::source_of), or a store that may leave its bytes as they are.
         const KNOWN_BYTES = 1 << 16;
-        /// It [overwrites](CombinerHelper::overwritten_by) a write of its block that nothing can have read.
+        /// It [overwrites](crate::CombinerHelper::overwritten_by) a write of its block that nothing can have read.
         const OVERWRITES = 1 << 17;
-        /// Its [previous write](CombinerHelper::previous_write) is in another block, and has not been read on the way.
+        /// Its [previous write](crate::CombinerHelper::previous_write) is in another block, and has not been read on the way.
         const REWRITES = 1 << 18;
         /// It writes fewer than eight bytes, next to some that its block has accessed.
         const ADJOINS = 1 << 19;

@@ -41,7 +41,7 @@ pub fn simplify_demanded_bits(h: &mut CombinerHelper<'_>, value: Reg, demanded: 
     fits.then(|| simplify(h, value, demanded, h.function().has_one_use(value), DEPTH - 1))?
 }
 
-#[inline]
+#[inline(always)]
 fn is_worth_asking(h: &CombinerHelper<'_>, reg: Reg) -> bool {
     h.may_know_bits(reg)
         && !matches!(h.function().def_opcode(reg), G_CONSTANT | G_BUILD_VECTOR | G_SPLAT_VECTOR)

@@ -202,7 +202,7 @@ impl Function {
 impl Typings {
     /// What the builders of `function` have worked out. It is kept there because they do not outlive a rewrite.
     #[inline]
-    pub fn of(function: &mut Function) -> &mut Self {
+    pub fn of_mut(function: &mut Function) -> &mut Self {
         &mut function.typings
     }
 }

@@ -92,7 +92,9 @@ impl Reservation {
     /// There is room for only one of 4 GiB, and its place is less random than the system would make it.
     pub fn low(bytes: usize) -> Result<Self, Error> {
         let hint = (1 << 28) + (RandomState::new().hash_one(()) as usize & 0x3fff_0000);
-        Ok(Self { pages: Pages::map(hint, bytes, Protection::Nothing)?, open_bytes: 0 })
+        // QEMU fails where the kernel would choose another place.
+        Pages::map(hint, bytes, Protection::Nothing)
+            .map_or_else(|_| Self::new(bytes), |pages| Ok(Self { pages, open_bytes: 0 }))
     }
 
     /// The first byte.

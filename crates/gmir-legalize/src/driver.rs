@@ -395,7 +395,7 @@ impl Run<'_> {
 
     /// Erases what a step on `inst` built before it was refused.
     fn discard_step(&mut self, inst: Inst, first_new: usize) {
-        Journal::of(self.function).take_misuse();
+        Journal::of_mut(self.function).take_misuse();
         self.erase_unused_since(first_new);
         while let Some(built) = self.scratch.loops.pop() {
             built.undo(self.function, inst);

@@ -15,11 +15,6 @@ pub trait Simplifier {
     fn built(&mut self, function: &Function, inst: Inst) {
         _ = (function, inst);
     }
-
-    /// Whether the pass will itself [add the edges](super::add_edges) of the branches that are built.
-    fn defers_edges(&self) -> bool {
-        false
-    }
 }
 
 /// What a pass needs of a builder that it lends to rules.

@@ -140,7 +140,7 @@ fn draw(
     let mut drawing = Drawing::new(function, setting, genes);
     let drawn = subject.draw(&mut drawing, wanted);
     drawing.finish();
-    match Journal::of(function).take_misuse() {
+    match Journal::of_mut(function).take_misuse() {
         Some(reason) => Err(Fault::Broken { instance: describe(function), reason }),
         None => Ok(drawn),
     }

@@ -25,7 +25,8 @@ pub(super) enum Refusal {
 pub(super) struct Transaction {
     pub(super) root: Inst,
     pub(super) first_built: usize,
-    pub(super) cfg_version: u64,
+    /// Whether the rule has added an edge or a block.
+    pub(super) has_grown: bool,
     /// Whether there may be an undef below the root.
     pub(super) has_undef: bool,
 }
@@ -61,12 +62,11 @@ impl Transaction {
         };
         match verdict {
             Ok(()) => {
-                self.connect_built(function);
                 self.relocate_built(function);
                 edits.iter().for_each(|&edit| self.apply(function, edit));
             }
             Err(_) if !is_final => self.undo(function),
-            Err(_) => self.connect_built(function),
+            Err(_) => {}
         }
         edits.clear();
         verdict
@@ -74,7 +74,7 @@ impl Transaction {
 
     fn has_direct_edits(&self, function: &Function) -> bool {
         let is_building = |change: &Change| matches!(*change, Change::Created(inst) | Change::Modified(inst) | Change::Moved(inst) if self.has_built(inst));
-        function.cfg_version() != self.cfg_version || !Journal::changes(function).iter().all(is_building)
+        !Journal::changes(function).iter().all(|change| is_building(change) || change.is_growth())
     }
 
     fn examine(
@@ -85,17 +85,20 @@ impl Transaction {
         edits: &mut Vec<Edit>,
         has_matched: bool,
     ) -> Result<(), Refusal> {
-        if let Some(misuse) = Journal::of(function).take_misuse() {
+        if let Some(misuse) = Journal::of_mut(function).take_misuse() {
             return Err(Refusal::Invalid(misuse));
         }
         let is_idle = |edit: &Edit| matches!(edit, Edit::Replace { old, new, .. } if old == new);
         if edits.iter().any(is_idle) {
             edits.retain(|edit| !is_idle(edit));
         }
-        if !has_matched || edits.is_empty() {
+        if !has_matched || edits.is_empty() && !self.has_grown {
             // They go even if direct edits must stay.
             edits.clear();
             return Err(Refusal::Declined);
+        }
+        if self.has_grown && has_unfed_phi(function) {
+            return Err(Refusal::Invalid("a phi has no input for a new edge".into()));
         }
         let (mut extends_load, mut moves_values) = (false, function.inst_capacity() > self.first_built);
         for edit in edits.iter() {
@@ -173,17 +176,10 @@ impl Transaction {
 
     fn undo(&self, function: &mut Function) {
         (self.first_built..function.inst_capacity()).rev().for_each(|index| function.erase(Inst::new(index)));
-        Journal::of(function).clear();
-    }
-
-    /// Gives the branches that were built their edges.
-    #[inline]
-    fn connect_built(&self, function: &mut Function) {
-        for inst in (self.first_built..function.inst_capacity()).map(Inst::new) {
-            if function.has(inst, Properties::TERMINATOR) && function.owns(function[inst].attr()) {
-                gmir_builder::add_edges(function, inst);
-            }
+        if self.has_grown {
+            Journal::undo_growth(function);
         }
+        Journal::of_mut(function).clear();
     }
 
     /// Rules build just before their root, which is no place for ordinary instructions if it is a phi or a branch.
@@ -257,4 +253,10 @@ impl Transaction {
         }
         function.replace_uses(old, new);
     }
+}
+
+#[cold]
+fn has_unfed_phi(function: &Function) -> bool {
+    let mut edges = Journal::new_edges(function).filter(|&(from, to)| function.has_edge(from, to));
+    edges.any(|(from, to)| function.phis(to).any(|phi| function.incoming_value(phi, from).is_none()))
 }

@@ -151,7 +151,7 @@ fn hoist(function: &mut Function, constant: Inst, entry: Block) {
         function.move_inst(constant, function.after_phis(entry));
         function.set_location(constant, Default::default());
         // No rule cares where a constant stands.
-        Journal::of(function).pop();
+        Journal::of_mut(function).pop();
     }
 }
 
@@ -225,10 +225,5 @@ impl<'a> Reuse for RuleSimplifier<'a> {
 impl Simplifier for RuleSimplifier<'_> {
     fn simplify(&mut self, builder: &mut MachineIRBuilder<'_>, request: &Request<'_>) -> Option<Regs> {
         self.share_or_fold(builder, request)
-    }
-
-    /// An edge could not be taken back without losing the weights of the others.
-    fn defers_edges(&self) -> bool {
-        true
     }
 }

@@ -10,7 +10,7 @@ use core::cell::Cell;
 use gmir_builder::Driven;
 use gmir_builder::{Expressions, MachineIRBuilder};
 use gmir_ir::opcodes::{G_IMPLICIT_DEF, G_PHI};
-use gmir_ir::{Block, Function, InsertPoint, Inst, Journal, Properties};
+use gmir_ir::{Block, Change, Function, InsertPoint, Inst, Journal, Properties};
 use gmir_llvm::call_sequence::ArgumentHoister;
 
 /// Why an instruction is visited.
@@ -59,7 +59,7 @@ impl Driver {
                 }
                 Role::Effect => {
                     if hoister.meet(function, inst) {
-                        Journal::of(function).clear();
+                        Journal::of_mut(function).clear();
                         next = self.worklist.go_back(function, block, inst);
                         continue;
                     }
@@ -253,7 +253,8 @@ impl Driver {
                 let transaction = Transaction {
                     root,
                     first_built: helper.first_built,
-                    cfg_version: self.cfg_version,
+                    has_grown: helper.builder.peek().cfg_version() != self.cfg_version
+                        && Journal::changes(helper.builder.peek()).iter().any(Change::is_growth),
                     has_undef: self.has_undef,
                 };
                 let is_shortcut = matches!(helper.edits[..], [edit] if edit.is_shortcut(helper.builder.peek()))

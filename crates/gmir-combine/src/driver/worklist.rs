@@ -216,7 +216,7 @@ impl Worklist {
                 return false;
             }
         }
-        Journal::of(function).clear();
+        Journal::of_mut(function).clear();
         true
     }
 
@@ -242,7 +242,7 @@ impl Worklist {
             self.revisit_branches(function, function.block_of(root));
         }
         let (mut last_modified, mut has_moved_root) = (None, false);
-        while let Some(change) = Journal::of(function).pop() {
+        while let Some(change) = Journal::of_mut(function).pop() {
             match change {
                 Change::LostUse(reg) => self.follow_lost_use(function, reg),
                 // Editing a wide phi journals it once for each input.

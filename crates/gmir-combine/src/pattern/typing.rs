@@ -143,6 +143,7 @@ impl<'a> Typing<'a> {
                     (TypeClass::Int, None, Some(known)) if is_shift(info) && index == 1 => {
                         amount_type(attempt, matched, known)
                     }
+                    (TypeClass::Int, None, Some(known)) => known.as_integer(),
                     (TypeClass::Scalar, ..) | (.., Some(_)) => {
                         default_type(info, index, types, constant_width, attempt.function().data_model())
                     }

@@ -8,7 +8,7 @@ impl Function {
     pub fn new_block(&mut self) -> Block {
         let block = self.body.blocks.data.push(BlockData::default());
         self.set_label(block, BlockLabel { number: self.body.blocks.next_number, ..BlockLabel::default() });
-        self.journal.record(Change::Opened(block));
+        self.journal.record(Change::NewBlock(block));
         block
     }
 

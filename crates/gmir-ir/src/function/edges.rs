@@ -2,7 +2,7 @@
 
 use crate::body::edges::Probability;
 use crate::body::positions::List;
-use crate::{Attr, Block, Change, Function};
+use crate::{Attr, Block, Change, Function, Journal};
 use core::mem::take;
 
 const CERTAIN: u32 = 1 << 31;
@@ -22,11 +22,11 @@ impl Function {
     /// Records that `from` can branch to `to`. A new edge makes the probabilities unknown.
     pub fn add_edge(&mut self, from: Block, to: Block) {
         if !self.has_edge(from, to) {
+            Journal::record_edge(self, from, to);
             let blocks = &mut self.body.blocks;
             blocks.data[from].successors.push(to, &mut blocks.lists);
             blocks.data[from].probabilities.clear(&mut blocks.probabilities);
             blocks.version += 1;
-            self.journal.record(Change::Opened(to));
             self.add_predecessor(to, from);
         }
     }

@@ -20,8 +20,18 @@ pub enum Change {
     LostPredecessor(Block),
     /// An edge that led to the block now leads elsewhere.
     Bypassed(Block),
-    /// The block is new, or an edge to it is.
-    Opened(Block),
+    /// The block is new.
+    NewBlock(Block),
+    /// The block has a further successor.
+    NewEdge(Block),
+}
+
+impl Change {
+    /// Whether the control-flow graph has gained something by it.
+    #[inline]
+    pub fn is_growth(&self) -> bool {
+        matches!(self, Self::NewBlock(_) | Self::NewEdge(_))
+    }
 }
 
 /// The changes to a function while it is on, and the first mistake made in building it.
@@ -29,13 +39,15 @@ pub enum Change {
 pub struct Journal {
     is_on: bool,
     changes: Vec<Change>,
+    /// For each new edge, its ends and the probabilities that it has made unknown.
+    new_edges: Vec<(Block, Block, Vec<u32>)>,
     pub(super) misuse: Option<(String, &'static Location<'static>)>,
 }
 
 impl Journal {
-    /// The journal of `function`.
+    /// The journal of `function`, for changing it.
     #[inline]
-    pub fn of(function: &mut Function) -> &mut Self {
+    pub fn of_mut(function: &mut Function) -> &mut Self {
         &mut function.journal
     }
 
@@ -48,6 +60,7 @@ impl Journal {
     /// Empties it, and turns it on or off.
     pub fn restart(&mut self, is_on: bool) {
         self.is_on = is_on;
+        self.new_edges.clear();
         self.changes.clear();
     }
 
@@ -55,6 +68,34 @@ impl Journal {
     pub(super) fn record(&mut self, change: Change) {
         if self.is_on {
             self.changes.push(change);
+        }
+    }
+
+    /// Each edge that has been added since the journal was started.
+    pub fn new_edges(function: &Function) -> impl Iterator<Item = (Block, Block)> {
+        function.journal.new_edges.iter().map(|&(from, to, _)| (from, to))
+    }
+
+    /// Notes that an edge is about to be added.
+    pub(super) fn record_edge(function: &mut Function, from: Block, to: Block) {
+        if function.journal.is_on {
+            let probabilities = function.probabilities(from).collect();
+            function.journal.new_edges.push((from, to, probabilities));
+            function.journal.changes.push(Change::NewEdge(from));
+        }
+    }
+
+    /// Removes the new edges and blocks.
+    #[cold]
+    pub fn undo_growth(function: &mut Function) {
+        while let Some((from, to, probabilities)) = function.journal.new_edges.pop() {
+            function.remove_edge(from, to);
+            function.set_probabilities(from, &probabilities);
+        }
+        for change in core::mem::take(&mut function.journal.changes) {
+            if let Change::NewBlock(block) = change {
+                function.remove_block(block);
+            }
         }
     }
 

@@ -58,7 +58,7 @@ impl Function {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn unlink_inst(&mut self, inst: Inst) {
         let Node { previous, next, block, .. } = self.body.insts.records[inst].node;
         match previous.expand() {

@@ -69,7 +69,7 @@ impl<'a> Bits<'a> {
     /// This result of arithmetic on `inputs`, with its flags applied, and if it is a NaN, any that is allowed.
     ///
     /// That NaN has either sign. It has the default payload, or that of an input, made quiet or, if the
-    /// function allows, left as it is.
+    /// function allows, left as it is. At 128 bits, but for a conversion, it may also have every bit set.
     pub(super) fn result_of(self, op: &Operation<'a>, inputs: &[Bits<'a>]) -> Bits<'a> {
         let is_nan = self.is_nan();
         if !is_nan.is_possible() {
@@ -77,7 +77,7 @@ impl<'a> Bits<'a> {
         }
         let quiet_bit = self.constant(self.format().quiet_bit());
         let mut nan = self.constant(self.format().default_nan());
-        if self.width() == 128 {
+        if self.width() == 128 && inputs.iter().all(|input| input.width() == 128) {
             // Only libraries compute with these, and on AArch64 libgcc's new NaN has every bit of its payload set.
             nan = maybe(is_nan).select(self.constant(Int::signed_max(128)), nan);
         }

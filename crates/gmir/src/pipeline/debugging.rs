@@ -173,7 +173,7 @@ impl Pipeline {
         let verdict = verdict.and_then(|()| watch.follow(pass, None, &mut before, function));
         if let (Err(_), Some(sound)) = (&verdict, before) {
             *function = sound;
-            Journal::of(function).restart(false);
+            Journal::of_mut(function).restart(false);
         }
         Ok(verdict?)
     }
