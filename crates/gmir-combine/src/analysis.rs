@@ -21,7 +21,7 @@ mod walks;
 mod word;
 
 pub use alias::{Access, Address};
-pub(crate) use conditions::{Asker, Comparison, Place};
+pub(crate) use conditions::{Asker, Comparison, Position};
 pub use effects::{Effects, Reach, is_lifetime_marker};
 pub use known_bits::{Known, KnownBits};
 pub use memory::Source;

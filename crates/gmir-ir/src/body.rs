@@ -20,7 +20,7 @@ use core::ops::{Deref, Index};
 #[derive(Clone, Default)]
 pub struct Body {
     pub(crate) insts: insts::Insts,
-    pub(crate) regs: regs::Regs,
+    pub(crate) regs: regs::RegTable,
     pub(crate) blocks: blocks::Blocks,
     pub(crate) custom_opcodes: Vec<Option<&'static OpcodeInfo>>,
     pub(crate) pools: Pools,

@@ -29,7 +29,7 @@ struct Vertex {
 
 /// What is kept of a block.
 #[derive(Clone, Copy)]
-struct Place {
+struct Numbering {
     number: u32,
     /// The blocks that it dominates are `preorder[start..start + size]`.
     start: u32,
@@ -39,7 +39,7 @@ struct Place {
 /// Which blocks and instructions dominate which. It keeps its memory from one function to the next.
 #[derive(Clone, Default)]
 pub struct Dominators {
-    places: Vec<Place>,
+    places: Vec<Numbering>,
     vertices: Vec<Vertex>,
     reverse_post_order: Vec<Block>,
     preorder: Vec<Block>,
@@ -59,7 +59,7 @@ impl Dominators {
     /// Replaces what is known with the dominators of `function`.
     pub fn compute(&mut self, function: &Function) {
         self.places.clear();
-        self.places.resize(function.block_capacity(), Place { number: NONE, start: NONE, size: 0 });
+        self.places.resize(function.block_capacity(), Numbering { number: NONE, start: NONE, size: 0 });
         self.vertices.clear();
         self.reverse_post_order.clear();
         self.preorder.clear();
@@ -196,7 +196,7 @@ impl Dominators {
                 start = parent.start + parent.size;
                 parent.size += vertex.subtree_size;
             }
-            self.places[block.index()] = Place { number, start, size: 1 };
+            self.places[block.index()] = Numbering { number, start, size: 1 };
             self.preorder[start as usize] = block;
         }
     }

@@ -105,7 +105,7 @@ impl Relations {
 }
 
 /// A comparison that holds.
-struct Fact {
+struct Premise {
     comparison: Comparison,
     /// What it and the earlier facts about the same two sides leave possible.
     relations: Relations,
@@ -131,7 +131,7 @@ struct Stage {
 
 /// Where a question is asked: before an instruction of a block or at its end, and perhaps on an edge from there.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Place {
+pub(crate) struct Position {
     pub(crate) block: Block,
     pub(crate) before: Option<Inst>,
     pub(crate) leaving_for: Option<Block>,
@@ -143,7 +143,7 @@ pub(crate) struct Conditions {
     tested: Vec<bool>,
     path: Vec<Stage>,
     is_on_path: Vec<bool>,
-    facts: StackMap<Fact>,
+    facts: StackMap<Premise>,
     /// For each register, the latest fact that compares it with a constant.
     bounds: Vec<u32>,
     /// For each fact that has a previous bound, in order, the range that they leave.
@@ -224,7 +224,7 @@ impl Conditions {
     #[inline]
     fn undo_to(&mut self, count: u32) {
         while self.facts.len() > count
-            && let Some(Fact { comparison, previous_bound, .. }) = self.facts.pop()
+            && let Some(Premise { comparison, previous_bound, .. }) = self.facts.pop()
         {
             if let Side::Constant(_) = comparison.rhs {
                 self.bounds[comparison.lhs.index()] = previous_bound;
@@ -236,7 +236,7 @@ impl Conditions {
     }
 
     /// Makes the table hold the facts at `place`, and says how many of them are not about its edge.
-    fn go_to(&mut self, function: &Function, dominators: &Dominators, place: Place) -> u32 {
+    fn go_to(&mut self, function: &Function, dominators: &Dominators, place: Position) -> u32 {
         if self.path.last().is_none_or(|last| last.block != place.block) {
             self.descend_to(function, dominators, place.block);
         }
@@ -327,7 +327,7 @@ impl Conditions {
             }
             previous_bound = core::mem::replace(&mut self.bounds[lhs.index()], number);
         }
-        self.facts.push(comparison.key(), Fact { comparison, relations, previous_bound });
+        self.facts.push(comparison.key(), Premise { comparison, relations, previous_bound });
         Some(())
     }
 
@@ -340,7 +340,8 @@ impl Conditions {
     #[inline]
     fn range(&self, function: &Function, reg: Reg) -> Option<Bounds> {
         let number = *self.bounds.get(reg.index()).filter(|&&number| number != NO_FACT)?;
-        let Fact { comparison: Comparison { predicate, rhs, .. }, previous_bound, .. } = self.facts[number];
+        let Premise { comparison: Comparison { predicate, rhs, .. }, previous_bound, .. } =
+            self.facts[number];
         match (previous_bound, rhs) {
             (NO_FACT, Side::Constant(bound)) => {
                 Some(Bounds::full(function[bound].width()).given(predicate, &function[bound]))

@@ -1,7 +1,7 @@
 //! Questions about the branches and guards on the way to a place.
 
 use super::CombinerHelper;
-use crate::analysis::{Asker, Bounds, Comparison, Known, Place, Range, Word};
+use crate::analysis::{Asker, Bounds, Comparison, Known, Position, Range, Word};
 use crate::oracle::Question;
 use core::cmp::Ordering::Equal;
 use gmir_builder::Driven;
@@ -13,7 +13,7 @@ use gmir_ir::{Block, IntPredicate, Reg};
 #[derive(Clone, Copy, Debug)]
 pub struct Point<'a, 'h> {
     helper: &'a CombinerHelper<'h>,
-    place: Place,
+    place: Position,
 }
 
 impl Point<'_, '_> {
@@ -91,13 +91,13 @@ impl<'h> CombinerHelper<'h> {
     #[inline]
     pub fn here(&self) -> Point<'_, 'h> {
         let (block, before) = self.builder.peek().resolve(self.builder.insert_point());
-        Point { helper: self, place: Place { block, before, leaving_for: None } }
+        Point { helper: self, place: Position { block, before, leaving_for: None } }
     }
 
     /// The edge from `from` to its successor `to`.
     #[inline]
     pub fn on_edge(&self, from: Block, to: Block) -> Point<'_, 'h> {
-        Point { helper: self, place: Place { block: from, before: None, leaving_for: Some(to) } }
+        Point { helper: self, place: Position { block: from, before: None, leaving_for: Some(to) } }
     }
 
     /// How many loops hold the place where the helper builds.

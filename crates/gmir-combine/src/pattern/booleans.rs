@@ -7,7 +7,7 @@
 use super::attempt::Attempt;
 use super::constant::Computed;
 use super::step::StepKind;
-use super::typing::{Typing, class_at};
+use super::typing::{Inference, class_at};
 use super::{Literal, Node, NodeKind};
 use gmir_builder::Operand;
 use gmir_ir::{Reg, TypeClass};
@@ -48,7 +48,7 @@ impl Readings {
         }
     }
 
-    fn note_result(&mut self, typing: &Typing<'_>) {
+    fn note_result(&mut self, typing: &Inference<'_>) {
         typing.uses().for_each(|(value, class)| self.note(value, class));
         for (value, (step, op)) in (typing.first_step()..).zip(typing.steps.iter().zip(&typing.ops)) {
             match (&step.kind, op) {
@@ -66,7 +66,7 @@ impl Readings {
 
 impl Attempt<'_, '_> {
     /// Whether each value that the pattern and any result read in both ways has one bit.
-    pub(super) fn has_sound_booleans(&self, matched: &[Reg], result: Option<&Typing<'_>>) -> bool {
+    pub(super) fn has_sound_booleans(&self, matched: &[Reg], result: Option<&Inference<'_>>) -> bool {
         let function = self.function();
         let has_booleans = |(node, &reg): (&Node, &Reg)| {
             node.op().is_some()

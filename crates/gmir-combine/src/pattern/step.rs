@@ -6,7 +6,7 @@
 use super::Literal;
 use super::attempt::Attempt;
 use super::constant::{Computed, lane_bits};
-use super::typing::Typing;
+use super::typing::Inference;
 use super::{Node, Op};
 use crate::shape::MATCH_DEPTH;
 use gmir_builder::Driven;
@@ -102,7 +102,7 @@ impl ResultTerm {
 impl Attempt<'_, '_> {
     /// Replaces the root with the result that `steps` make of the `matched` registers, if that is well typed.
     pub fn build(&mut self, matched: &[Reg], steps: &[ResultTerm], replacements: &[Option<u8>]) -> bool {
-        let mut typing = Typing::new(self, steps, replacements);
+        let mut typing = Inference::new(self, steps, replacements);
         if let Err(reason) = typing.infer(self, matched) {
             return self.decline(reason);
         }
@@ -160,7 +160,7 @@ impl Attempt<'_, '_> {
         }
     }
 
-    fn build_step(&mut self, step: &ResultTerm, typing: &Typing<'_>, values: &[Reg]) -> Option<Regs> {
+    fn build_step(&mut self, step: &ResultTerm, typing: &Inference<'_>, values: &[Reg]) -> Option<Regs> {
         let (ty, mut inputs) = (typing.types[values.len()], Regs::new());
         step.inputs.iter().for_each(|&input| inputs.push(values[usize::from(input)]));
         let reg = match step.kind {

@@ -15,7 +15,7 @@ const ILL_TYPED: &str = "the result is ill typed, or needs a type given as in `z
 
 type Indexed = [Llt; OpcodeInfo::MAX_TYPE_INDICES];
 
-pub(super) struct Typing<'a> {
+pub(super) struct Inference<'a> {
     pub(super) steps: &'a [ResultTerm],
     pub(super) replacements: Replacements<'a>,
     /// Whether the results of the last step replace those of the root, one for one.
@@ -28,7 +28,7 @@ pub(super) struct Typing<'a> {
     root: &'static OpcodeInfo,
 }
 
-impl<'a> Typing<'a> {
+impl<'a> Inference<'a> {
     #[inline]
     pub(super) fn new(
         attempt: &Attempt<'_, '_>,

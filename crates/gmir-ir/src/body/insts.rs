@@ -1,6 +1,6 @@
 //! Instruction records, and the questions that can be asked of them.
 
-use super::layout::Node;
+use super::layout::Placement;
 use crate::opcodes::{DEBUG, ERASED};
 use crate::{Attr, Block, Body, Flags, Inst, Llt, Location, MemOperand, Opcode, OpcodeInfo, Properties, Reg};
 use alloc::vec::Vec;
@@ -59,7 +59,7 @@ impl InstData {
 #[derive(Clone, Copy)]
 pub(crate) struct Record {
     pub(crate) data: InstData,
-    pub(crate) node: Node,
+    pub(crate) node: Placement,
     /// Copies of the first operands. Most instructions have no more, and reading those needs no second look-up.
     pub(crate) result: [Reg; 1],
     pub(crate) inputs: [Reg; 2],

@@ -16,7 +16,7 @@ pub enum InsertPoint {
 
 /// An erased instruction keeps its node, so that a walk can step past it.
 #[derive(Clone, Copy)]
-pub(crate) struct Node {
+pub(crate) struct Placement {
     pub(crate) previous: PackedOption<Inst>,
     pub(crate) next: PackedOption<Inst>,
     pub(crate) block: Block,
@@ -28,7 +28,7 @@ pub(crate) struct Node {
     pub(crate) rank: u64,
 }
 
-impl Node {
+impl Placement {
     /// A node that is yet to be linked into `block`.
     #[inline]
     pub(crate) fn new(block: Block, properties: Properties) -> Self {

@@ -69,14 +69,14 @@ impl UseLink {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Regs {
+pub(crate) struct RegTable {
     pub(crate) data: PrimaryMap<Reg, RegData>,
     pub(crate) links: Vec<UseLink>,
     pub(crate) names: SecondaryMap<Reg, PackedOption<Text>>,
     pub(crate) classes: SecondaryMap<Reg, PackedOption<Text>>,
 }
 
-impl Regs {
+impl RegTable {
     pub(crate) fn clear(&mut self) {
         self.data.clear();
         self.links.clear();

@@ -1,7 +1,7 @@
 //! Creating, changing and erasing instructions. These methods keep the use lists and the journal.
 
 use crate::body::insts::Record;
-use crate::body::layout::Node;
+use crate::body::layout::Placement;
 use crate::body::regs::{Definition, UseLink};
 use crate::opcodes::ERASED;
 use crate::{
@@ -58,7 +58,7 @@ impl Function {
         let copy = |regs: &[Reg], position: usize| regs.get(position).copied().unwrap_or(Reg(0));
         self.body.insts.records.push(Record {
             data,
-            node: Node::new(block, self.opcode_info(opcode).properties),
+            node: Placement::new(block, self.opcode_info(opcode).properties),
             result: [copy(results, 0)],
             inputs: [copy(inputs, 0), copy(inputs, 1)],
             first_access: 0,
@@ -143,7 +143,7 @@ impl Function {
         }
     }
 
-    /// Makes every use of `old`, debug uses included, a use of `new`. See [`can_replace`](Self::can_replace).
+    /// Makes every use of `old`, debug uses included, a use of `new`. See [`can_replace`](crate::Body::can_replace).
     pub fn replace_uses(&mut self, old: Reg, new: Reg) {
         if old == new {
             return;

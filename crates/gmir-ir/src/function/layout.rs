@@ -1,6 +1,6 @@
 //! Linking instructions into blocks, with ranks that keep their order.
 
-use crate::body::layout::Node;
+use crate::body::layout::Placement;
 use crate::{Block, Function, Inst};
 
 /// The gap in rank after an appended instruction.
@@ -60,7 +60,7 @@ impl Function {
 
     #[inline(always)]
     pub(super) fn unlink_inst(&mut self, inst: Inst) {
-        let Node { previous, next, block, .. } = self.body.insts.records[inst].node;
+        let Placement { previous, next, block, .. } = self.body.insts.records[inst].node;
         match previous.expand() {
             Some(previous) => self.body.insts.records[previous].node.next = next,
             None => self.body.blocks.data[block].first = next,

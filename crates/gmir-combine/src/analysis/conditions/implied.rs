@@ -4,7 +4,7 @@
 //! One about a phi is shown by induction.
 
 use super::orderings::{Gap, Kind, Number};
-use super::{Asker, Comparison, Conditions, Place, Side};
+use super::{Asker, Comparison, Conditions, Position, Side};
 use crate::{FixedInt, Word};
 use core::cell::Cell;
 use core::cmp::Ordering::{Equal, Less};
@@ -23,7 +23,7 @@ pub(super) struct Prover<'a> {
     dominators: &'a Dominators,
     function: &'a Function,
     conditions: &'a mut Conditions,
-    place: Place,
+    place: Position,
     is_signed: bool,
     fuel: u32,
     /// What is being shown by induction.
@@ -42,7 +42,7 @@ impl<'a> Prover<'a> {
         dominators: &'a Dominators,
         asker: &'a dyn Asker,
         conditions: &'a mut Conditions,
-        place: Place,
+        place: Position,
     ) -> Self {
         Self {
             asker,
@@ -390,14 +390,14 @@ impl<'a> Prover<'a> {
                 self.assumed = Some(claim);
                 // The way round the loop may be plainer once the sweep has been there.
                 self.asker.wait_for_sweep();
-                let edge = Place { block: from, before: None, leaving_for: Some(block) };
+                let edge = Position { block: from, before: None, leaving_for: Some(block) };
                 self.at(edge, |this| this.shows(put(this, claim, value, 0)))
             });
         self.assumed = None;
         is_shown
     }
 
-    fn at(&mut self, place: Place, show: impl FnOnce(&mut Self) -> bool) -> bool {
+    fn at(&mut self, place: Position, show: impl FnOnce(&mut Self) -> bool) -> bool {
         if self.conditions.steps_left == 0 {
             return false;
         }

@@ -1,7 +1,7 @@
 //! What rules can ask of the table.
 
 use super::implied::Prover;
-use super::{Bounds, Comparison, Conditions, Place};
+use super::{Bounds, Comparison, Conditions, Position};
 use crate::analysis::{Known, Word};
 use gmir_ir::{Dominators, EntityRef, Function, Reg};
 
@@ -23,7 +23,7 @@ impl Conditions {
         &mut self,
         function: &Function,
         dominators: &Dominators,
-        place: Place,
+        place: Position,
         question: impl FnOnce(&mut Self) -> Option<T>,
     ) -> Option<T> {
         let count = (self.steps_left != 0).then(|| self.go_to(function, dominators, place))?;
@@ -39,7 +39,7 @@ impl Conditions {
         &mut self,
         function: &Function,
         dominators: &Dominators,
-        place: Place,
+        place: Position,
         comparison: Comparison,
         wanted: &[bool],
         asker: &dyn Asker,
@@ -63,7 +63,7 @@ impl Conditions {
         &mut self,
         function: &Function,
         dominators: &Dominators,
-        place: Place,
+        place: Position,
         reg: Reg,
     ) -> Option<Bounds> {
         self.is_tested(reg)
