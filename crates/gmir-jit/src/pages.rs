@@ -92,9 +92,7 @@ impl Reservation {
     /// There is room for only one of 4 GiB, and its place is less random than the system would make it.
     pub fn low(bytes: usize) -> Result<Self, Error> {
         let hint = (1 << 28) + (RandomState::new().hash_one(()) as usize & 0x3fff_0000);
-        // QEMU fails where the kernel would choose another place.
-        Pages::map(hint, bytes, Protection::Nothing)
-            .map_or_else(|_| Self::new(bytes), |pages| Ok(Self { pages, open_bytes: 0 }))
+        Ok(Self { pages: Pages::map(hint, bytes, Protection::Nothing)?, open_bytes: 0 })
     }
 
     /// The first byte.
@@ -107,8 +105,10 @@ impl Reservation {
         if bytes > self.pages.0.len() {
             return Err(Error::Resources(format!("{bytes} bytes are more than were reserved")));
         }
-        let (start, bytes) =
-            (self.pages.0.start, bytes.next_multiple_of(host::page_bytes()).max(self.open_bytes));
+        if bytes <= self.open_bytes {
+            return Ok(());
+        }
+        let (start, bytes) = (self.pages.0.start, bytes.next_multiple_of(host::page_bytes()));
         // SAFETY: the pages are ours, and have allowed nothing so far.
         unsafe { host::protect(start + self.open_bytes..start + bytes, Protection::Write) }
             .map_err(Error::resources)?;
