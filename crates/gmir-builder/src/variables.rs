@@ -200,8 +200,10 @@ impl MachineIRBuilder<'_> {
         let Some(mut variables) = self.variables.take() else { return };
         let from = self.function.block_of(branch);
         if variables.settled.contains(from) {
-            self.function
-                .report_misuse("a block cannot gain a branch once the phis of variables are placed".into());
+            self.function.report_misuse(
+                "this block has been ended, and the phis of its variables placed: `switch_to` a new one"
+                    .into(),
+            );
         }
         for index in 0..self.function.successors(from).len() * usize::from(is_ended(self.function, from)) {
             let to = self.function.successors(from)[index];
