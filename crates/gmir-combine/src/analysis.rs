@@ -8,6 +8,7 @@ mod alias;
 mod bits;
 mod cache;
 mod conditions;
+mod demands;
 mod effects;
 mod escape;
 mod known_bits;
@@ -24,6 +25,7 @@ pub use alias::{Access, Address};
 pub(crate) use conditions::{Asker, Comparison, Position};
 pub use effects::{Effects, Reach, is_lifetime_marker};
 pub use known_bits::{Known, KnownBits};
+pub(crate) use memory::Memory;
 pub use memory::Source;
 pub(crate) use range::Bounds;
 pub use range::Range;
@@ -37,10 +39,10 @@ use bits::BitFacts;
 use cache::{Cache, Context, Fact};
 use conditions::Conditions;
 use core::cell::{RefCell, RefMut};
+use demands::Demands;
 use escape::Escapes;
 use gmir_ir::opcodes::{G_ADD, G_BRCOND, G_CONSTANT, G_ICMP, G_IMPLICIT_DEF, G_TRAP_IF};
 use gmir_ir::{Block, Dominators, Function, Inst, Int, Loops, Reg};
-use memory::Memory;
 use poison::NotPoison;
 use walks::Walks;
 
@@ -50,6 +52,7 @@ pub(crate) struct Analyses {
     wide_bits: RefCell<Cache<BitFacts<Int>>>,
     poison: RefCell<Cache<NotPoison>>,
     escapes: RefCell<Escapes>,
+    pub(crate) demands: RefCell<Demands>,
     pub(crate) conditions: RefCell<Conditions>,
     pub(crate) memory: RefCell<Memory>,
     stale: Vec<Inst>,
@@ -104,6 +107,7 @@ impl Analyses {
         self.bits.get_mut().clear();
         self.wide_bits.get_mut().clear();
         self.poison.get_mut().clear();
+        self.demands.get_mut().clear();
         self.conditions.get_mut().reset(function);
         self.walks.reset(function);
         self.forget_escapes();
@@ -230,6 +234,18 @@ impl Analyses {
         }
     }
 
+    /// More can now be done below `user`. Drops the demands on it and above it, and gives the user that they came from.
+    #[inline]
+    pub(crate) fn forget_demands(&mut self, function: &Function, mut user: Inst) -> Inst {
+        while let [result] = *function.results(user)
+            && self.demands.get_mut().remove(result)
+            && let Some(next) = function.users(result).next()
+        {
+            user = next;
+        }
+        user
+    }
+
     /// Drops the facts about `changed` and all that rest on them, and reports each instruction that had any.
     #[inline(never)]
     pub(crate) fn forget(&mut self, function: &Function, changed: Inst, mut report: impl FnMut(Inst)) {
@@ -238,7 +254,8 @@ impl Analyses {
             for &result in function.results(inst) {
                 let had_facts = self.bits.get_mut().remove(result)
                     | self.wide_bits.get_mut().remove(result)
-                    | self.poison.get_mut().remove(result);
+                    | self.poison.get_mut().remove(result)
+                    | self.demands.get_mut().remove(result);
                 // The facts about a constant are never kept, but others may rest on them.
                 if had_facts || function.opcode(inst) == G_CONSTANT {
                     self.stale.extend(function.users(result));

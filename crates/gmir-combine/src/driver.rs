@@ -21,7 +21,7 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::mem::take;
 use gmir_builder::{ConstantFolder, Expressions};
-use gmir_ir::{Block, Change, Dominators, Function, Goal, Inst, Journal, Loops};
+use gmir_ir::{Block, Dominators, Function, Goal, Inst, Journal, Loops};
 use worklist::{Cursor, Resumed, Worklist};
 
 /// Rewrites allowed for each instruction, and for the function besides. Real code uses less than one each.
@@ -312,7 +312,7 @@ impl Driver {
                 return Err(halt);
             }
             if function.cfg_version() != self.cfg_version {
-                if Journal::changes(function).iter().any(Change::is_growth) {
+                if Journal::has_grown(function) {
                     return Err(Halt::GraphGrew);
                 }
                 root.inspect(|&root| self.analyses.forget_ways_through(function.block_of(root)));
@@ -346,7 +346,7 @@ impl Driver {
         let name = |number: u32| rules.get(number as usize).name();
         log::debug!("{}: {} fired", function.name(), name(number));
         self.counts[number as usize] += 1;
-        self.fired = (!Journal::changes(function).is_empty()).then_some(number);
+        self.fired = (!Journal::is_empty(function)).then_some(number);
         self.fuel -= 1;
         if self.fuel < BLAMED_REWRITES && !self.blamed.contains(&number) {
             self.blamed.push(number);

@@ -58,6 +58,8 @@ struct Group {
     by_kind: [[u64; DefKind::COUNT]; Shape::INPUTS],
     /// The shapes that accept each value of each field of the hints.
     by_hints: [[u64; FIELD_VALUES]; FIELDS.len() - 1],
+    /// Those that accept a root of which only the operands are known.
+    without_facts: u64,
     /// The rule of each shape, in ascending order.
     rules: [u32; 64],
     count: usize,
@@ -104,6 +106,7 @@ impl Root {
             _ => self.groups.push_mut(Group {
                 by_kind: [[0; _]; _],
                 by_hints: [[0; _]; _],
+                without_facts: 0,
                 rules: [0; _],
                 count: 0,
                 with_operand_hints: 0,
@@ -125,6 +128,7 @@ impl Root {
                 *set |= if hints & required == required && hints & forbidden == 0 { bit } else { 0 };
             }
         }
+        group.without_facts = group.accepting_facts(Hints::empty());
         group.rules[group.count] = rule;
         group.count += 1;
     }
@@ -143,7 +147,7 @@ impl Root {
     #[inline(always)]
     pub(crate) fn candidates(&self, function: &Function, inst: Inst, facts: Hints) -> Option<Candidates<'_>> {
         let (group, rest) = self.groups.split_first()?;
-        let mut shapes = group.accepting_facts(facts);
+        let mut shapes = if facts.is_empty() { group.without_facts } else { group.accepting_facts(facts) };
         if shapes == 0 && rest.is_empty() {
             return None;
         }

@@ -61,8 +61,8 @@ pub struct Node {
     pub kind: NodeKind,
     /// The types that it matches.
     pub ty: TypePattern,
-    /// Whether nothing outside the pattern may use it.
-    pub has_no_other_use: bool,
+    /// How often the pattern uses it, if nothing else may.
+    pub only_uses: Option<u8>,
     /// Whether the rule's Rust code is given its register.
     pub is_named: bool,
 }
@@ -208,7 +208,7 @@ impl NodeKind {
 impl Node {
     /// A variable.
     pub const ANY: Self =
-        Self { kind: NodeKind::Value, ty: TypePattern::Any, has_no_other_use: false, is_named: false };
+        Self { kind: NodeKind::Value, ty: TypePattern::Any, only_uses: None, is_named: false };
 
     /// The operation, if it is one.
     pub fn op(&self) -> Option<&Op> {
@@ -274,11 +274,9 @@ impl PatternRule {
     /// Adds what the node `input` asks of the root's input at `position`.
     fn with_input(&self, shape: Shape, position: usize, input: u8) -> Shape {
         let node = &self.nodes[usize::from(input)];
-        let uses =
-            self.nodes.iter().filter_map(Node::op).flat_map(|op| op.inputs).filter(|&&used| used == input);
         let shape = shape.input(position, node.filter());
         match [Hints::SHARED_FIRST, Hints::SHARED_SECOND].get(position) {
-            Some(&shared) if node.has_no_other_use && uses.count() == 1 => shape.unless(shared),
+            Some(&shared) if node.only_uses == Some(1) => shape.unless(shared),
             _ => shape,
         }
     }

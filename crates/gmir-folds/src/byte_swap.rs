@@ -1,6 +1,6 @@
 //! Byte swaps, and the trees of shifts, masks and ors that spell them.
 
-use crate::operands::has;
+use crate::operands::{has, is_undef};
 use crate::routine::{Routine, require};
 use gmir_combine::{CombinerHelper, Filter, Sampler, Shape, rules};
 use gmir_ir::opcodes::*;
@@ -61,7 +61,7 @@ pub(crate) fn or_to_byte_swap(h: &mut CombinerHelper<'_>, x: Reg, y: Reg, demand
     }
     // The longest spelling is a chain of ors that adds one shifted and masked byte at a time.
     let [x, y] = [x, y].map(|reg| trace(h, reg, count, count as u32 + 1));
-    let found = x.or(&y)?;
+    let found = x.or(&y).filter(|found| !is_undef(h, found.source))?;
 
     let agrees = |candidate: Bytes| {
         let is_ignored = |place: usize| demanded.byte(place as u32) == 0;

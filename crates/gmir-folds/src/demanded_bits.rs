@@ -2,17 +2,19 @@
 //!
 //! The demand flows from a user down to its inputs. An input that has other users can only be passed over or
 //! replaced by a constant. One that has none may be rebuilt, and then loses its flags, since the bits that
-//! nobody demands may now break their promise.
+//! nobody demands may now break their promise. The driver remembers each value's demand, so the flow stops where it
+//! brings nothing new.
 
 mod instances;
 
 use crate::byte_swap::or_to_byte_swap;
-use crate::operands::fits_word;
+use crate::operands::{fits_word, is_undef};
 use crate::routine::{Routine, require};
-use gmir_builder::{Regs, Request};
+use gmir_builder::Request;
 use gmir_combine::{CombinerHelper, Filter, FixedInt, Known, Shape, Word};
 use gmir_ir::opcodes::*;
 use gmir_ir::{InsertPoint, Inst, Int, Reg};
+use smallvec::SmallVec;
 
 pub(crate) const DEMANDED_BITS: Routine = Routine {
     name: "demanded_bits",
@@ -30,15 +32,12 @@ pub(crate) const DEMANDED_BITS: Routine = Routine {
     instance: instances::expression,
 };
 
-/// How many instructions below its user a change may be.
-const DEPTH: u32 = 3;
-
 /// Finds or builds a simpler value that agrees with `value` in the `demanded` bits of each lane.
 ///
 /// The result may replace the one use of `value` that demands no more. That user's flags may no longer hold.
 pub fn simplify_demanded_bits(h: &mut CombinerHelper<'_>, value: Reg, demanded: &Int) -> Option<Reg> {
     let fits = demanded.width() == h.ty(value).element_bits();
-    fits.then(|| simplify(h, value, demanded, h.function().has_one_use(value), DEPTH - 1))?
+    fits.then(|| simplify(h, value, demanded.clone(), h.function().has_one_use(value)))?
 }
 
 #[inline(always)]
@@ -52,37 +51,56 @@ fn simplify_root(h: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let result = h.function().results(root)[0];
     let width = h.ty(result).element_bits();
     let simpler = match fits_word(h, result) {
-        true => simplify(h, result, &Word::all_ones(width), true, DEPTH),
-        false => simplify(h, result, &Int::all_ones(width), true, DEPTH),
+        true => simplify(h, result, Word::all_ones(width), true),
+        false => simplify(h, result, Int::all_ones(width), true),
     }?;
     require(h.replace(result, simpler))
 }
 
-/// Makes one change at most, since each may rest on bits that another would alter.
-fn simplify<I: FixedInt>(
-    h: &mut CombinerHelper<'_>,
-    reg: Reg,
-    demanded: &I,
-    may_rebuild: bool,
-    depth: u32,
-) -> Option<Reg> {
-    let def = h.function().def(reg).filter(|_| is_worth_asking(h, reg))?;
-    let (ty, known) = (h.ty(reg), h.known::<I>(reg));
-    if demanded.is_subset_of(&known.settled()) && ty.element().is_scalar() {
-        return Some(h.constant(ty, known.ones().to_int()));
-    }
-    if let Some(input) = equivalent_input(h, def, demanded) {
-        return Some(input);
-    }
-    if !may_rebuild {
-        return None;
-    }
-    // Building where the old instruction stands moves no work into a loop.
+fn simplify<I: FixedInt>(h: &mut CombinerHelper<'_>, value: Reg, demanded: I, may_rebuild: bool) -> Option<Reg> {
     let resume = h.insert_point();
-    h.set_insert_point(InsertPoint::Before(def));
-    let rebuilt = cheaper_operation(h, def, demanded).or_else(|| simplify_inputs(h, def, demanded, depth));
+    let simpler = match reduce(h, value, &demanded, may_rebuild) {
+        (reg, true) => simplify_inputs(h, reg, demanded),
+        (reg, false) => reg,
+    };
     h.set_insert_point(resume);
-    rebuilt
+    (simpler != value).then_some(simpler)
+}
+
+/// The simplest stand-in for `reg` that leaves its inputs as they are, and whether those may be simplified.
+fn reduce<I: FixedInt>(
+    h: &mut CombinerHelper<'_>,
+    mut reg: Reg,
+    demanded: &I,
+    mut may_rebuild: bool,
+) -> (Reg, bool) {
+    while is_worth_asking(h, reg)
+        && let Some(def) = h.function().def(reg)
+    {
+        let (ty, known) = (h.ty(reg), h.known::<I>(reg));
+        if demanded.is_subset_of(&known.settled()) && ty.element().is_scalar() {
+            h.set_insert_point(InsertPoint::Before(def));
+            return (h.constant(ty, known.ones().to_int()), false);
+        }
+        // This goes deeper than the driver looks for an undef that would be picked anew.
+        if h.function().inputs(def).iter().any(|&input| is_undef(h, input)) {
+            break;
+        }
+        match equivalent_input(h, def, demanded) {
+            // What has other users stays, for each of them to pass over again.
+            Some(input) if may_rebuild || h.take_step() => {
+                may_rebuild &= h.function().has_one_use(input) && h.function().inputs(def).contains(&input);
+                reg = input;
+            }
+            None if may_rebuild => {
+                // Building where the old instruction stands moves no work into a loop.
+                h.set_insert_point(InsertPoint::Before(def));
+                return cheaper_operation(h, def, demanded).map_or((reg, true), |cheaper| (cheaper, false));
+            }
+            _ => break,
+        }
+    }
+    (reg, false)
 }
 
 /// A value below `inst` that already has the demanded bits of its result.
@@ -107,7 +125,7 @@ fn equivalent_input<I: FixedInt>(h: &CombinerHelper<'_>, inst: Inst, demanded: &
         }
         (G_ZEXT | G_SEXT, &[narrow]) if demanded.active_bits() <= h.ty(narrow).element_bits() => {
             let whole = function.inputs(function.def_if(narrow, G_TRUNC)?)[0];
-            (h.ty(whole).element_bits() == width).then_some(whole)
+            (h.ty(whole).element_bits() == width && !is_undef(h, whole)).then_some(whole)
         }
         _ => None,
     }
@@ -130,7 +148,7 @@ fn cheaper_operation<I: FixedInt>(h: &mut CombinerHelper<'_>, inst: Inst, demand
                 (shift_amount(h, inner)?, shift_amount(h, inst)?, function.inputs(inner)[0]);
             let ignored = if opcode == G_SHL { demanded.trailing_zeros() } else { demanded.leading_zeros() };
             let (goes_left, distance) = ((opcode == G_SHL) == (back > outward), back.abs_diff(outward));
-            (ignored >= back)
+            (ignored >= back && !is_undef(h, source))
                 .then(|| if goes_left { h.shl(source, distance) } else { h.lshr(source, distance) })
         }
         (G_OR, &[x, y]) if !demanded.is_all_ones() => or_to_byte_swap(h, x, y, &demanded.to_int()),
@@ -138,51 +156,93 @@ fn cheaper_operation<I: FixedInt>(h: &mut CombinerHelper<'_>, inst: Inst, demand
     }
 }
 
-/// Rebuilds `inst` on the first input that can be simplified.
-fn simplify_inputs<I: FixedInt>(
-    h: &mut CombinerHelper<'_>,
+/// An instruction whose inputs are being simplified, one after another. Each may rest on bits of the others as they are by then.
+struct User<I> {
     inst: Inst,
-    demanded: &I,
-    depth: u32,
-) -> Option<Reg> {
-    if h.function().opcode(inst) == G_TRUNC && h.ty(h.function().inputs(inst)[0]).element_bits() > I::MAX_BITS
-    {
-        return simplify_inputs(h, inst, &demanded.to_int(), depth);
+    result: Reg,
+    demanded: I,
+    inputs: [Reg; 3],
+    count: usize,
+    position: usize,
+    has_changed: bool,
+}
+
+impl<I: FixedInt> User<I> {
+    #[inline]
+    fn new(h: &CombinerHelper<'_>, result: Reg, demanded: I) -> Option<Self> {
+        let inst = h.function().def(result)?;
+        let (inputs, count) = match *h.function().inputs(inst) {
+            [x] => ([x; 3], 1),
+            [x, y] => ([x, y, y], 2),
+            [x, y, z] => ([x, y, z], 3),
+            _ => return None,
+        };
+        Some(Self { inst, result, demanded, inputs, count, position: 0, has_changed: false })
     }
-    let depth = depth.checked_sub(1)?;
-    for position in 0..h.function().inputs(inst).len().min(3) {
-        let input = h.function().inputs(inst)[position];
-        // An input that is wholly demanded has been simplified as a root.
-        if is_worth_asking(h, input)
-            && let Some(wanted) = demand_on_input(h, inst, position, demanded)
-            && !wanted.is_all_ones()
-            && let Some(simpler) = simplify(h, input, &wanted, h.function().has_one_use(input), depth)
-        {
-            return Some(rebuild(h, inst, position, simpler));
+
+    /// Goes on to an input of which fewer bits are demanded than before, and gives those.
+    #[inline]
+    fn next_demand(&mut self, h: &CombinerHelper<'_>) -> Option<(Reg, I)> {
+        while let Some(&input) = self.inputs[..self.count].get(self.position) {
+            if is_worth_asking(h, input)
+                && let Some(wanted) = demand_on_input(h, self)
+                && h.is_new_demand(input, &wanted)
+            {
+                return Some((input, wanted));
+            }
+            self.position += 1;
+        }
+        None
+    }
+
+    #[inline]
+    fn set_input(&mut self, new: Reg) {
+        self.has_changed |= core::mem::replace(&mut self.inputs[self.position], new) != new;
+        self.position += 1;
+    }
+
+    #[cold]
+    fn rebuild(&self, h: &mut CombinerHelper<'_>) -> Reg {
+        let (data, ty) = (h.function()[self.inst], h.ty(self.result));
+        h.set_insert_point(InsertPoint::Before(self.inst));
+        h.build(Request::new(data.opcode(), &[ty], &self.inputs[..self.count]).attr(data.attr()))[0]
+    }
+}
+
+/// `top`, rebuilt if anything below it can be simplified.
+fn simplify_inputs<I: FixedInt>(h: &mut CombinerHelper<'_>, top: Reg, demanded: I) -> Reg {
+    let fits = |h: &CombinerHelper<'_>, user: &User<I>| h.ty(user.inputs[0]).element_bits() <= I::MAX_BITS;
+    let (mut user, mut above) = match User::new(h, top, demanded) {
+        Some(user) if fits(h, &user) => (user, SmallVec::<[User<I>; 16]>::new()),
+        Some(user) => return simplify_inputs(h, top, user.demanded.to_int()),
+        None => return top,
+    };
+    loop {
+        let Some((input, wanted)) = user.next_demand(h) else {
+            let result = if user.has_changed { user.rebuild(h) } else { user.result };
+            let Some(next) = above.pop() else { return result };
+            if !user.has_changed {
+                h.remember_demand(result, &user.demanded);
+            }
+            user = next;
+            user.set_input(result);
+            continue;
+        };
+        let (simpler, is_open) = reduce(h, input, &wanted, h.function().has_one_use(input));
+        match (is_open && h.take_step()).then(|| User::new(h, simpler, wanted)).flatten() {
+            Some(below) if fits(h, &below) => above.push(core::mem::replace(&mut user, below)),
+            Some(below) => user.set_input(simplify_inputs(h, simpler, below.demanded.to_int())),
+            None => user.set_input(simpler),
         }
     }
-    None
 }
 
-#[cold]
-fn rebuild(h: &mut CombinerHelper<'_>, inst: Inst, position: usize, simpler: Reg) -> Reg {
-    let function = h.function();
-    let (data, ty, mut inputs) =
-        (function[inst], h.ty(function.results(inst)[0]), Regs::from_slice(function.inputs(inst)));
-    inputs[position] = simpler;
-    h.build(Request::new(data.opcode(), &[ty], &inputs).attr(data.attr()))[0]
-}
-
-/// The bits of an input that the demanded bits of the result depend on, for the opcodes where that is few.
+/// The bits of its current input that the demanded bits of `user` depend on, for the opcodes where that is few.
 #[inline]
-fn demand_on_input<I: FixedInt>(
-    h: &CombinerHelper<'_>,
-    inst: Inst,
-    position: usize,
-    demanded: &I,
-) -> Option<I> {
+fn demand_on_input<I: FixedInt>(h: &CombinerHelper<'_>, user: &User<I>) -> Option<I> {
+    let &User { inst, ref demanded, inputs, position, .. } = user;
     let (function, width) = (h.function(), demanded.width());
-    let (opcode, inputs) = (function.opcode(inst), function.inputs(inst));
+    let opcode = function.opcode(inst);
     let other = || h.known::<I>(inputs[1 - position]);
     // An extension of the low `kept` bits reads the top one of them for every bit above.
     let extended = |kept: u32| {

@@ -1,6 +1,7 @@
 //! Small routines that the rules of several topics share.
 
 use gmir_combine::{CombinerHelper, FixedInt, Word};
+use gmir_ir::opcodes::G_IMPLICIT_DEF;
 use gmir_ir::{Inst, Int, IntPredicate, Llt, Opcode, Reg};
 
 /// Whether the target has `opcode` at type `ty` and would not promote it, so that a rule may form it.
@@ -19,6 +20,12 @@ pub(crate) fn has_instruction(h: &CombinerHelper<'_>, opcode: Opcode, ty: Llt) -
 #[inline]
 pub(crate) fn is_constant(h: &CombinerHelper<'_>, reg: Reg) -> bool {
     h.function().constant(reg).is_some()
+}
+
+/// Whether each use of `reg` picks a value of its own.
+#[inline]
+pub(crate) fn is_undef(h: &CombinerHelper<'_>, reg: Reg) -> bool {
+    h.function().def_opcode(reg) == G_IMPLICIT_DEF
 }
 
 /// Whether the lanes of `reg` fit a [`Word`].

@@ -54,12 +54,11 @@ fn rule(rule: &Rule) -> TokenStream {
 
 fn description(rule: &Rule, index: usize, used: &[Ident]) -> TokenStream {
     let (node, tries_both_orders) = (&rule.pattern.nodes[index], matcher::tries_both_orders(rule, index));
-    let earlier =
-        |node: Option<usize>| node.map(|node| node as u8).map_or(quote!(None), |node| quote!(Some(#node)));
+    let small = |number: Option<usize>| number.map(|number| number as u8).map_or(quote!(None), |number| quote!(Some(#number)));
     let kind = match &node.kind {
         NodeKind::Value => quote!(Value),
         NodeKind::Constant(kind, same_as) => {
-            let (kind, same_as) = (variant(kind), earlier(*same_as));
+            let (kind, same_as) = (variant(kind), small(*same_as));
             quote!(Constant { kind: __gmir::ConstantKind::#kind, same_as: #same_as })
         }
         NodeKind::Computed(kind, _) => {
@@ -70,7 +69,7 @@ fn description(rule: &Rule, index: usize, used: &[Ident]) -> TokenStream {
         NodeKind::Op(op) => {
             let (opcodes, result, attributes) = (&op.opcodes, op.result, &op.attribute.one_of);
             let (same_opcode_as, same_attribute_as) =
-                (earlier(op.same_opcode_as), earlier(op.attribute.same_as));
+                (small(op.same_opcode_as), small(op.attribute.same_as));
             let (required, optional) = (flags(op.required), flags(op.optional));
             let inputs = op.inputs.iter().map(|&input| input as u8);
             quote!(Op(__gmir::Op {
@@ -86,13 +85,13 @@ fn description(rule: &Rule, index: usize, used: &[Ident]) -> TokenStream {
             }))
         }
     };
-    let (ty, has_no_other_use) = (node.ty, node.has_no_other_use);
+    let (ty, only_uses) = (node.ty, small(node.has_no_other_use.then(|| rule.pattern.uses(index))));
     let is_named = rule
         .pattern
         .bindings
         .iter()
         .any(|(name, bound)| *bound == Binding::Value(index) && used.contains(name));
-    quote!(__gmir::Node { kind: __gmir::NodeKind::#kind, ty: #ty, has_no_other_use: #has_no_other_use, is_named: #is_named })
+    quote!(__gmir::Node { kind: __gmir::NodeKind::#kind, ty: #ty, only_uses: #only_uses, is_named: #is_named })
 }
 
 impl ToTokens for TypePattern {

@@ -17,6 +17,8 @@ pub trait FixedInt: Clone + Debug + Eq {
     fn from_word(value: Word) -> Self;
     /// The same bits.
     fn to_int(&self) -> Int;
+    /// The same bits, if they fit.
+    fn to_word(&self) -> Option<Word>;
 
     fn low_bits(width: u32, count: u32) -> Self;
     fn width(&self) -> u32;
@@ -105,6 +107,11 @@ pub struct Word {
 
 impl Word {
     #[inline]
+    pub(crate) fn bits(self) -> u64 {
+        self.bits
+    }
+
+    #[inline]
     fn wrapping(width: u32, bits: u64) -> Self {
         Self { bits: bits & u64::MAX.wrapping_shr(width.wrapping_neg()), width }
     }
@@ -127,6 +134,7 @@ impl FixedInt for Word {
         from_int(value: &Int) -> Self = Self { bits: value.to_u128().unwrap_or(0) as u64, width: value.width() };
         from_word(value: Word) -> Self = value;
         to_int(&self) -> Int = Int::from_u128(self.width, self.bits.into());
+        to_word(&self) -> Option<Word> = Some(*self);
         low_bits(width: u32, count: u32) -> Self = Self { bits: !u64::MAX.unbounded_shl(count.min(width)), width };
         width(&self) -> u32 = self.width;
         is_zero(&self) -> bool = self.bits == 0;
@@ -157,6 +165,7 @@ impl FixedInt for Int {
         from_int(value: &Int) -> Self = value.clone();
         from_word(value: Word) -> Self = value.to_int();
         to_int(&self) -> Int = self.clone();
+        to_word(&self) -> Option<Word> = (self.width() <= Word::MAX_BITS).then(|| Word::from_int(self));
         low_bits(width: u32, count: u32) -> Self = Int::low_bits(width, count);
         width(&self) -> u32 = Int::width(self);
         is_zero(&self) -> bool = Int::is_zero(self);

@@ -25,8 +25,6 @@ pub(super) enum Refusal {
 pub(super) struct Transaction {
     pub(super) root: Inst,
     pub(super) first_built: usize,
-    /// Whether the rule has added an edge or a block.
-    pub(super) has_grown: bool,
     /// Whether there may be an undef below the root.
     pub(super) has_undef: bool,
 }
@@ -74,7 +72,7 @@ impl Transaction {
 
     fn has_direct_edits(&self, function: &Function) -> bool {
         let is_building = |change: &Change| matches!(*change, Change::Created(inst) | Change::Modified(inst) | Change::Moved(inst) if self.has_built(inst));
-        !Journal::changes(function).iter().all(|change| is_building(change) || change.is_growth())
+        !Journal::changes(function).iter().all(is_building)
     }
 
     fn examine(
@@ -92,12 +90,12 @@ impl Transaction {
         if edits.iter().any(is_idle) {
             edits.retain(|edit| !is_idle(edit));
         }
-        if !has_matched || edits.is_empty() && !self.has_grown {
+        if !has_matched || edits.is_empty() && !Journal::has_grown(function) {
             // They go even if direct edits must stay.
             edits.clear();
             return Err(Refusal::Declined);
         }
-        if self.has_grown && has_unfed_phi(function) {
+        if Journal::has_grown(function) && has_unfed_phi(function) {
             return Err(Refusal::Invalid("a phi has no input for a new edge".into()));
         }
         let (mut extends_load, mut moves_values) = (false, function.inst_capacity() > self.first_built);
@@ -176,7 +174,7 @@ impl Transaction {
 
     fn undo(&self, function: &mut Function) {
         (self.first_built..function.inst_capacity()).rev().for_each(|index| function.erase(Inst::new(index)));
-        if self.has_grown {
+        if Journal::has_grown(function) {
             Journal::undo_growth(function);
         }
         Journal::of_mut(function).clear();

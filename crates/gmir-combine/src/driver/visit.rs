@@ -10,7 +10,7 @@ use core::cell::Cell;
 use gmir_builder::Driven;
 use gmir_builder::{Expressions, MachineIRBuilder};
 use gmir_ir::opcodes::{G_IMPLICIT_DEF, G_PHI};
-use gmir_ir::{Block, Change, Function, InsertPoint, Inst, Journal, Properties};
+use gmir_ir::{Block, Function, InsertPoint, Inst, Journal, Properties};
 use gmir_llvm::call_sequence::ArgumentHoister;
 
 /// Why an instruction is visited.
@@ -248,28 +248,14 @@ impl Driver {
             if has_matched
                 || !helper.edits.is_empty()
                 || !Journal::changes(helper.builder.peek()).is_empty()
+                || helper.builder.peek().cfg_version() != self.cfg_version
                 || helper.builder.peek().misuse().is_some()
             {
-                let transaction = Transaction {
-                    root,
-                    first_built: helper.first_built,
-                    has_grown: helper.builder.peek().cfg_version() != self.cfg_version
-                        && Journal::changes(helper.builder.peek()).iter().any(Change::is_growth),
-                    has_undef: self.has_undef,
-                };
-                let is_shortcut = matches!(helper.edits[..], [edit] if edit.is_shortcut(helper.builder.peek()))
-                    && Journal::changes(helper.builder.peek()).is_empty();
-                match transaction.finish(
-                    helper.builder.function_mut(),
-                    target,
-                    &self.loops,
-                    helper.edits,
-                    has_matched,
-                ) {
-                    Ok(()) => {
+                match commit(&mut helper, root, self.has_undef, has_matched) {
+                    Ok(is_shortcut) => {
                         self.is_shortcut = is_shortcut;
                         self.halt = self.count_rewrite(function, &index.rules, number).err();
-                        return self.halt.is_some() || !Journal::changes(function).is_empty();
+                        return self.halt.is_some() || !Journal::is_empty(function);
                     }
                     Err(Refusal::Declined) => {}
                     Err(Refusal::EntersLoop) => helper.retry_if_edges_change(),
@@ -286,6 +272,18 @@ impl Driver {
         }
         false
     }
+}
+
+/// Finishes the rule's transaction, and says whether it has only taken an empty block out of an edge.
+///
+/// Inlined, it would have every instruction prepare for what few need.
+#[inline(never)]
+fn commit(helper: &mut CombinerHelper<'_>, root: Inst, has_undef: bool, has_matched: bool) -> Result<bool, Refusal> {
+    let CombinerHelper { builder, target, loops, edits, first_built, .. } = helper;
+    let function = builder.function_mut();
+    let is_shortcut = matches!(edits[..], [edit] if edit.is_shortcut(function)) && Journal::is_empty(function);
+    let transaction = Transaction { root, first_built: *first_built, has_undef };
+    transaction.finish(function, *target, loops, edits, has_matched).map(|()| is_shortcut)
 }
 
 #[cold]

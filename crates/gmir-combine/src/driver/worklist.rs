@@ -244,7 +244,7 @@ impl Worklist {
         let (mut last_modified, mut has_moved_root) = (None, false);
         while let Some(change) = Journal::of_mut(function).pop() {
             match change {
-                Change::LostUse(reg) => self.follow_lost_use(function, reg),
+                Change::LostUse(reg) => self.follow_lost_use(function, analyses, reg),
                 // Editing a wide phi journals it once for each input.
                 Change::Modified(inst)
                     if last_modified.replace(inst) != Some(inst) && function.is_live(inst) =>
@@ -348,7 +348,7 @@ impl Worklist {
     }
 
     #[inline]
-    fn follow_lost_use(&mut self, function: &mut Function, reg: Reg) {
+    fn follow_lost_use(&mut self, function: &mut Function, analyses: &mut Analyses, reg: Reg) {
         let Some(def) = function.def(reg).filter(|_| function.use_count(reg) <= 1) else { return };
         if !function.has_one_use(reg) {
             if function.is_dead(def) {
@@ -366,6 +366,7 @@ impl Worklist {
                 user,
                 if function.has(user, Properties::IMPURE) { 0 } else { PATTERN_DEPTH - 1 },
             );
+            self.revisit(function, analyses.forget_demands(function, user), 0);
         }
     }
 

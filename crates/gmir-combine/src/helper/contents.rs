@@ -1,7 +1,9 @@
 //! Questions to the table of memory.
 
 use super::{CombinerHelper, When};
+use crate::analysis::Memory;
 use crate::{Access, Source};
+use core::cell::RefMut;
 use gmir_ir::Inst;
 use smallvec::SmallVec;
 
@@ -9,13 +11,22 @@ use smallvec::SmallVec;
 impl CombinerHelper<'_> {
     /// What shows the bytes of `access`, just before the root.
     pub fn last_access(&self, access: &Access) -> Option<Source> {
-        let (function, mut memory) = (self.function(), self.analyses.memory.borrow_mut());
+        self.table_at_root()?.last_access(self.function(), &mut self.analyses.escapes(), access)
+    }
+
+    fn table_at_root(&self) -> Option<RefMut<'_, Memory>> {
+        let mut memory = self.analyses.memory.borrow_mut();
         self.retry_when(When::NEXT_SWEEP);
         if !self.is_at_sweep {
             memory.call_for_sweep();
-            return None;
         }
-        memory.last_access(function, &mut self.analyses.escapes(), access)
+        self.is_at_sweep.then_some(memory)
+    }
+
+    /// The earlier writes of the block that would fit in eight bytes with the store `root`, and that can move down to it.
+    /// They come in order of address, each with how far it lies beyond the root.
+    pub fn stores_beside(&self, root: Inst) -> impl Iterator<Item = (Inst, i64)> + use<> {
+        self.table_at_root().map(|mut table| table.stores_beside(self.function(), root)).into_iter().flatten()
     }
 
     /// What shows the bytes of `inst` just before it, if that is a load, or a store that leaves them as they are. It must

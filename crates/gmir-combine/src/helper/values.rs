@@ -48,7 +48,7 @@ impl CombinerHelper<'_> {
 
     /// The same, as any integers that are wide enough for the lanes of `reg`. A [`Word`] is the quickest, but a proof
     /// cannot follow it.
-    #[inline]
+    #[inline(always)]
     pub fn known<I: FixedInt>(&self, reg: Reg) -> Known<I> {
         match self.oracle() {
             Some(oracle) => self.assumed_bits(oracle, reg).rearrange(I::from_int),
@@ -112,6 +112,24 @@ impl CombinerHelper<'_> {
     #[inline]
     pub(crate) fn assumed_sign_bits(&self, reg: Reg) -> Option<Int> {
         Some(self.oracle()?.answer(Question::SignBits(reg), self.ty(reg).element_bits()))
+    }
+
+    /// Whether `demanded` leaves out a bit of `reg` that its user was last [found](Self::remember_demand) to read.
+    #[inline]
+    pub fn is_new_demand<I: FixedInt>(&self, reg: Reg, demanded: &I) -> bool {
+        match demanded.to_word() {
+            Some(demanded) => self.analyses.demands.borrow().is_new(reg, demanded),
+            None => !demanded.is_all_ones(),
+        }
+    }
+
+    /// Notes that the one user of `reg` reads only these bits, and that nothing simpler has them. It is forgotten when
+    /// anything changes that the known bits of `reg` rest on, and the user is then visited again.
+    #[inline]
+    pub fn remember_demand<I: FixedInt>(&self, reg: Reg, demanded: &I) {
+        if let Some(demanded) = demanded.to_word() {
+            self.analyses.demands.borrow_mut().set(reg, demanded, self.function().reg_capacity());
+        }
     }
 
     /// Whether `reg` is known to be neither poison nor an undef, so that freezing it would change nothing.

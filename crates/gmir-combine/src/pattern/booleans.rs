@@ -50,7 +50,7 @@ impl Readings {
 
     fn note_result(&mut self, typing: &Inference<'_>) {
         typing.uses().for_each(|(value, class)| self.note(value, class));
-        for (value, (step, op)) in (typing.first_step()..).zip(typing.steps.iter().zip(&typing.ops)) {
+        for (value, (step, op)) in (typing.first_step()..).zip(typing.steps.iter().zip(&*typing.ops)) {
             match (&step.kind, op) {
                 (_, Some((info, _))) => {
                     self.note(value, class_at(info, info.result_type_index(step.result.into())))

@@ -6,7 +6,7 @@
 use super::Literal;
 use super::attempt::Attempt;
 use super::constant::{Computed, lane_bits};
-use super::typing::Inference;
+use super::typing::{Inference, Storage};
 use super::{Node, Op};
 use crate::shape::MATCH_DEPTH;
 use gmir_builder::Driven;
@@ -102,10 +102,11 @@ impl ResultTerm {
 impl Attempt<'_, '_> {
     /// Replaces the root with the result that `steps` make of the `matched` registers, if that is well typed.
     pub fn build(&mut self, matched: &[Reg], steps: &[ResultTerm], replacements: &[Option<u8>]) -> bool {
-        let mut typing = Inference::new(self, steps, replacements);
-        if let Err(reason) = typing.infer(self, matched) {
-            return self.decline(reason);
-        }
+        let mut storage = Storage::default();
+        let typing = match Inference::new(self, matched, steps, replacements, &mut storage) {
+            Ok(typing) => typing,
+            Err(reason) => return self.decline(reason),
+        };
         if !self.has_sound_booleans(matched, Some(&typing)) || !self.has_guarded_undefs(matched) {
             return false;
         }

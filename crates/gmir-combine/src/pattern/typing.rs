@@ -15,15 +15,25 @@ const ILL_TYPED: &str = "the result is ill typed, or needs a type given as in `z
 
 type Indexed = [Llt; OpcodeInfo::MAX_TYPE_INDICES];
 
+/// The row of an instruction, and the type at each of its type indices.
+type TypedOp = (&'static OpcodeInfo, Indexed);
+
+/// Room for an [`Inference`].
+#[derive(Default)]
+pub(super) struct Storage {
+    types: SmallVec<[Llt; 16]>,
+    ops: SmallVec<[Option<TypedOp>; 8]>,
+}
+
 pub(super) struct Inference<'a> {
     pub(super) steps: &'a [ResultTerm],
     pub(super) replacements: Replacements<'a>,
     /// Whether the results of the last step replace those of the root, one for one.
     pub(super) is_whole: bool,
     /// The type of each value.
-    pub(super) types: SmallVec<[Llt; 16]>,
-    /// For each step that is an instruction, its row and the type at each of its type indices.
-    pub(super) ops: SmallVec<[Option<(&'static OpcodeInfo, Indexed)>; 8]>,
+    pub(super) types: &'a mut [Llt],
+    /// Each step, if it is an instruction.
+    pub(super) ops: &'a mut [Option<TypedOp>],
     /// The row of the root.
     root: &'static OpcodeInfo,
 }
@@ -32,19 +42,14 @@ impl<'a> Inference<'a> {
     #[inline]
     pub(super) fn new(
         attempt: &Attempt<'_, '_>,
+        matched: &[Reg],
         steps: &'a [ResultTerm],
         replacements: Replacements<'a>,
-    ) -> Self {
+        Storage { types, ops }: &'a mut Storage,
+    ) -> Result<Self, &'static str> {
         let function = attempt.function();
-        let is_whole = replacements.len() != function.results(attempt.root).len();
-        let root = function.info(attempt.root);
-        Self { steps, replacements, is_whole, types: SmallVec::new(), ops: SmallVec::new(), root }
-    }
-
-    pub(super) fn infer(&mut self, attempt: &Attempt<'_, '_>, matched: &[Reg]) -> Result<(), &'static str> {
-        let function = attempt.function();
-        matched.iter().for_each(|&reg| self.types.push(function.ty(reg)));
-        for step in self.steps {
+        matched.iter().for_each(|&reg| types.push(function.ty(reg)));
+        for step in steps {
             let (given, row) = match step.kind {
                 StepKind::Register(reg) => (Some(function.ty(reg)), None),
                 StepKind::Op(opcode) => (
@@ -56,17 +61,19 @@ impl<'a> Inference<'a> {
             if given.is_some_and(|ty| !ty.is_valid()) {
                 return Err(ILL_TYPED);
             }
-            self.types.push(given.unwrap_or_default());
-            self.ops.push(row.map(|info| (info, Indexed::default())));
+            types.push(given.unwrap_or_default());
+            ops.push(row.map(|info| (info, Indexed::default())));
         }
-        self.bind_root(function, attempt.root)?;
-        while !self.is_complete() && (self.propagate() || self.choose_default(attempt, matched)) {}
-        self.check(function, attempt.root)
+        let is_whole = replacements.len() != function.results(attempt.root).len();
+        let mut typing = Self { steps, replacements, is_whole, types, ops, root: function.info(attempt.root) };
+        typing.bind_root(function, attempt.root)?;
+        while (typing.propagate() || typing.choose_default(attempt, matched)) && !typing.is_complete() {}
+        typing.check(function, attempt.root).map(|()| typing)
     }
 
     #[inline]
     fn is_complete(&self) -> bool {
-        let is_typed = |(info, types): &(&OpcodeInfo, Indexed)| {
+        let is_typed = |(info, types): &TypedOp| {
             types.iter().take(info.classes.len()).all(|ty| ty.is_valid())
         };
         self.ops.iter().flatten().all(is_typed)
@@ -103,7 +110,7 @@ impl<'a> Inference<'a> {
     fn propagate(&mut self) -> bool {
         let (first, mut has_changed) = (self.first_step(), false);
         let values = &mut self.types[..];
-        for (number, (step, op)) in self.steps.iter().zip(&mut self.ops).enumerate() {
+        for (number, (step, op)) in self.steps.iter().zip(&mut *self.ops).enumerate() {
             let Some((info, types)) = op else { continue };
             let mut link = |value: usize, index: Option<usize>| {
                 if let Some(slot) = index.and_then(|index| types.get_mut(index)) {
@@ -121,7 +128,7 @@ impl<'a> Inference<'a> {
     /// Settles one type that nothing implies, and says whether there was one.
     fn choose_default(&mut self, attempt: &Attempt<'_, '_>, matched: &[Reg]) -> bool {
         let first = self.first_step();
-        for (step, op) in self.steps.iter().zip(&mut self.ops) {
+        for (step, op) in self.steps.iter().zip(&mut *self.ops) {
             let Some((info, types)) = op else { continue };
             let known = types.iter().copied().find(|ty| ty.is_valid());
             for (index, &class) in info.classes.iter().enumerate().take(types.len()) {
@@ -208,7 +215,7 @@ impl<'a> Inference<'a> {
 
     /// Each use that the result makes of a value, with the class that the user reads it as.
     pub(super) fn uses(&self) -> impl Iterator<Item = (usize, TypeClass)> {
-        let inputs = self.steps.iter().zip(&self.ops).flat_map(|(step, op)| {
+        let inputs = self.steps.iter().zip(&*self.ops).flat_map(|(step, op)| {
             step.inputs.iter().enumerate().map(move |(position, &input)| {
                 (
                     input.into(),

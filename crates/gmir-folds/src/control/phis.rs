@@ -14,6 +14,8 @@ pub(super) fn rules() -> RuleSet {
 
 /// How many instructions a web of phis may have.
 const MAX_WEB: usize = 16;
+/// An instruction counts as changed when one does that is so many uses before it, itself included.
+const NOTICED_DISTANCE: usize = 4;
 /// How many phis on either side are compared with one.
 const MAX_NEIGHBOURS: usize = 32;
 
@@ -159,25 +161,34 @@ fn dead_phi_cycle(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     let place = |block| helper.dominators().preorder_index(block);
     let own = place(function.block_of(root));
     require(function.incoming_blocks(root).iter().any(|&from| place(from) >= own))?;
-    helper.retry_later();
     // Rewrites in the loop may yet make it dead, and it is seldom dead before.
-    require(helper.is_sweep_over())?;
-
-    let mut web = SmallVec::new();
-    gather_users(function, root, &mut web)?;
-    require(web.into_iter().all(|inst| helper.erase(inst)))
+    wait_for(helper, helper.is_sweep_over())?;
+    require(computed_from(helper, root)?.into_iter().all(|inst| helper.erase(inst)))
 }
 
-/// Adds `inst` and all that is computed from it to `web`, unless any of that has an effect.
-fn gather_users(function: &Function, inst: Inst, web: &mut SmallVec<[Inst; 2 * MAX_WEB]>) -> Option<()> {
-    require(web.len() < 2 * MAX_WEB && !function.has_effects(inst))?;
-    web.push(inst);
-    for &result in function.results(inst) {
-        for user in function.users(result) {
-            if !web.contains(&user) {
-                gather_users(function, user, web)?;
+/// `root` and all that is computed from it, unless any of that has an effect. The nearest come first, as an effect is seldom far.
+fn computed_from(helper: &CombinerHelper<'_>, root: Inst) -> Option<SmallVec<[Inst; 2 * MAX_WEB]>> {
+    let (function, mut web) = (helper.function(), SmallVec::from_slice(&[root]));
+    let (mut position, mut distance, mut level_end) = (0, 0, 0);
+    while let Some(&inst) = web.get(position) {
+        if position == level_end {
+            (distance, level_end) = (distance + 1, web.len());
+        }
+        position += 1;
+        for &result in function.results(inst) {
+            for user in function.users(result) {
+                if function.has_effects(user) || web.len() == 2 * MAX_WEB && !web.contains(&user) {
+                    match distance <= NOTICED_DISTANCE && function.has_effects(user) {
+                        true => helper.retry_if_changed(user),
+                        false => helper.retry_later(),
+                    }
+                    return None;
+                }
+                if !web.contains(&user) {
+                    web.push(user);
+                }
             }
         }
     }
-    Some(())
+    Some(web)
 }

@@ -1,10 +1,9 @@
 //! Neighbouring stores of constants, or of the pieces of one value in either order, become one store.
 
 use super::merged_loads::byte_order;
-use super::nearby::earlier;
 use super::{Transfer, extract_bits, in_byte_order, instances, is_fast, spanning};
-use crate::routine::{Routine, require, wait_for};
-use gmir_combine::{Access, Address, CombinerHelper, Effects, Filter, Hints, RuleSet, Shape};
+use crate::routine::{Routine, require};
+use gmir_combine::{Address, CombinerHelper, Filter, Hints, RuleSet, Shape};
 use gmir_ir::opcodes::*;
 use gmir_ir::{Function, Inst, Int, Llt, Reg};
 use smallvec::SmallVec;
@@ -14,8 +13,6 @@ pub(super) fn rules() -> RuleSet {
 }
 
 const MAX_BYTES: i64 = 8;
-/// How many accesses before the root are looked at.
-const MAX_ACCESSES: usize = 8;
 /// How many shifts, truncations and swaps may stand between a value and a piece of it.
 const MAX_STEPS: usize = 12;
 
@@ -80,55 +77,16 @@ fn step_back(function: &Function, value: Reg, bytes: &mut [i64]) -> Option<Reg> 
 }
 
 fn merge_stores(helper: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
-    let mut pieces = gather(helper, root)?;
-    require(pieces.len() > 1)?;
-    pieces.sort_unstable_by_key(|piece| piece.offset);
-    let own = pieces.iter().position(|piece| piece.store.inst == root)?;
-    // The longest runs come first.
-    let mut runs =
-        (0..=own).flat_map(|first| (own.max(first + 1)..pieces.len()).rev().map(move |last| first..=last));
-    runs.find_map(|run| merge_run(helper, &pieces[run]))
-}
-
-/// The root, and the stores near it of the same value that can move down to it.
-fn gather(helper: &CombinerHelper<'_>, root: Inst) -> Option<SmallVec<[Piece; 4]>> {
     let function = helper.function();
-    let is_narrow = |store| i64::from(function.memory_operands(store)[0].ty.bytes()) < MAX_BYTES;
-    let is_constant = |store| function.def_opcode(function.inputs(store)[0]) == G_CONSTANT;
-    let is_alike =
-        |inst| function.opcode(inst) == G_STORE && is_narrow(inst) && is_constant(inst) == is_constant(root);
-    require(is_narrow(root))?;
-    let own = Access::written_by(function, root)?;
-    let mut pieces = SmallVec::<[Piece; 4]>::new();
-    let mut passed = SmallVec::<[Inst; MAX_ACCESSES + 1]>::from_slice(&[root]);
-    let accesses = earlier(helper, root).filter(|&inst| Effects::are_possible(function, inst));
-    for inst in accesses
-        .take(MAX_ACCESSES)
-        .take_while(|&inst| function.opcode(inst) == G_STORE || !function.has_effects(inst))
-    {
-        if is_alike(inst)
-            && let Some(access) = Access::written_by(function, inst)
-            && let Some(offset) = access.address.distance_from(&own.address)
-            && (1 - MAX_BYTES..MAX_BYTES).contains(&offset)
-            && let Some(piece) = Piece::of(function, inst, offset)
-        {
-            if pieces.is_empty() {
-                pieces.push(Piece::of(function, root, 0)?);
-            }
-            let is_in_the_way =
-                |&other: &Inst| helper.may_read(other, &access) || helper.may_write(other, &access);
-            if piece.whole == pieces[0].whole && wait_for(helper, !passed.iter().any(is_in_the_way)).is_some()
-            {
-                pieces.push(piece);
-            }
-        }
-        passed.push(inst);
-    }
-    if passed.len() > MAX_ACCESSES {
-        // As the stores between merge, more come into view.
-        helper.retry_later();
-    }
-    Some(pieces)
+    let own = Piece::of(function, root, 0)?;
+    let beside = helper.stores_beside(root).filter_map(|(store, offset)| Piece::of(function, store, offset));
+    let mut pieces: SmallVec<[Piece; 4]> = beside.filter(|piece| piece.whole == own.whole).collect();
+    let place = pieces.partition_point(|piece| piece.offset < 0);
+    pieces.insert(place, own);
+    // The longest runs come first.
+    let mut runs = (0..=place)
+        .flat_map(|first| (place.max(first + 1)..pieces.len()).rev().map(move |last| first..=last));
+    runs.find_map(|run| merge_run(helper, &pieces[run]))
 }
 
 fn merge_run(helper: &mut CombinerHelper<'_>, run: &[Piece]) -> Option<()> {

@@ -7,7 +7,7 @@ use gmir_ir::opcodes::DEBUG;
 
 /// What comes before `inst` in its block, nearest first. Debug instructions must not use up steps.
 #[inline]
-pub(super) fn earlier(helper: &CombinerHelper<'_>, inst: Inst) -> impl Iterator<Item = Inst> {
+fn earlier(helper: &CombinerHelper<'_>, inst: Inst) -> impl Iterator<Item = Inst> {
     let function = helper.function();
     successors(function.previous_inst(inst), |&inst| function.previous_inst(inst))
         .filter(|&inst| function.opcode(inst) != DEBUG)

@@ -1,14 +1,14 @@
 //! Making, moving and removing blocks.
 
 use crate::body::blocks::BlockData;
-use crate::{Block, BlockLabel, Change, Function, InsertPoint, Inst};
+use crate::{Block, BlockLabel, Function, InsertPoint, Inst};
 
 impl Function {
     /// Makes an empty block that is not laid out yet. See [`place_block`](Self::place_block).
     pub fn new_block(&mut self) -> Block {
         let block = self.body.blocks.data.push(BlockData::default());
         self.set_label(block, BlockLabel { number: self.body.blocks.next_number, ..BlockLabel::default() });
-        self.journal.record(Change::NewBlock(block));
+        self.journal.record_block(block);
         block
     }
 

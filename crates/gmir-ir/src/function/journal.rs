@@ -20,18 +20,6 @@ pub enum Change {
     LostPredecessor(Block),
     /// An edge that led to the block now leads elsewhere.
     Bypassed(Block),
-    /// The block is new.
-    NewBlock(Block),
-    /// The block has a further successor.
-    NewEdge(Block),
-}
-
-impl Change {
-    /// Whether the control-flow graph has gained something by it.
-    #[inline]
-    pub fn is_growth(&self) -> bool {
-        matches!(self, Self::NewBlock(_) | Self::NewEdge(_))
-    }
 }
 
 /// The changes to a function while it is on, and the first mistake made in building it.
@@ -39,6 +27,7 @@ impl Change {
 pub struct Journal {
     is_on: bool,
     changes: Vec<Change>,
+    new_blocks: Vec<Block>,
     /// For each new edge, its ends and the probabilities that it has made unknown.
     new_edges: Vec<(Block, Block, Vec<u32>)>,
     pub(super) misuse: Option<(String, &'static Location<'static>)>,
@@ -60,6 +49,7 @@ impl Journal {
     /// Empties it, and turns it on or off.
     pub fn restart(&mut self, is_on: bool) {
         self.is_on = is_on;
+        self.new_blocks.clear();
         self.new_edges.clear();
         self.changes.clear();
     }
@@ -69,6 +59,22 @@ impl Journal {
         if self.is_on {
             self.changes.push(change);
         }
+    }
+
+    /// Whether a block or an edge has been added since the journal was started.
+    #[inline]
+    pub fn has_grown(function: &Function) -> bool {
+        !function.journal.new_blocks.is_empty() || !function.journal.new_edges.is_empty()
+    }
+
+    /// Whether it holds no change, and nothing has been added to the graph.
+    #[inline]
+    pub fn is_empty(function: &Function) -> bool {
+        function.journal.changes.is_empty() && !Self::has_grown(function)
+    }
+
+    pub(super) fn record_block(&mut self, block: Block) {
+        self.new_blocks.extend(self.is_on.then_some(block));
     }
 
     /// Each edge that has been added since the journal was started.
@@ -81,7 +87,6 @@ impl Journal {
         if function.journal.is_on {
             let probabilities = function.probabilities(from).collect();
             function.journal.new_edges.push((from, to, probabilities));
-            function.journal.changes.push(Change::NewEdge(from));
         }
     }
 
@@ -92,10 +97,8 @@ impl Journal {
             function.remove_edge(from, to);
             function.set_probabilities(from, &probabilities);
         }
-        for change in core::mem::take(&mut function.journal.changes) {
-            if let Change::NewBlock(block) = change {
-                function.remove_block(block);
-            }
+        while let Some(block) = function.journal.new_blocks.pop() {
+            function.remove_block(block);
         }
     }
 

@@ -251,12 +251,18 @@ impl<'a> Operation<'a> {
     /// Computes each lane of the results from that lane of the inputs. Poison in any input spreads to them.
     #[inline]
     pub fn map<const N: usize, R: Results<'a>>(&self, compute: impl Fn([Bits<'a>; N]) -> R) {
+        self.map_split(&|inputs| compute(inputs).split());
+    }
+
+    /// Each meaning would otherwise have a copy of this to compile.
+    #[inline(never)]
+    fn map_split<const N: usize>(&self, compute: &dyn Fn([Bits<'a>; N]) -> (Bits<'a>, Option<Bits<'a>>)) {
         let count = self.result_type(0).lanes() as usize;
         for index in 0..count {
             let lanes: [Lane; N] = core::array::from_fn(|position| self.lane(position, index));
             self.poison.set(Term::FALSE);
             self.lane.set(index);
-            let (first, second) = compute(lanes.map(|lane| self.read(lane))).split();
+            let (first, second) = compute(lanes.map(|lane| self.read(lane)));
             for (slot, bits) in [(index, Some(first)), (count + index, second)] {
                 if let Some(bits) = bits {
                     self.results[slot].set(Lane { bits: bits.term(), poison: self.poison.get() });

@@ -156,7 +156,7 @@ fn shared_nodes(case: &Case, path: &Path) -> Vec<usize> {
     let mut shared: Vec<usize> = Vec::new();
     for (index, node) in case.nodes.iter().enumerate().skip(1).filter(|(_, node)| node.op().is_some()) {
         let has_one_result = function.def(regs[index]).is_some_and(|def| function.results(def).len() == 1);
-        let is_alone = has_one_result && (node.has_no_other_use || is_said_to_have_one_use(regs[index]));
+        let is_alone = has_one_result && (node.only_uses.is_some() || is_said_to_have_one_use(regs[index]));
         let uses_it =
             |&user: &usize| case.nodes[user].op().is_some_and(|op| op.inputs.contains(&(index as u8)));
         if !is_alone || shared.iter().any(uses_it) {

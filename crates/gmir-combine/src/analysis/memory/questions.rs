@@ -2,7 +2,7 @@
 
 use super::cells::Owners;
 use super::lookup::Miss;
-use super::place::Place;
+use super::place::{CELL_BYTES, Place};
 use super::scopes::Scope;
 use super::{Escapes, Event, Kind, Memory, Time};
 use crate::{Access, Hints};
@@ -31,6 +31,12 @@ impl Memory {
         let event = self.event(source);
         (source >= self.floor && function.is_live(event.inst))
             .then_some(Source { inst: event.inst, position: place.position_in(&event.place)? })
+    }
+
+    /// The event that shows the bytes of `place` where the sweep stands.
+    fn shows(&mut self, function: &Function, place: &Place) -> Option<Time> {
+        let owners = Owners::of(place, |key| Some(&self.cells[self.visible(self.cells.find(key)?)?]));
+        self.follow_up(self.source(function, self.scopes.current(), place, owners))
     }
 
     fn source_at_end(&self, function: &Function, scope: &Scope, place: &Place) -> Result<Time, Miss> {
@@ -72,9 +78,7 @@ impl Memory {
         access: &Access,
     ) -> Option<Source> {
         let place = self.classes.place(function, escapes, access);
-        let owners = Owners::of(&place, |key| Some(&self.cells[self.visible(self.cells.find(key)?)?]));
-        let source = self.follow_up(self.source(function, self.scopes.current(), &place, owners))?;
-        self.describe(function, source, &place)
+        self.shows(function, &place).and_then(|source| self.describe(function, source, &place))
     }
 
     /// Notes that a question has come when the table was not for its place.
@@ -116,6 +120,26 @@ impl Memory {
     pub(crate) fn overwritten_by(&self, root: Inst) -> &[Inst] {
         let is_current = |event: &Event| event.inst == root && event.hints.contains(Hints::OVERWRITES);
         if self.events.last().is_some_and(is_current) { &self.overwritten } else { &[] }
+    }
+
+    pub(crate) fn stores_beside(&mut self, function: &Function, root: Inst) -> SmallVec<[(Inst, i64); 8]> {
+        let (mut stores, mut last) = (SmallVec::new(), 0);
+        let Some(own) = self.record(root).map(|event| event.place) else { return stores };
+        let (size, reach) = (i64::from(own.size), CELL_BYTES as i64);
+        for distance in (size - reach..0).chain(size..reach) {
+            let (key, byte) = own.byte(distance);
+            let time = self.cells.find(key).map_or(0, |cell| self.cells[cell].owners[byte]);
+            if core::mem::replace(&mut last, time) != time
+                && time >= self.scopes.current().start
+                && let Event { inst, kind: Kind::Store, place, .. } = *self.event(time)
+                && !self.may_meet(&place, &own)
+                && self.shows(function, &place) == Some(time)
+                && self.is_unread(time)
+            {
+                stores.push((inst, place.offset.wrapping_sub(own.offset)));
+            }
+        }
+        stores
     }
 
     pub(crate) fn previous_write(&self, function: &Function, inst: Inst) -> Option<Inst> {
