@@ -1,8 +1,8 @@
 //! Long chains, in which each rewrite opens the way to the next, and facts that are used far from where they arise.
 
 use gmir::ir::MemFlags;
-use gmir::llt::{P0, S16, S32};
-use gmir::opcodes::{G_BRCOND, G_LOAD, G_PHI, G_STORE, G_ZEXTLOAD};
+use gmir::llt::{P0, S8, S16, S32};
+use gmir::opcodes::{G_BRCOND, G_LOAD, G_OR, G_PHI, G_STORE, G_TRUNC, G_ZEXTLOAD};
 use gmir::{Function, IntPredicate, MachineIRBuilder, MemOperand, Pass, Pipeline, Signature};
 
 const LENGTH: i32 = 5_000;
@@ -95,6 +95,54 @@ fn a_store_is_remembered_however_far_back() {
     b.ret([first]);
     combine(&mut function);
     assert_eq!(count(&function, G_LOAD), 0);
+}
+
+#[test]
+fn stores_merge_however_many_others_lie_between() {
+    let mut function = Function::new("apart", Signature::new([P0, S32], []));
+    let mut b = MachineIRBuilder::at_entry(&mut function);
+    let [low, high] = [1, 2].map(|value| b.constant(S16, value));
+    b.store(low, b.param(0), MemOperand::store(S16).aligned(4));
+    for step in 1..LENGTH {
+        let field = b.ptr_add(b.param(0), 4 * step);
+        b.store(b.param(1), field, MemOperand::store(S32));
+    }
+    let next = b.ptr_add(b.param(0), 2);
+    b.store(high, next, MemOperand::store(S16));
+    b.ret([]);
+    combine(&mut function);
+    assert_eq!(count(&function, G_STORE), LENGTH as usize);
+}
+
+#[test]
+fn a_demand_reaches_to_any_depth() {
+    let mut function = Function::new("deep", Signature::new([S32, S32], [S32]));
+    let mut b = MachineIRBuilder::at_entry(&mut function);
+    let last = (0..LENGTH).fold(b.param(0), |value, _| {
+        let marked = b.or(value, 0x100);
+        b.mul(marked, b.param(1))
+    });
+    let low = b.and(last, 0xff);
+    b.ret([low]);
+    combine(&mut function);
+    assert_eq!(count(&function, G_OR), 0);
+}
+
+#[test]
+fn many_users_pass_over_one_long_chain() {
+    let mut function = Function::new("shared", Signature::new([P0, S32], [S32]));
+    let mut b = MachineIRBuilder::at_entry(&mut function);
+    let last = (0..500).fold(b.param(1), |value, _| {
+        let next = b.load(S32, b.param(0), MemOperand::load(S32).with(MemFlags::VOLATILE));
+        let high = b.shl(next, 8);
+        let mixed = b.xor(value, high);
+        let low = b.trunc(S8, mixed);
+        b.store(low, b.param(0), MemOperand::store(S8));
+        mixed
+    });
+    b.ret([last]);
+    combine(&mut function);
+    assert_eq!(count(&function, G_TRUNC), 1);
 }
 
 #[test]

@@ -152,7 +152,7 @@ impl Analyses {
     }
 
     /// The sweep passes the access that it has just examined.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pass_examined(&mut self, function: &Function, inst: Inst) {
         self.memory.get_mut().pass_examined(function, self.escapes.get_mut(), inst);
     }

@@ -163,14 +163,8 @@ impl Root {
             hints |= operand_hints(function, inst);
             shapes &= group.accepting_operands(hints);
         }
-        (shapes != 0 || !rest.is_empty()).then_some(Candidates {
-            group,
-            rest,
-            shapes,
-            kinds,
-            hints,
-            last: u32::MAX,
-        })
+        let mut candidates = Candidates { group, rest, shapes, kinds, hints, last: u32::MAX };
+        candidates.skip_empty_groups().map(|()| candidates)
     }
 }
 
@@ -231,17 +225,31 @@ pub(crate) struct Candidates<'a> {
 }
 
 impl Candidates<'_> {
+    #[inline(always)]
+    fn skip_empty_groups(&mut self) -> Option<()> {
+        while self.shapes == 0 {
+            (self.group, self.rest) = self.rest.split_first()?;
+            self.shapes = self.group.accepting_kinds(self.kinds);
+            if self.shapes != 0 {
+                self.shapes &=
+                    self.group.accepting_facts(self.hints) & self.group.accepting_operands(self.hints);
+            }
+        }
+        Some(())
+    }
+
+    /// Few roots have a second group, and the others must not prepare for it.
+    #[inline(never)]
+    fn next_group(&mut self) -> Option<()> {
+        self.skip_empty_groups()
+    }
+
     /// The number of the next rule.
     #[inline(always)]
     pub(crate) fn next(&mut self) -> Option<u32> {
         loop {
-            while self.shapes == 0 {
-                (self.group, self.rest) = self.rest.split_first()?;
-                self.shapes = self.group.accepting_kinds(self.kinds);
-                if self.shapes != 0 {
-                    self.shapes &=
-                        self.group.accepting_facts(self.hints) & self.group.accepting_operands(self.hints);
-                }
+            if self.shapes == 0 {
+                (!self.rest.is_empty()).then(|| self.next_group())??;
             }
             let rule = self.group.rules[self.shapes.trailing_zeros() as usize % 64];
             self.shapes &= self.shapes - 1;

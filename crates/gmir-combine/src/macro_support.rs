@@ -5,16 +5,12 @@ pub use crate::pattern::constant::Constant;
 pub use crate::pattern::lifted::Lifted;
 pub use crate::pattern::step::ResultTerm;
 pub use crate::pattern::{ConstantKind, Literal, Node, NodeKind, Op, PatternRule, TypePattern};
+pub use crate::rule_set::add_rules;
 pub use crate::{RuleSet, Rules};
 pub use gmir_ir::{Attr, Flags, FloatPredicate, Int, IntPredicate, TypeClass, opcodes};
 pub use gmir_macros::expand_rules;
 
 use gmir_ir::{Opcode, OpcodeInfo};
-
-/// Appends `rules` to `set`.
-pub fn add_rules(rules: &[PatternRule], set: &mut RuleSet) {
-    rules.iter().for_each(|rule| rule.add_to(set));
-}
 
 /// The opcode of a user's row. This runs in the compiler, which reports the panic at the rule.
 pub const fn opcode_of(info: &OpcodeInfo) -> Opcode {

@@ -315,9 +315,11 @@ impl PatternRule {
         root: Inst,
         observer: Option<&'a dyn Fn(Progress)>,
     ) -> Attempt<'a, 'h> {
-        // The rule may bring these into the function, and must not take another opcode of the same number for one.
-        self.custom_opcodes.iter().for_each(|info| helper.builder.function_mut().declare_opcode(info));
-        Attempt { rule: self, helper, root, observer }
+        let mut attempt = Attempt { rule: self, helper, root, observer };
+        if !self.custom_opcodes.is_empty() {
+            attempt.declare_opcodes();
+        }
+        attempt
     }
 }
 

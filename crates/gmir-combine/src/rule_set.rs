@@ -1,9 +1,11 @@
 //! Ordered collections of rules.
 
-use crate::Rule;
+use crate::pattern::PatternRule;
+use crate::{CombinerHelper, Rule};
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
+use gmir_ir::Inst;
 
 /// One rule or several.
 pub trait Rules {
@@ -13,7 +15,7 @@ pub trait Rules {
 
 impl<R: Rule + 'static> Rules for R {
     fn add_to(self, set: &mut RuleSet) {
-        set.rules.push(Arc::new(self));
+        set.rules.push(Entry::Other(Arc::new(self)));
     }
 }
 
@@ -58,7 +60,40 @@ fn edit_distance(first: &str, second: &str) -> usize {
 /// Rules in the order that they are tried. Cloning it shares the rules.
 #[derive(Clone, Default)]
 pub struct RuleSet {
-    rules: Vec<Arc<dyn Rule>>,
+    rules: Vec<Entry>,
+}
+
+/// Most rules are patterns, which need neither a box nor a virtual call.
+#[derive(Clone)]
+pub(crate) enum Entry {
+    Pattern(&'static PatternRule),
+    Other(Arc<dyn Rule>),
+}
+
+impl Entry {
+    fn rule(&self) -> &dyn Rule {
+        match self {
+            Self::Pattern(rule) => *rule,
+            Self::Other(rule) => &**rule,
+        }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.rule().name()
+    }
+
+    #[inline(always)]
+    pub(crate) fn combine(&self, helper: &mut CombinerHelper<'_>, root: Inst) -> bool {
+        match self {
+            Self::Pattern(rule) => rule.try_at(helper, root),
+            Self::Other(rule) => rule.combine(helper, root),
+        }
+    }
+}
+
+/// Appends `rules` to `set`.
+pub fn add_rules(rules: &'static [PatternRule], set: &mut RuleSet) {
+    set.rules.extend(rules.iter().map(Entry::Pattern));
 }
 
 impl RuleSet {
@@ -94,12 +129,12 @@ impl RuleSet {
 
     /// The rules, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &dyn Rule> {
-        self.rules.iter().map(|rule| &**rule)
+        self.rules.iter().map(Entry::rule)
     }
 
     #[inline]
-    pub(crate) fn get(&self, number: usize) -> &dyn Rule {
-        &*self.rules[number]
+    pub(crate) fn get(&self, number: usize) -> &Entry {
+        &self.rules[number]
     }
 }
 

@@ -57,7 +57,12 @@ fn simplify_root(h: &mut CombinerHelper<'_>, root: Inst) -> Option<()> {
     require(h.replace(result, simpler))
 }
 
-fn simplify<I: FixedInt>(h: &mut CombinerHelper<'_>, value: Reg, demanded: I, may_rebuild: bool) -> Option<Reg> {
+fn simplify<I: FixedInt>(
+    h: &mut CombinerHelper<'_>,
+    value: Reg,
+    demanded: I,
+    may_rebuild: bool,
+) -> Option<Reg> {
     let resume = h.insert_point();
     let simpler = match reduce(h, value, &demanded, may_rebuild) {
         (reg, true) => simplify_inputs(h, reg, demanded),

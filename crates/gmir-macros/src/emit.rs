@@ -54,7 +54,9 @@ fn rule(rule: &Rule) -> TokenStream {
 
 fn description(rule: &Rule, index: usize, used: &[Ident]) -> TokenStream {
     let (node, tries_both_orders) = (&rule.pattern.nodes[index], matcher::tries_both_orders(rule, index));
-    let small = |number: Option<usize>| number.map(|number| number as u8).map_or(quote!(None), |number| quote!(Some(#number)));
+    let small = |number: Option<usize>| {
+        number.map(|number| number as u8).map_or(quote!(None), |number| quote!(Some(#number)))
+    };
     let kind = match &node.kind {
         NodeKind::Value => quote!(Value),
         NodeKind::Constant(kind, same_as) => {
@@ -68,8 +70,7 @@ fn description(rule: &Rule, index: usize, used: &[Ident]) -> TokenStream {
         NodeKind::Literal(literal) => quote!(Literal(#literal)),
         NodeKind::Op(op) => {
             let (opcodes, result, attributes) = (&op.opcodes, op.result, &op.attribute.one_of);
-            let (same_opcode_as, same_attribute_as) =
-                (small(op.same_opcode_as), small(op.attribute.same_as));
+            let (same_opcode_as, same_attribute_as) = (small(op.same_opcode_as), small(op.attribute.same_as));
             let (required, optional) = (flags(op.required), flags(op.optional));
             let inputs = op.inputs.iter().map(|&input| input as u8);
             quote!(Op(__gmir::Op {

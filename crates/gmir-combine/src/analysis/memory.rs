@@ -199,6 +199,7 @@ impl Memory {
     }
 
     /// Takes account of the access that was last examined, which the rules have left as it is.
+    #[inline(always)]
     pub(super) fn pass_examined(&mut self, function: &Function, escapes: &mut Escapes, inst: Inst) {
         let (mut time, cell) = self.examined;
         let Some(event) = self.events.get(time as usize) else {

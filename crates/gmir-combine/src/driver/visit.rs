@@ -278,10 +278,16 @@ impl Driver {
 ///
 /// Inlined, it would have every instruction prepare for what few need.
 #[inline(never)]
-fn commit(helper: &mut CombinerHelper<'_>, root: Inst, has_undef: bool, has_matched: bool) -> Result<bool, Refusal> {
+fn commit(
+    helper: &mut CombinerHelper<'_>,
+    root: Inst,
+    has_undef: bool,
+    has_matched: bool,
+) -> Result<bool, Refusal> {
     let CombinerHelper { builder, target, loops, edits, first_built, .. } = helper;
     let function = builder.function_mut();
-    let is_shortcut = matches!(edits[..], [edit] if edit.is_shortcut(function)) && Journal::is_empty(function);
+    let is_shortcut =
+        matches!(edits[..], [edit] if edit.is_shortcut(function)) && Journal::is_empty(function);
     let transaction = Transaction { root, first_built: *first_built, has_undef };
     transaction.finish(function, *target, loops, edits, has_matched).map(|()| is_shortcut)
 }

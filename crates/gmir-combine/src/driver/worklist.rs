@@ -49,7 +49,7 @@ pub(super) struct Cursor {
 /// A rule that is to be tried again.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Resumed {
-    place: Option<usize>,
+    place: u32,
     pub(super) root: Inst,
     pub(super) rule: u32,
 }
@@ -183,7 +183,9 @@ impl Worklist {
                 || retry.when.contains(When::EDGES) && has_lost_edges
                 || retry.on_inst.is_some_and(has_changed);
             if is_due && function.is_live(root) {
-                due.push(Resumed { place: dominators.preorder_index(function.block_of(root)), root, rule });
+                let place =
+                    dominators.preorder_index(function.block_of(root)).map_or(0, |index| index as u32);
+                due.push(Resumed { place, root, rule });
             }
             !is_due
         });

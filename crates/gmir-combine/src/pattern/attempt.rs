@@ -20,6 +20,16 @@ pub struct Attempt<'a, 'h> {
 gmir_ir::opaque_debug!(Attempt<'_, '_>);
 
 impl<'h> Attempt<'_, 'h> {
+    /// The rule may bring a user's opcodes into the function, and must not take another of the same number for one.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn declare_opcodes(&mut self) {
+        self.rule
+            .custom_opcodes
+            .iter()
+            .for_each(|info| self.helper.builder.function_mut().declare_opcode(info));
+    }
+
     /// The helper, for a guard.
     #[inline]
     pub fn helper(&self) -> &CombinerHelper<'h> {

@@ -65,7 +65,8 @@ impl<'a> Inference<'a> {
             ops.push(row.map(|info| (info, Indexed::default())));
         }
         let is_whole = replacements.len() != function.results(attempt.root).len();
-        let mut typing = Self { steps, replacements, is_whole, types, ops, root: function.info(attempt.root) };
+        let mut typing =
+            Self { steps, replacements, is_whole, types, ops, root: function.info(attempt.root) };
         typing.bind_root(function, attempt.root)?;
         while (typing.propagate() || typing.choose_default(attempt, matched)) && !typing.is_complete() {}
         typing.check(function, attempt.root).map(|()| typing)
@@ -73,9 +74,8 @@ impl<'a> Inference<'a> {
 
     #[inline]
     fn is_complete(&self) -> bool {
-        let is_typed = |(info, types): &TypedOp| {
-            types.iter().take(info.classes.len()).all(|ty| ty.is_valid())
-        };
+        let is_typed =
+            |(info, types): &TypedOp| types.iter().take(info.classes.len()).all(|ty| ty.is_valid());
         self.ops.iter().flatten().all(is_typed)
             && self.types[self.first_step()..].iter().all(|ty| ty.is_valid())
     }

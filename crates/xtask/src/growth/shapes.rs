@@ -30,6 +30,8 @@ pub(super) fn all() -> impl Iterator<Item = Shape> {
         chain,
         folding_chain,
         masked_chain,
+        undemanded_chain,
+        shared_undemanded_chain,
         dead_chain,
         copy_chain,
         frozen_chain,
@@ -154,6 +156,27 @@ fn masked_chain(s: &mut Sketch) -> Reg {
         let shifted = s.lshr(sum, amount);
         s.and(shifted, u64::MAX >> (count % 9))
     })
+}
+
+/// Only its end shows that half of it is needless.
+fn undemanded_chain(s: &mut Sketch) -> Reg {
+    let y = s.y;
+    let last = s.grow(s.x, |s, last, _| {
+        let marked = s.or(last, 0x100);
+        s.mul(marked, y)
+    });
+    s.and(last, 0xff)
+}
+
+/// Each link has a user that can pass over all the links before.
+fn shared_undemanded_chain(s: &mut Sketch) -> Reg {
+    let (last, sum) = s.grow((s.x, s.y), |s, (last, sum), _| {
+        let high = s.shl(sum, 8);
+        let mixed = s.xor(last, high);
+        let low = s.and(mixed, 0xff);
+        (mixed, s.mul(sum, low))
+    });
+    s.add(last, sum)
 }
 
 /// It dies only once its end is folded.
