@@ -99,9 +99,9 @@ fn a_store_is_remembered_however_far_back() {
 
 #[test]
 fn stores_merge_however_many_others_lie_between() {
-    let mut function = Function::new("apart", Signature::new([P0, S32], []));
+    let mut function = Function::new("apart", Signature::new([P0, S32], [S32]));
     let mut b = MachineIRBuilder::at_entry(&mut function);
-    let [low, high] = [1, 2].map(|value| b.constant(S16, value));
+    let [low, high] = [1, 2].map(|value: i32| b.constant(S16, value));
     b.store(low, b.param(0), MemOperand::store(S16).aligned(4));
     for step in 1..LENGTH {
         let field = b.ptr_add(b.param(0), 4 * step);
@@ -109,7 +109,7 @@ fn stores_merge_however_many_others_lie_between() {
     }
     let next = b.ptr_add(b.param(0), 2);
     b.store(high, next, MemOperand::store(S16));
-    b.ret([]);
+    b.ret([b.param(1)]);
     combine(&mut function);
     assert_eq!(count(&function, G_STORE), LENGTH as usize);
 }

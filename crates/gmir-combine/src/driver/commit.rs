@@ -214,6 +214,12 @@ impl Transaction {
     }
 
     fn apply(&self, function: &mut Function, edit: Edit) {
+        if let Edit::Erase(inst) | Edit::Move { inst, .. } = edit
+            && let block = function.block_of(inst)
+            && block != function.block_of(self.root)
+        {
+            Journal::of_mut(function).record(Change::LostInst(block));
+        }
         match edit {
             Edit::Replace { old, new, .. } => self.replace(function, old, new),
             Edit::SetInput { inst, position, new } => function.set_input(inst, position, new),

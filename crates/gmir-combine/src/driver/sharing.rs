@@ -6,7 +6,7 @@ use gmir_builder::{
     ConstantFolder, Expressions, MachineIRBuilder, Regs, Request, Reuse, Simplifier, to_regs,
 };
 use gmir_ir::opcodes::{G_CONSTANT, G_CONSTANT_FOLD_BARRIER, G_FREEZE, G_IMPLICIT_DEF};
-use gmir_ir::{Block, Dominators, Function, Inst, Journal};
+use gmir_ir::{Block, Change, Dominators, Function, Inst, Journal};
 
 /// Replaces a copy with its input, and says whether rules have nothing more to do with it.
 pub(super) fn propagate_copy(function: &mut Function, copy: Inst) -> bool {
@@ -76,12 +76,11 @@ fn merge_with_record(
     inst: Inst,
 ) -> bool {
     let equal = *record;
-    let mut merge = |kept, duplicate| merge_if_served(function, dominators, kept, duplicate);
-    if merge(equal, inst) {
+    if merge_if_served(function, dominators, equal, inst) {
         return true;
     }
     // Of two unrelated instructions, only the later one can serve the rest of the sweep.
-    let has_merged = merge(inst, equal);
+    let has_merged = merge_distant(function, dominators, inst, equal);
     let place = |inst| dominators.preorder_index(function.block_of(inst));
     if has_merged || place(inst) >= place(equal) {
         *record = inst;
@@ -136,7 +135,7 @@ impl Duplicates {
             }
             let Some(record) = expressions.record(function, inst) else { continue };
             let equal = core::mem::replace(record, inst);
-            let mut merge = |kept, duplicate| merge_if_served(function, dominators, kept, duplicate);
+            let mut merge = |kept, duplicate| merge_distant(function, dominators, kept, duplicate);
             if !merge(inst, equal) && merge(equal, inst) {
                 *record = equal;
             }
@@ -160,6 +159,17 @@ fn merge_if_served(function: &mut Function, dominators: &Dominators, kept: Inst,
     dominators.precedes(function, kept, duplicate)
         && is_near_enough(function, kept, function.block_of(duplicate))
         && merge(function, kept, duplicate)
+}
+
+/// The same for a duplicate that is not being visited, so that nothing else would tell its block.
+#[inline(always)]
+fn merge_distant(function: &mut Function, dominators: &Dominators, kept: Inst, duplicate: Inst) -> bool {
+    let has_merged = merge_if_served(function, dominators, kept, duplicate);
+    if has_merged {
+        let block = function.block_of(duplicate);
+        Journal::of_mut(function).record(Change::LostInst(block));
+    }
+    has_merged
 }
 
 fn merge(function: &mut Function, kept: Inst, duplicate: Inst) -> bool {

@@ -3,7 +3,7 @@
 use crate::analysis::Analyses;
 use crate::helper::{Retry, When};
 use alloc::vec::Vec;
-use gmir_ir::opcodes::{G_BR, G_UNREACHABLE};
+use gmir_ir::opcodes::{G_BR, G_PHI, G_UNREACHABLE};
 use gmir_ir::{Block, Change, Dominators, EntityRef, EntitySet, Function, Inst, Journal, Properties, Reg};
 
 /// How far above a change a rule's root may be, and still be tried again.
@@ -268,7 +268,9 @@ impl Worklist {
                     has_moved_root |= Some(inst) == root;
                     self.make_fresh(inst);
                     self.follow_dead_end(function, inst);
+                    self.follow_move_past_phis(function, analyses, inst);
                 }
+                Change::LostInst(block) if function.has_block(block) => self.revisit_branches(function, block),
                 Change::LostPredecessor(block) => {
                     analyses.forget_ways_through(block);
                     self.follow_lost_predecessor(function, block);
@@ -311,6 +313,15 @@ impl Worklist {
                 self.states[inst.index()] = State::ALL_LEVELS;
                 self.urgent.push(inst);
             }
+        }
+    }
+
+    /// Facts flow through a phi once none of its inputs comes round a loop.
+    #[cold]
+    fn follow_move_past_phis(&mut self, function: &Function, analyses: &mut Analyses, moved: Inst) {
+        let users = function.results(moved).iter().flat_map(|&result| function.users(result));
+        for phi in users.filter(|&user| function.opcode(user) == G_PHI) {
+            analyses.forget(function, phi, |stale| self.revisit_users(function, stale, 1));
         }
     }
 

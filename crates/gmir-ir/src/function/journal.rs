@@ -16,6 +16,8 @@ pub enum Change {
     Moved(Inst),
     /// The register has fewer uses than before.
     LostUse(Reg),
+    /// A rewrite whose root is elsewhere has taken an instruction from the block.
+    LostInst(Block),
     /// The block has lost a predecessor.
     LostPredecessor(Block),
     /// An edge that led to the block now leads elsewhere.
@@ -54,8 +56,9 @@ impl Journal {
         self.changes.clear();
     }
 
+    /// Adds `change`, if it is on.
     #[inline]
-    pub(super) fn record(&mut self, change: Change) {
+    pub fn record(&mut self, change: Change) {
         if self.is_on {
             self.changes.push(change);
         }
