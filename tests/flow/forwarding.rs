@@ -199,6 +199,17 @@ fn an_overwritten_store_goes_unless_it_may_be_read() {
 }
 
 #[test]
+fn a_value_is_not_put_back_once_the_store_between_has_gone() {
+    let text = by(
+        "overwritten_store redundant_store",
+        &format!(
+            "%old:_(s32) = G_LOAD %p(p0) :: (load (s32)); {STORE}; G_STORE %old, %p :: (store (s32)); G_RETURN %old"
+        ),
+    );
+    assert!(!text.contains("G_STORE"), "{text}");
+}
+
+#[test]
 fn a_store_goes_if_every_path_overwrites_it() {
     let text = |side| {
         format!(

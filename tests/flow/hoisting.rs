@@ -1,5 +1,6 @@
 //! What leaves a loop.
 
+use super::by;
 use gmir::check::snapshot::combined;
 use gmir::folds::standard_rules;
 
@@ -28,4 +29,25 @@ fn what_may_fault_or_change_stays() {
     assert!(stays_inside("G_LOAD", "%q(p0) :: (invariant load (s8), region 2)"));
     assert!(stays_inside("G_LOAD", "%q(p0) :: (dereferenceable load (s8), region 1)"));
     assert!(stays_inside("G_LOAD", "%q(p0) :: (load (s8), region 2, trap 2)"));
+}
+
+#[test]
+fn facts_flow_through_a_phi_once_its_input_has_left() {
+    let text = by(
+        "hoist_invariants demanded_bits",
+        "bb.0:; %even:_(s8) = G_SHL %x, 4; G_BR %bb.1; \
+         bb.1:; %i:_(s8) = G_PHI 3(s8), %bb.0, %odd, %bb.1; %odd:_(s8) = G_ADD %even, 1; G_BRCOND %more(s1), %bb.1; G_BR %bb.2; \
+         bb.2:; %r:_(s8) = G_AND %i, 1; G_RETURN %r",
+    );
+    assert!(!text.contains("G_AND"), "{text}");
+}
+
+#[test]
+fn a_block_goes_once_a_distant_rewrite_has_emptied_it() {
+    let text = by(
+        "dead_phi_cycle skip_empty_block",
+        "bb.0:; G_BR %bb.1; bb.1:; %i:_(s8) = G_PHI 0(s8), %bb.0, %next, %bb.2; G_BRCOND %more(s1), %bb.2; G_BR %bb.3; \
+         bb.2:; %next:_(s8) = G_ADD %i, 1; G_BR %bb.1; bb.3:; G_RETURN",
+    );
+    assert!(!text.contains("bb.2"), "{text}");
 }

@@ -270,7 +270,9 @@ impl Worklist {
                     self.follow_dead_end(function, inst);
                     self.follow_move_past_phis(function, analyses, inst);
                 }
-                Change::LostInst(block) if function.has_block(block) => self.revisit_branches(function, block),
+                Change::LostInst(block) if function.has_block(block) => {
+                    self.revisit_branches(function, block)
+                }
                 Change::LostPredecessor(block) => {
                     analyses.forget_ways_through(block);
                     self.follow_lost_predecessor(function, block);

@@ -10,7 +10,7 @@ use crate::check::{
 };
 use gmir_ops::{Arity, AttrKind, Properties};
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, Ident};
 
@@ -23,10 +23,14 @@ struct Matcher<'a> {
     body: TokenStream,
 }
 
-/// The closure that tries `rule`.
+/// The function that tries `rule`. A closure would be optimised twice, the second time inside the shim that makes it a pointer.
 pub(super) fn matcher(rule: &Rule) -> TokenStream {
     let (attempt, (body, _)) = (attempt(), write(rule, Lifter::new(rule, false)));
-    quote!(|#attempt| { #body })
+    let name = format_ident!("__match_{}", rule.source.name);
+    quote!({
+        fn #name(#attempt: &mut __gmir::Attempt<'_, '_>) -> bool { #body }
+        #name
+    })
 }
 
 /// The function that does the same on lifted integers, if that makes a difference.
