@@ -216,3 +216,12 @@ fn a_whole_product_has_room_for_a_long_reciprocal() {
     %r:_(s8) = G_TRUNC %2(s32)
     ");
 }
+
+#[test]
+fn a_demand_stops_at_a_shared_value_that_was_picked_from_an_undef() {
+    let sums = String::from_iter((0..8).map(|step| format!("%v{}:_(s8) = G_ADD %v{step}, %y\n", step + 1)));
+    let text = format!(
+        "%u:_(s8) = G_IMPLICIT_DEF\n%v0:_(s8) = G_OR %u, 16\n{sums}%r:_(s8) = G_AND %v8, 15\nG_RETURN %r, %v0"
+    );
+    gmir::check::snapshot::assert_unchanged(standard_rules().only("demanded_bits").unwrap(), &text);
+}

@@ -84,7 +84,6 @@ fn reduce<I: FixedInt>(
     {
         let (ty, known) = (h.ty(reg), h.known::<I>(reg));
         if demanded.is_subset_of(&known.settled()) && ty.element().is_scalar() {
-            h.set_insert_point(InsertPoint::Before(def));
             return (h.constant(ty, known.ones().to_int()), false);
         }
         // This goes deeper than the driver looks for an undef that would be picked anew.
@@ -161,7 +160,7 @@ fn cheaper_operation<I: FixedInt>(h: &mut CombinerHelper<'_>, inst: Inst, demand
     }
 }
 
-/// An instruction whose inputs are being simplified, one after another. Each may rest on bits of the others as they are by then.
+/// An instruction whose inputs are being simplified in turn. Each may rest on bits of the others as they are by then.
 struct User<I> {
     inst: Inst,
     result: Reg,
@@ -233,6 +232,7 @@ fn simplify_inputs<I: FixedInt>(h: &mut CombinerHelper<'_>, top: Reg, demanded: 
             user.set_input(result);
             continue;
         };
+        h.set_insert_point(InsertPoint::Before(user.inst));
         let (simpler, is_open) = reduce(h, input, &wanted, h.function().has_one_use(input));
         match (is_open && h.take_step()).then(|| User::new(h, simpler, wanted)).flatten() {
             Some(below) if fits(h, &below) => above.push(core::mem::replace(&mut user, below)),

@@ -174,9 +174,7 @@ impl Transaction {
 
     fn undo(&self, function: &mut Function) {
         (self.first_built..function.inst_capacity()).rev().for_each(|index| function.erase(Inst::new(index)));
-        if Journal::has_grown(function) {
-            Journal::undo_growth(function);
-        }
+        Journal::undo_growth(function);
         Journal::of_mut(function).clear();
     }
 

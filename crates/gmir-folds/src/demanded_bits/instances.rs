@@ -14,8 +14,8 @@ pub(super) fn expression(s: &mut dyn Sampler<'_>) {
         let mask = Int::low_bits(width, 8 * (1 + s.below(width / 8)));
         s.and(gathered, mask)
     } else {
-        let ty = s.any_type(TypeClass::Int);
-        any_tree(s, ty, 3)
+        let (ty, depth) = (s.any_type(TypeClass::Int), s.pick(&[3, 3, 6]));
+        any_tree(s, ty, depth)
     };
     s.observe(result);
 }
@@ -60,7 +60,7 @@ fn any_tree(s: &mut dyn Sampler<'_>, ty: Llt, depth: u32) -> Reg {
             inputs.push(s.constant(ty, amount));
         }
         _ if s.below(3) != 0 => inputs.push(s.any_constant(ty)),
-        _ => inputs.push(any_tree(s, ty, depth.min(1))),
+        _ => inputs.push(any_tree(s, ty, depth.div_ceil(2))),
     }
     if opcode == G_SELECT {
         inputs.insert(0, s.any_param(S1));

@@ -94,7 +94,6 @@ impl Journal {
     }
 
     /// Removes the new edges and blocks.
-    #[cold]
     pub fn undo_growth(function: &mut Function) {
         while let Some((from, to, probabilities)) = function.journal.new_edges.pop() {
             function.remove_edge(from, to);

@@ -97,8 +97,10 @@ impl Memory {
         let (start, mut hints) = (self.scopes.current().start, Hints::empty());
         if owners.last != 0 {
             let owner = self.cells[self.examined.1].owners[self.event(time).place.byte(0).1];
-            let Event { kind, inst, before, .. } = *self.event(owner);
-            let is_passed_over = kind == Kind::Clobber || kind == Kind::Store && !function.is_live(inst);
+            let Event { kind, inst, before, reader, .. } = *self.event(owner);
+            // A store that has gone unread is as if it had never been.
+            let is_passed_over =
+                kind == Kind::Clobber || kind == Kind::Store && reader == 0 && !function.is_live(inst);
             let before = if is_passed_over { before } else { owner };
             self.events[time as usize].before = before;
             let repeats = self.repeats(function, self.event(time));
