@@ -132,7 +132,7 @@ fn a_demand_reaches_to_any_depth() {
 fn many_users_pass_over_one_long_chain() {
     let mut function = Function::new("shared", Signature::new([P0, S32], [S32]));
     let mut b = MachineIRBuilder::at_entry(&mut function);
-    let last = (0..500).fold(b.param(1), |value, _| {
+    let last = (0..LENGTH).fold(b.param(1), |value, _| {
         let next = b.load(S32, b.param(0), MemOperand::load(S32).with(MemFlags::VOLATILE));
         let high = b.shl(next, 8);
         let mixed = b.xor(value, high);

@@ -79,6 +79,7 @@ fn reduce<I: FixedInt>(
     demanded: &I,
     mut may_rebuild: bool,
 ) -> (Reg, bool) {
+    let mut first_shared = None;
     while is_worth_asking(h, reg)
         && let Some(def) = h.function().def(reg)
     {
@@ -91,10 +92,14 @@ fn reduce<I: FixedInt>(
             break;
         }
         match equivalent_input(h, def, demanded) {
-            // What has other users stays, for each of them to pass over again.
-            Some(input) if may_rebuild || h.take_step() => {
-                may_rebuild &= h.function().has_one_use(input) && h.function().inputs(def).contains(&input);
+            Some(input) if may_rebuild => {
+                may_rebuild = h.function().has_one_use(input) && h.function().inputs(def).contains(&input);
                 reg = input;
+            }
+            // What has other users stays, for each of them to pass over again.
+            Some(input) if h.take_step() => {
+                first_shared.get_or_insert(reg);
+                reg = h.known_stand_in(reg, demanded).filter(|&known| known != reg).unwrap_or(input);
             }
             None if may_rebuild => {
                 // Building where the old instruction stands moves no work into a loop.
@@ -104,6 +109,7 @@ fn reduce<I: FixedInt>(
             _ => break,
         }
     }
+    first_shared.inspect(|&shared| h.remember_stand_in(shared, demanded, reg));
     (reg, false)
 }
 
@@ -190,7 +196,7 @@ impl<I: FixedInt> User<I> {
         while let Some(&input) = self.inputs[..self.count].get(self.position) {
             if is_worth_asking(h, input)
                 && let Some(wanted) = demand_on_input(h, self)
-                && h.is_new_demand(input, &wanted)
+                && h.known_stand_in(input, &wanted) != Some(input)
             {
                 return Some((input, wanted));
             }
@@ -226,7 +232,7 @@ fn simplify_inputs<I: FixedInt>(h: &mut CombinerHelper<'_>, top: Reg, demanded: 
             let result = if user.has_changed { user.rebuild(h) } else { user.result };
             let Some(next) = above.pop() else { return result };
             if !user.has_changed {
-                h.remember_demand(result, &user.demanded);
+                h.remember_stand_in(result, &user.demanded, result);
             }
             user = next;
             user.set_input(result);

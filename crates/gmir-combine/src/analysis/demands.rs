@@ -1,42 +1,54 @@
-//! The fewest bits of each value that its user has been found to read.
+//! For each value, the bits that were last demanded of it, and the simplest value that was found to have them.
 //!
-//! A demand only narrows as the sweep meets more users of users, so a value in a machine word has 64 new ones at most.
+//! A demand only narrows as the sweep meets more users of users, so a value with one use has 64 new ones at most.
 
 use super::{FixedInt, Word};
 use alloc::vec::Vec;
 use gmir_ir::{EntityRef, Reg};
 
+#[derive(Clone, Copy, Default)]
+struct Demand {
+    /// The bits that are not demanded.
+    ignored: u64,
+    /// There is none if the value is its own simplest.
+    stand_in: Option<Reg>,
+}
+
 #[derive(Default)]
 pub(crate) struct Demands {
-    /// For each register, the bits that are not demanded.
-    ignored: Vec<u64>,
+    by_reg: Vec<Demand>,
     /// The registers that have had an entry.
     noted: Vec<Reg>,
 }
 
 impl Demands {
     pub(super) fn clear(&mut self) {
-        self.noted.drain(..).for_each(|reg| self.ignored[reg.index()] = 0);
-    }
-
-    /// Whether `demanded` leaves out a bit that has been demanded so far.
-    #[inline]
-    pub(crate) fn is_new(&self, reg: Reg, demanded: Word) -> bool {
-        demanded.not().bits() & !self.ignored.get(reg.index()).unwrap_or(&0) != 0
+        self.noted.drain(..).for_each(|reg| self.by_reg[reg.index()] = Demand::default());
     }
 
     #[inline]
-    pub(crate) fn set(&mut self, reg: Reg, demanded: Word, reg_capacity: usize) {
-        if self.ignored.len() < reg_capacity {
-            self.ignored.resize(2 * reg_capacity, 0);
+    pub(crate) fn stand_in(&self, reg: Reg, demanded: Word) -> Option<Reg> {
+        let (known, ignored) =
+            (self.by_reg.get(reg.index()).copied().unwrap_or_default(), demanded.not().bits());
+        match known.stand_in {
+            None => (ignored & !known.ignored == 0).then_some(reg),
+            Some(other) => (known.ignored & !ignored == 0).then_some(other),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, reg: Reg, demanded: Word, stand_in: Reg) {
+        if self.by_reg.len() <= reg.index() {
+            self.by_reg.resize(2 * reg.index() + 1, Demand::default());
         }
         self.noted.push(reg);
-        self.ignored[reg.index()] = demanded.not().bits();
+        self.by_reg[reg.index()] =
+            Demand { ignored: demanded.not().bits(), stand_in: (stand_in != reg).then_some(stand_in) };
     }
 
-    /// Forgets `reg`, and says whether anything was known.
+    /// Forgets `reg`, and says whether some of its bits were known not to be demanded.
     #[inline]
     pub(super) fn remove(&mut self, reg: Reg) -> bool {
-        self.ignored.get_mut(reg.index()).is_some_and(|ignored| core::mem::take(ignored) != 0)
+        self.by_reg.get_mut(reg.index()).is_some_and(|demand| core::mem::take(demand).ignored != 0)
     }
 }

@@ -114,21 +114,22 @@ impl CombinerHelper<'_> {
         Some(self.oracle()?.answer(Question::SignBits(reg), self.ty(reg).element_bits()))
     }
 
-    /// Whether `demanded` leaves out a bit of `reg` that its user was last [found](Self::remember_demand) to read.
+    /// A value that is [remembered](Self::remember_stand_in) to have the `demanded` bits of `reg`. It is `reg` itself if
+    /// nothing simpler has been found for as few bits, or if all are demanded.
     #[inline]
-    pub fn is_new_demand<I: FixedInt>(&self, reg: Reg, demanded: &I) -> bool {
+    pub fn known_stand_in<I: FixedInt>(&self, reg: Reg, demanded: &I) -> Option<Reg> {
         match demanded.to_word() {
-            Some(demanded) => self.analyses.demands.borrow().is_new(reg, demanded),
-            None => !demanded.is_all_ones(),
+            Some(demanded) => self.analyses.demands.borrow().stand_in(reg, demanded),
+            None => demanded.is_all_ones().then_some(reg),
         }
     }
 
-    /// Notes that the one user of `reg` reads only these bits, and that nothing simpler has them. It is forgotten when
-    /// anything changes that the known bits of `reg` rest on, and the user is then visited again.
+    /// Notes that the simplest value with the `demanded` bits of `reg` is `stand_in`. The [known](Self::known) bits of
+    /// `reg` must have been asked for, and rest on `stand_in`: the note is forgotten with them.
     #[inline]
-    pub fn remember_demand<I: FixedInt>(&self, reg: Reg, demanded: &I) {
+    pub fn remember_stand_in<I: FixedInt>(&self, reg: Reg, demanded: &I, stand_in: Reg) {
         if let Some(demanded) = demanded.to_word() {
-            self.analyses.demands.borrow_mut().set(reg, demanded, self.function().reg_capacity());
+            self.analyses.demands.borrow_mut().set(reg, demanded, stand_in);
         }
     }
 
