@@ -1,4 +1,4 @@
-//! For each value, the bits that were last demanded of it, and the simplest value that was found to have them.
+//! For each value, the bits that have been demanded of it, and the simplest value that was found to have them.
 //!
 //! A demand only narrows as the sweep meets more users of users, so a value with one use has 64 new ones at most.
 
@@ -6,49 +6,54 @@ use super::{FixedInt, Word};
 use alloc::vec::Vec;
 use gmir_ir::{EntityRef, Reg};
 
-#[derive(Clone, Copy, Default)]
-struct Demand {
-    /// The bits that are not demanded.
-    ignored: u64,
-    /// There is none if the value is its own simplest.
-    stand_in: Option<Reg>,
-}
-
 #[derive(Default)]
 pub(crate) struct Demands {
-    by_reg: Vec<Demand>,
+    /// For each register, bits that may be ignored without anything simpler turning up.
+    ignored: Vec<u64>,
+    /// For each register, another that differs from it in these bits at most.
+    stand_ins: Vec<Option<(Reg, u64)>>,
     /// The registers that have had an entry.
     noted: Vec<Reg>,
 }
 
 impl Demands {
     pub(super) fn clear(&mut self) {
-        self.noted.drain(..).for_each(|reg| self.by_reg[reg.index()] = Demand::default());
+        while let Some(reg) = self.noted.pop() {
+            self.remove(reg);
+        }
     }
 
     #[inline]
     pub(crate) fn stand_in(&self, reg: Reg, demanded: Word) -> Option<Reg> {
-        let (known, ignored) =
-            (self.by_reg.get(reg.index()).copied().unwrap_or_default(), demanded.not().bits());
-        match known.stand_in {
-            None => (ignored & !known.ignored == 0).then_some(reg),
-            Some(other) => (known.ignored & !ignored == 0).then_some(other),
+        let ignored = demanded.not().bits();
+        if ignored & !self.ignored.get(reg.index()).unwrap_or(&0) == 0 {
+            return Some(reg);
         }
+        let (other, differing) = (*self.stand_ins.get(reg.index())?)?;
+        (differing & !ignored == 0).then_some(other)
     }
 
     #[inline]
     pub(crate) fn set(&mut self, reg: Reg, demanded: Word, stand_in: Reg) {
-        if self.by_reg.len() <= reg.index() {
-            self.by_reg.resize(2 * reg.index() + 1, Demand::default());
-        }
         self.noted.push(reg);
-        self.by_reg[reg.index()] =
-            Demand { ignored: demanded.not().bits(), stand_in: (stand_in != reg).then_some(stand_in) };
+        match stand_in == reg {
+            true => *entry(&mut self.ignored, reg) = demanded.not().bits(),
+            false => *entry(&mut self.stand_ins, reg) = Some((stand_in, demanded.not().bits())),
+        }
     }
 
-    /// Forgets `reg`, and says whether some of its bits were known not to be demanded.
+    /// Forgets `reg`, and says whether a search below it had been in vain.
     #[inline]
     pub(super) fn remove(&mut self, reg: Reg) -> bool {
-        self.by_reg.get_mut(reg.index()).is_some_and(|demand| core::mem::take(demand).ignored != 0)
+        self.stand_ins.get_mut(reg.index()).map(Option::take);
+        self.ignored.get_mut(reg.index()).is_some_and(|ignored| core::mem::take(ignored) != 0)
     }
+}
+
+#[inline]
+fn entry<T: Clone + Default>(table: &mut Vec<T>, reg: Reg) -> &mut T {
+    if table.len() <= reg.index() {
+        table.resize(reg.index() + 1, T::default());
+    }
+    &mut table[reg.index()]
 }
