@@ -104,19 +104,17 @@ impl RuleChecker {
 
     fn prove(&mut self, subject: &mut RuleSubject, coverage: &mut Coverage) -> Result<(), Box<Finding>> {
         let Some(prover) = &mut self.prover else { return Ok(()) };
-        match subject.pattern() {
-            None => coverage.not_proved = Some("it is written by hand".into()),
-            Some(rule) => {
-                let proof::Proof { widths, obstacle } =
-                    proof::prove(subject, &rule, prover, self.tries_128_bits)?;
-                let has_come_far = obstacle.as_ref().is_none_or(|(_, width)| *width > Some(PROVED_UP_TO));
-                coverage.is_proved = has_come_far && !widths.is_empty();
-                coverage.not_proved = obstacle
-                    .map(|(why, width)| width.map_or(why.clone(), |width| format!("{why} at width {width}")));
-                coverage.proved_widths = widths;
-            }
-        }
-        if coverage.is_proved { Ok(()) } else { samples::prove(subject, prover, coverage) }
+        let Some(rule) = subject.pattern() else {
+            coverage.not_proved = Some("it is written by hand".into());
+            return samples::prove(subject, prover, coverage);
+        };
+        let proof::Proof { widths, obstacle } = proof::prove(subject, &rule, prover, self.tries_128_bits)?;
+        let has_come_far = obstacle.as_ref().is_none_or(|(_, width)| *width > Some(PROVED_UP_TO));
+        coverage.is_proved = has_come_far && !widths.is_empty();
+        coverage.not_proved =
+            obstacle.map(|(why, width)| width.map_or(why.clone(), |width| format!("{why} at width {width}")));
+        coverage.proved_widths = widths;
+        if coverage.is_proved { Ok(()) } else { samples::prove_easy(subject, prover, coverage) }
     }
 
     /// The fault at the least width at which tests find one, and with the simplest constants.

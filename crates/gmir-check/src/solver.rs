@@ -13,6 +13,11 @@ const PATIENCE: Duration = Duration::from_secs(120);
 /// What reading a query costs, which z3 does not count.
 const WORK_PER_BYTE: u64 = 2;
 
+/// Most queries are small, and z3's usual preparation takes longer than it saves. This has a share of the limit first.
+const LIGHT_TACTIC: &str =
+    "(then simplify propagate-values solve-eqs elim-uncnstr simplify max-bv-sharing bit-blast sat)";
+const LIGHT_SHARE: u32 = 4;
+
 const MEMORY_LIMIT_IN_MIB: u32 = 2048;
 
 /// Why the solver could not be used.
@@ -88,33 +93,43 @@ impl Solver {
         Self { resource_limit, ..self }
     }
 
+    pub(crate) fn resource_limit(&mut self) -> &mut u32 {
+        &mut self.resource_limit
+    }
+
     /// Whether the assertions of `query` can all hold. Earlier queries have no effect on the answer.
     pub(crate) fn ask(&mut self, query: &str) -> Result<Answer, SolverError> {
         self.is_scoped = false;
-        self.check("(reset)", query, "(check-sat)")
+        self.check("(reset)", query, self.resource_limit, "(check-sat)")
     }
 
     /// The same for a query of bit vectors alone. It is far quicker if the query is small, but the work that it takes may
     /// depend on the queries since the last [`forget`](Self::forget).
     pub(crate) fn ask_of_bits(&mut self, query: &str) -> Result<Answer, SolverError> {
-        let start = if std::mem::take(&mut self.is_scoped) { "(pop)(push)" } else { "(reset)(push)" };
-        let answer = self.check(start, query, "(check-sat-using qfbv)")?;
-        self.is_scoped = answer != Answer::Unknown;
-        Ok(answer)
+        let limit = self.resource_limit;
+        let mut ask = |limit, tactic| {
+            let start = if std::mem::take(&mut self.is_scoped) { "(pop)(push)" } else { "(reset)(push)" };
+            let answer = self.check(start, query, limit, &format!("(check-sat-using {tactic})"))?;
+            self.is_scoped = answer != Answer::Unknown;
+            Ok(answer)
+        };
+        match ask(limit.div_ceil(LIGHT_SHARE), LIGHT_TACTIC)? {
+            Answer::Unknown => ask(limit, "qfbv"),
+            answer => Ok(answer),
+        }
     }
 
     pub(crate) fn forget(&mut self) {
         (self.is_scoped, self.work) = (false, 0);
     }
 
-    /// Whether the queries since the last [`forget`](Self::forget) have taken as much work as `count` queries may.
-    pub(crate) fn has_spent(&self, count: u32) -> bool {
-        self.work / u64::from(count) > self.resource_limit.into()
+    /// The work of the queries since the last [`forget`](Self::forget), as a multiple of what one may take.
+    pub(crate) fn spent(&self) -> f64 {
+        self.work as f64 / f64::from(self.resource_limit)
     }
 
-    fn check(&mut self, start: &str, query: &str, command: &str) -> Result<Answer, SolverError> {
+    fn check(&mut self, start: &str, query: &str, limit: u32, command: &str) -> Result<Answer, SolverError> {
         log::trace!("asking the solver:\n{query}");
-        let limit = self.resource_limit;
         let reply = self.exchange(&format!(
             "{start}\n{query}(set-option :rlimit {limit})\n{command}\n(set-option :rlimit 0)(get-info :rlimit)\n"
         ))?;

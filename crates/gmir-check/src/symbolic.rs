@@ -6,7 +6,7 @@ mod graph;
 pub(crate) mod smt;
 pub(crate) mod wiring;
 
-pub(crate) use graph::{Graph, Node};
+pub(crate) use graph::{Graph, Node, Outline};
 
 use crate::Reason;
 use crate::engine::{AddressMap, Engine, ExternalCall, GRANULE, MemoryRequest};

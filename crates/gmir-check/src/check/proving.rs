@@ -58,7 +58,7 @@ pub(super) fn prove(pair: &Pair, tester: &mut Tester, solver: &mut Solver) -> Re
 
     let mut ask = |formula, bound: &[Term]| match formula {
         Term::FALSE => Ok(Answer::Unsatisfiable),
-        _ => solver.ask(&smt::query(&graph, formula, bound)).map_err(|error| error.to_string()),
+        _ => solver.ask(&smt::script(&graph, formula, bound)).map_err(|error| error.to_string()),
     };
     let mut answer = ask(guessed, &[])?;
     if answer == Answer::Satisfiable && !is_exact {

@@ -6,7 +6,7 @@ use gmir_combine::pattern::Described;
 use gmir_combine::pattern::{Node, NodeKind, Op, PatternRule};
 use gmir_ir::{
     Attr, AttrKind, BooleanContent, DataModel, Flags, FloatPredicate, Function, Inst, Int, IntPredicate, Llt,
-    OpcodeInfo, Reg, Signature,
+    Opcode, OpcodeInfo, Reg, Signature,
 };
 
 const MAX_CASES: usize = 1 << 16;
@@ -28,6 +28,10 @@ pub(super) struct Case {
     used_results: u32,
     model: DataModel,
 }
+
+/// What the cases that differ only in their types have in common.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Variant(Vec<(Option<Opcode>, Attr, Flags, usize)>);
 
 /// The function of a case.
 pub(super) struct Built {
@@ -198,6 +202,13 @@ impl Case {
 }
 
 impl Case {
+    pub(super) fn variant(&self) -> Variant {
+        let of = |node: usize| {
+            (self.infos[node].map(|info| info.opcode), self.attrs[node], self.flags[node], self.aliases[node])
+        };
+        Variant((0..self.nodes.len()).map(of).collect())
+    }
+
     pub(super) fn ty(&self, node: usize) -> Llt {
         self.typing.nodes[node]
     }

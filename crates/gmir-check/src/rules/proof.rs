@@ -9,7 +9,7 @@ mod formula;
 mod paths;
 mod solving;
 
-use super::case::{self, Case};
+use super::case::{self, Case, Variant};
 use super::subject::RuleSubject;
 use super::tracer::Tracer;
 use super::{Fault, Finding, PROVED_UP_TO};
@@ -20,6 +20,8 @@ use formula::Formula;
 use gmir_combine::Rule;
 use gmir_combine::pattern::Described;
 use gmir_combine::pattern::{Node, PatternRule};
+use gmir_ir::Int;
+use hashbrown::HashMap;
 use solving::Solving;
 use std::sync::Arc;
 use std::time::Instant;
@@ -27,7 +29,13 @@ use std::time::Instant;
 const WIDTHS: [u32; 6] = [1, 8, 16, 32, 64, 128];
 
 /// A proof may take as much work as this many queries may: to count as one, and then to go on to wider types.
-const BUDGETS: [u32; 2] = [32, 6];
+const BUDGETS: [f64; 2] = [20.0, 6.0];
+
+const TOO_MUCH_WORK: &str = "it takes too much work";
+
+fn budget(width: u32) -> f64 {
+    BUDGETS[usize::from(width > PROVED_UP_TO)]
+}
 
 /// What ends a proof early.
 pub(super) enum Stop {
@@ -64,6 +72,10 @@ struct Prover<'a> {
     tracer: Arc<Tracer>,
     checker: &'a mut Checker,
     solving: Solving,
+    /// For each variant, constants that went each way in its last case.
+    precedents: HashMap<Variant, Vec<Vec<Int>>>,
+    /// What the cases of the last width have taken, on average.
+    work_per_case: f64,
 }
 
 /// Proves the rule at each of the usual widths. A fault is given at the least width of all at which the solver finds one.
@@ -99,7 +111,15 @@ fn prove_at(
     checker.solver().into_iter().for_each(Solver::forget);
     let tracer = Tracer::new();
     let traced = subject.with_oracle(tracer.clone());
-    let mut prover = Prover { real: subject, traced, tracer, checker, solving: Solving::default() };
+    let mut prover = Prover {
+        real: subject,
+        traced,
+        tracer,
+        checker,
+        solving: Solving::default(),
+        precedents: HashMap::new(),
+        work_per_case: 0.0,
+    };
     let mut proof = Proof::default();
     // Vectors have their turn only if the rule has no use for scalars.
     for has_vectors in [false, true] {
@@ -107,10 +127,10 @@ fn prove_at(
             Ok(cases) => cases,
             Err(reason) => return Ok(Proof { obstacle: Some((reason.into(), None)), ..proof }),
         };
-        for cases in cases.chunk_by(|first, second| first.width() == second.width()) {
+        let all = &cases;
+        for cases in all.chunk_by(|first, second| first.width() == second.width()) {
             let (width, start) = (cases[0].width(), Instant::now());
-            let outcome =
-                cases.iter().try_fold(false, |has_fired, case| Ok(has_fired | prover.prove_case(case)?));
+            let outcome = prover.prove_width(cases, all);
             log::info!("{}: {} cases of {width} bits took {:.2?}", rule.name(), cases.len(), start.elapsed());
             match outcome {
                 Ok(has_fired) => proof.widths.extend(has_fired.then_some(width)),
@@ -131,12 +151,27 @@ fn prove_at(
 }
 
 impl Prover<'_> {
+    /// Proves those of `all` the cases that have one width, and says whether the rule fires on any.
+    fn prove_width(&mut self, cases: &[Case], all: &[Case]) -> Result<bool, Stop> {
+        let (width, before) = (cases[0].width(), self.checker.solver()?.spent());
+        // Wider cases are no easier, so a proof that cannot be finished is known early.
+        let ahead = all.iter().filter(|case| (width..=PROVED_UP_TO).contains(&case.width())).count();
+        if before + self.work_per_case * ahead as f64 > budget(width) {
+            return Err(TOO_MUCH_WORK.into());
+        }
+        let has_fired = cases
+            .iter()
+            .try_fold(false, |any, case| self.prove_case(case).map(|has_fired| any | has_fired))?;
+        self.work_per_case = (self.checker.solver()?.spent() - before) / cases.len() as f64;
+        Ok(has_fired)
+    }
+
     /// Says whether the rule fires.
     fn prove_case(&mut self, case: &Case) -> Result<bool, Stop> {
         let paths = self.explore(case)?;
         for path in &paths {
-            if self.checker.solver()?.has_spent(BUDGETS[usize::from(case.width() > PROVED_UP_TO)]) {
-                return Err("it takes too much work".into());
+            if self.checker.solver()?.spent() > budget(case.width()) {
+                return Err(TOO_MUCH_WORK.into());
             }
             let graph = Graph::new();
             let formula = Formula::new(&graph, case, path)?;

@@ -4,7 +4,7 @@ use super::drawing::Setting;
 use super::search::{Rewrite, Search};
 use super::subject::Subject;
 use super::{Coverage, Finding, judge};
-use crate::{Checker, Verdict};
+use crate::{Checker, Solver, Verdict};
 use gmir_ir::opcodes::G_CALL;
 use gmir_ir::{Dominators, Function};
 
@@ -13,6 +13,7 @@ const WIDTHS: [u32; 5] = [1, 8, 16, 32, 64];
 const PROOFS_PER_WIDTH: u32 = 3;
 /// How many instances may be drawn to find one that can be put to the solver.
 const DRAWS_PER_PROOF: u32 = 10;
+const EASY_SHARE: u32 = 5;
 
 /// Stops at the first instance that defeats the solver, since the wider ones would too, and slowly.
 pub(super) fn prove(
@@ -41,6 +42,20 @@ pub(super) fn prove(
         }
     }
     Ok(())
+}
+
+/// The same with a share of the solver's limit, for a pattern whose hard instances have had their turn.
+pub(super) fn prove_easy(
+    subject: &mut dyn Subject,
+    prover: &mut Checker,
+    coverage: &mut Coverage,
+) -> Result<(), Box<Finding>> {
+    let Ok(limit) = prover.solver().map(Solver::resource_limit) else { return Ok(()) };
+    let whole = *limit;
+    *limit = whole.div_ceil(EASY_SHARE);
+    let outcome = prove(subject, prover, coverage);
+    prover.solver().into_iter().for_each(|solver| *solver.resource_limit() = whole);
+    outcome
 }
 
 /// Whether an instance is of a kind that no solver is asked about.

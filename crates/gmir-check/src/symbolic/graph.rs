@@ -39,6 +39,10 @@ impl Node {
     }
 }
 
+/// A formula apart from its graph and the names of its variables. Those with one outline are satisfiable alike.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Outline(Vec<(u32, Option<Node>, SmallVec<[usize; 3]>)>);
+
 /// Terms in an order in which each follows its operands.
 pub(crate) struct Graph {
     nodes: RefCell<Vec<(Term, Node)>>,
@@ -151,6 +155,21 @@ impl Graph {
             }
         }
         nodes.iter().zip(is_used).filter(|(_, is_used)| *is_used).map(|(entry, _)| entry.clone()).collect()
+    }
+
+    pub(crate) fn outline(&self, formula: Term) -> Outline {
+        let cone = self.cone(&[formula]);
+        let position = |operand: &Term| cone.partition_point(|(term, _)| term.index() < operand.index());
+        let bare = |node: &Node| match node {
+            Node::Constant(_) => Some(node.clone()),
+            &Node::Apply(primitive, _) => Some(Node::Apply(primitive, SmallVec::new())),
+            // Only a byte of memory has an operand.
+            Node::Variable(_) | Node::Unknown(_) | Node::Initial(_) => None,
+        };
+        let each = cone
+            .iter()
+            .map(|(term, node)| (term.width(), bare(node), node.operands().iter().map(position).collect()));
+        Outline(each.collect())
     }
 
     /// Those of `variables` that `root` depends on.

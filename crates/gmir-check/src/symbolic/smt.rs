@@ -40,6 +40,12 @@ pub(crate) fn is_of_bits(graph: &Graph, formula: Term) -> bool {
     !graph.cone(&[formula]).iter().any(|(_, node)| is_other(node))
 }
 
+/// The [`query`] for a solver that has just been reset. One that is told its logic starts five times as quickly.
+pub(crate) fn script(graph: &Graph, formula: Term, bound: &[Term]) -> String {
+    let is_plain = bound.is_empty() && graph.address_width().is_none() && is_of_bits(graph, formula);
+    format!("{}{}", if is_plain { "(set-logic QF_BV)\n" } else { "" }, query(graph, formula, bound))
+}
+
 /// Declares the variables, and asserts that `formula` holds for every value of those that are `bound`.
 pub(crate) fn query(graph: &Graph, formula: Term, bound: &[Term]) -> String {
     let mut declarations = BTreeSet::new();

@@ -41,11 +41,16 @@ impl Path {
 impl Prover<'_> {
     /// The ways on which the rule fires.
     pub(super) fn explore(&mut self, case: &Case) -> Result<Vec<Path>, Stop> {
-        let (graph, mut firing, mut seen, mut hunches) =
-            (Graph::new(), Vec::new(), HashSet::new(), Vec::new());
+        let (graph, mut firing, mut seen, mut found) = (Graph::new(), Vec::new(), HashSet::new(), Vec::new());
+        let widths = Vec::from_iter(case.constants().map(|node| case.ty(node).element_bits()));
+        // A run costs far less than a query, and most ways are those of the narrower types.
+        let precedents = self.precedents.remove(&case.variant()).unwrap_or_default().into_iter().rev();
+        let stretch = |values: Vec<Int>| {
+            values.iter().zip(&widths).map(|(value, &width)| stretched(value, width)).collect()
+        };
+        let mut hunches: Vec<Vec<Int>> = precedents.map(stretch).collect();
         let mut unexplored = graph.bits(Term::TRUE);
-        let mut constants =
-            self.tracer.start(case.constants().map(|node| Int::zero(case.ty(node).element_bits())).collect());
+        let mut constants = self.tracer.start(widths.iter().copied().map(Int::zero).collect());
         while seen.len() < MAX_PATHS {
             let (path, has_fired) = self.run(case, &constants)?;
             let (condition, values) = (path.condition(&graph), path.values.clone());
@@ -53,6 +58,7 @@ impl Prover<'_> {
                 unexplored = unexplored & !graph.bits(condition);
                 firing.extend(has_fired.then_some(path));
                 hunches.extend(neighbours(&values).filter(|_| seen.len() > FEW_PATHS));
+                found.push(values.clone());
             }
             if graph.is_too_large() {
                 break;
@@ -66,7 +72,10 @@ impl Prover<'_> {
                 )?,
                 hunch => hunch,
             };
-            let Some(next) = next else { return Ok(firing) };
+            let Some(next) = next else {
+                self.precedents.insert(case.variant(), found);
+                return Ok(firing);
+            };
             constants = self.tracer.restart(&next);
         }
         Err("it hands a constant to code that a proof cannot follow".into())
@@ -90,6 +99,13 @@ impl Prover<'_> {
             }
         }
     }
+}
+
+/// `value` with its middle bit repeated. That keeps the order of two values, and their distance from an end of the range.
+fn stretched(value: &Int, width: u32) -> Int {
+    let (low, added) = (value.width().div_ceil(2), width.saturating_sub(value.width()));
+    let high = value.lshr(low).zext_or_trunc(width).shl(low + added);
+    high | value.zext_or_trunc(low).sext_or_trunc(low + added).zext_or_trunc(width)
 }
 
 fn neighbours(values: &[Int]) -> impl Iterator<Item = Vec<Int>> {

@@ -5,12 +5,12 @@ use super::paths::Path;
 use crate::Solver;
 use crate::rules::case::Case;
 use crate::solver::Answer;
-use crate::symbolic::{Graph, algebra, smt, wiring};
+use crate::symbolic::{Graph, Outline, algebra, smt, wiring};
 use gmir_combine::pattern::{ConstantKind, NodeKind};
 use gmir_ir::Int;
 use gmir_ir::domain::DomainBits;
 use gmir_ir::domain::{Bits, Domain, Term};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 type Result<T> = std::result::Result<T, String>;
 
@@ -42,10 +42,11 @@ struct Split {
     values: Vec<Term>,
 }
 
-/// The cases of a rule mostly share their guards, so the answers about those are kept.
+/// The cases of a rule mostly share their guards, and many ask the same of types that do not matter, so answers are kept.
 #[derive(Default)]
 pub(super) struct Solving {
     answers: HashMap<String, Option<Model>>,
+    refuted: HashSet<Outline>,
 }
 
 impl Solving {
@@ -54,7 +55,7 @@ impl Solving {
         if let Some(known) = self.answers.get(&query) {
             return Ok(known.clone());
         }
-        let model = solve(solver, graph, formula)?;
+        let model = self.solve(solver, graph, formula)?;
         self.answers.insert(query, model.clone());
         Ok(model)
     }
@@ -122,7 +123,7 @@ impl Solving {
                 formula.amount.and_then(|amount| Split::by_low_bits(graph, amount, case.width().ilog2())),
             );
         }
-        match solve_by_cases(solver, graph, guessed.fault, &splits)? {
+        match self.solve_by_cases(solver, graph, guessed.fault, &splits)? {
             Some(_) if !guessed.is_exact => {
                 let both = (graph.bits(guessed.fault) & graph.bits(formula.fault)).term();
                 let answer =
@@ -133,6 +134,65 @@ impl Solving {
             }
             model => Ok(model),
         }
+    }
+
+    fn solve_by_cases(
+        &mut self,
+        solver: &mut Solver,
+        graph: &Graph,
+        formula: Term,
+        splits: &[Split],
+    ) -> Result<Option<Model>> {
+        // A term with one value is put in first, since that may leave no product.
+        if let [only, rest @ ..] = splits
+            && let [value] = &only.values[..]
+        {
+            return self.solve_by_cases(solver, graph, only.apply(graph, formula, value), rest);
+        }
+        let is_nonlinear = algebra::is_nonlinear(graph, formula);
+        let formula = if is_nonlinear {
+            wiring::simplified(graph, algebra::simplified(graph, formula))
+        } else {
+            formula
+        };
+        let is_nonlinear = is_nonlinear && algebra::is_nonlinear(graph, formula);
+        match splits {
+            _ if formula == Term::FALSE => self.solve(solver, graph, formula),
+            _ if is_nonlinear && self.is_false_of_any_product(solver, graph, formula) => Ok(None),
+            [] => self.solve(solver, graph, formula),
+            [last] if !is_nonlinear => graph.scoped(|| {
+                let cases = last.values.iter().map(|value| graph.bits(last.apply(graph, formula, value)));
+                self.solve(solver, graph, cases.fold(graph.bits(Term::FALSE), |any, case| any | case).term())
+            }),
+            [first, rest @ ..] => {
+                let mut outcomes = first.values.iter().map(|value| {
+                    graph.scoped(|| {
+                        self.solve_by_cases(solver, graph, first.apply(graph, formula, value), rest)
+                    })
+                });
+                outcomes.find(|outcome| !matches!(outcome, Ok(None))).unwrap_or(Ok(None))
+            }
+        }
+    }
+
+    fn is_false_of_any_product(&mut self, solver: &mut Solver, graph: &Graph, formula: Term) -> bool {
+        matches!(graph.scoped(|| self.solve(solver, graph, algebra::abstracted(graph, formula))), Ok(None))
+    }
+
+    fn solve(&mut self, solver: &mut Solver, graph: &Graph, formula: Term) -> Result<Option<Model>> {
+        if graph.is_too_large() {
+            return Err("it is too large to prove".into());
+        }
+        let outline = graph.outline(formula);
+        if formula == Term::FALSE || self.refuted.contains(&outline) {
+            return Ok(None);
+        }
+        let query = smt::query(graph, formula, &[]);
+        let answer =
+            if smt::is_of_bits(graph, formula) { solver.ask_of_bits(&query) } else { solver.ask(&query) };
+        let model = conclude(solver, answer.map_err(|error| error.to_string())?, graph.variables())?;
+        self.refuted.extend(model.is_none().then_some(outline));
+        Ok(model)
     }
 }
 
@@ -152,56 +212,6 @@ impl Split {
         let there = wiring::simplified(graph, graph.substitute(formula, &[self.term], &[value]));
         (graph.bits(there) & graph.bits(self.term).equals(graph.bits(value))).term()
     }
-}
-
-fn solve_by_cases(
-    solver: &mut Solver,
-    graph: &Graph,
-    formula: Term,
-    splits: &[Split],
-) -> Result<Option<Model>> {
-    // A term with one value is put in first, since that may leave no product.
-    if let [only, rest @ ..] = splits
-        && let [value] = &only.values[..]
-    {
-        return solve_by_cases(solver, graph, only.apply(graph, formula, value), rest);
-    }
-    let is_nonlinear = algebra::is_nonlinear(graph, formula);
-    let formula =
-        if is_nonlinear { wiring::simplified(graph, algebra::simplified(graph, formula)) } else { formula };
-    let is_nonlinear = is_nonlinear && algebra::is_nonlinear(graph, formula);
-    match splits {
-        _ if formula == Term::FALSE => solve(solver, graph, formula),
-        _ if is_nonlinear && is_false_of_any_product(solver, graph, formula) => Ok(None),
-        [] => solve(solver, graph, formula),
-        [last] if !is_nonlinear => graph.scoped(|| {
-            let cases = last.values.iter().map(|value| graph.bits(last.apply(graph, formula, value)));
-            solve(solver, graph, cases.fold(graph.bits(Term::FALSE), |any, case| any | case).term())
-        }),
-        [first, rest @ ..] => {
-            let mut outcomes = first.values.iter().map(|value| {
-                graph.scoped(|| solve_by_cases(solver, graph, first.apply(graph, formula, value), rest))
-            });
-            outcomes.find(|outcome| !matches!(outcome, Ok(None))).unwrap_or(Ok(None))
-        }
-    }
-}
-
-fn is_false_of_any_product(solver: &mut Solver, graph: &Graph, formula: Term) -> bool {
-    matches!(graph.scoped(|| solve(solver, graph, algebra::abstracted(graph, formula))), Ok(None))
-}
-
-fn solve(solver: &mut Solver, graph: &Graph, formula: Term) -> Result<Option<Model>> {
-    if graph.is_too_large() {
-        return Err("it is too large to prove".into());
-    }
-    if formula == Term::FALSE {
-        return Ok(None);
-    }
-    let query = smt::query(graph, formula, &[]);
-    let answer =
-        if smt::is_of_bits(graph, formula) { solver.ask_of_bits(&query) } else { solver.ask(&query) };
-    conclude(solver, answer.map_err(|error| error.to_string())?, graph.variables())
 }
 
 fn conclude(
