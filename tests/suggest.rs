@@ -8,15 +8,23 @@ use std::time::Duration;
 
 rules! { Found;
     fold_mul: mul(x: T, #a) if a.is_power_of_two() => shl(x, #a.trailing_zeros());
+    fold_select: select(x: s1, #1, y: s1): s1 => or(x, freeze(y));
     fold_add_of_add: add(add(x: T, #a), #b) => add(x, #(a + b));
     fold_lshr_of_lshr: lshr(lshr(x: T, #a), #b) if (a + b) < T.element_bits() => lshr(x, #(a + b));
     fold_eq_of_zext: icmp(eq, zext(x: U): T, #a): s1 if a.zext_or_trunc(U.element_bits()).zext_or_trunc(a.width()) == *a => icmp(eq, x, #a.zext_or_trunc(U.element_bits()));
     fold_slt_of_add: icmp(slt, add[nsw](x: T, y: T), x): s1 => icmp(slt, y, #0);
-    fold_select_of_ult: select(icmp(ult, x: T, y: T): s1, x, y): T => umin(x, y);
+    fold_select_of_ult: select(one_use icmp(ult, x: T, y: T): s1, x, y): T => umin(x, y);
     fold_lshr_of_shl: lshr(shl(x: T, #a), #a) => and(x, #(gmir::Int::all_ones(T.element_bits()).lshr(a)));
+    fold_sext_of_trunc: sext(one_use trunc(x: T): U): T => sext_inreg(x; (U.element_bits()));
+    fold_anyext_of_trunc: anyext(trunc(x: T): U): T => x;
+    fold_and_of_undef: and(x: T, undef: T) => #0;
+    fold_eq_of_bswap: icmp(eq, bswap(x: T), #a): s1 => icmp(eq, x, #a.reverse(8));
+    fold_eq_of_xor: icmp(eq, xor(x: T, y: T), y): s1 => icmp(eq, x, #0);
+    fold_add_of_shl_of_add: add(one_use shl(one_use add(x: T, #a), #b), #c) => add(shl(x, #b), #(a.shl(b) + c));
+    fold_xor_of_or_of_ult_of_slt: xor(one_use or(one_use icmp(ult, x: T, y: T): s1, one_use icmp(slt, x, z: T): s1), #1) => and(icmp(uge, x, y): s1, icmp(sge, x, z): s1);
 }
 
-const LEFT: [&str; 9] = [
+const LEFT: [&str; 16] = [
     "%r:_(s32) = G_MUL %x, 16",
     "%a:_(s64) = G_ADD %x, 5; %r:_(s64) = G_ADD %a, 9",
     "%a:_(s32) = G_LSHR %x, 3(s64); %r:_(s32) = G_LSHR %a, 4(s64)",
@@ -24,9 +32,16 @@ const LEFT: [&str; 9] = [
     "%a:_(s32) = nsw G_ADD %x, %y; %r:_(s1) = G_ICMP intpred(slt), %a, %x",
     "%c:_(s1) = G_ICMP intpred(ult), %x(s16), %y; %r:_(s16) = G_SELECT %c, %x, %y",
     "%a:_(s32) = G_SHL %x, 7(s32); %r:_(s32) = G_LSHR %a, 7(s32)",
-    // Nothing is cheaper. The second would be an or, but for poison.
-    "%a:_(s32) = G_XOR %x, %y; %r:_(s32) = G_ADD %a, %z",
     "%r:_(s1) = G_SELECT %c(s1), 1, %y",
+    "%a:_(s8) = G_TRUNC %x(s32); %r:_(s32) = G_SEXT %a",
+    "%a:_(s16) = G_TRUNC %x(s64); %r:_(s64) = G_ANYEXT %a",
+    "%u:_(s32) = G_IMPLICIT_DEF; %r:_(s32) = G_AND %x, %u",
+    "%a:_(s32) = G_BSWAP %x; %r:_(s1) = G_ICMP intpred(eq), %a, 305419896",
+    "%a:_(s32) = G_XOR %x, 1234; %r:_(s1) = G_ICMP intpred(eq), %a, 1234",
+    "%a:_(s32) = G_ADD %x, 37; %b:_(s32) = G_SHL %a, 5(s32); %r:_(s32) = G_ADD %b, 1000",
+    "%a:_(s1) = G_ICMP intpred(ult), %x(s32), %y; %b:_(s1) = G_ICMP intpred(slt), %x, %z; %c:_(s1) = G_OR %a, %b; %r:_(s1) = G_XOR %c, 1",
+    // Nothing is cheaper.
+    "%a:_(s32) = G_XOR %x, %y; %r:_(s32) = G_ADD %a, %z",
 ];
 
 fn suggest(mut suggester: Suggester, texts: &[&str]) -> Report {

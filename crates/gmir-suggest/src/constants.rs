@@ -1,10 +1,14 @@
 //! What a rule may compute from its constants and widths, and what its guard may ask of them.
 
 use crate::collect::Expression;
-use crate::term::{AMOUNT, BOOLEAN, Class, Kind, Op, Term, signed};
+use crate::op::{AMOUNT, BOOLEAN, Class, Op, signed};
+use crate::term::{Kind, Term};
 use gmir_ir::IntPredicate::{self, Eq, Ne, Sge, Sle, Slt, Ugt, Ule, Ult};
 use gmir_ir::Opcode;
 use gmir_ir::opcodes::*;
+
+const OPERATORS: [(Opcode, char); 6] =
+    [(G_ADD, '+'), (G_SUB, '-'), (G_MUL, '*'), (G_AND, '&'), (G_OR, '|'), (G_XOR, '^')];
 
 pub(crate) fn constant_name(index: usize) -> char {
     char::from(b'a' + index as u8)
@@ -16,10 +20,6 @@ pub(crate) fn class_name(class: Class) -> char {
 
 pub(crate) fn width_text(class: Class) -> String {
     if class == BOOLEAN { "1".into() } else { format!("{}.element_bits()", class_name(class)) }
-}
-
-pub(crate) fn literal(class: Class, number: i64) -> Term {
-    Term { class, kind: Kind::Literal(number) }
 }
 
 pub(crate) fn text(computed: &Term) -> String {
@@ -46,6 +46,12 @@ fn unary(opcode: Opcode, class: Class, input: &Term) -> Term {
 
 fn infix(opcode: Opcode, lhs: &Term, symbol: char, rhs: &Term) -> Term {
     computed(binary(opcode, lhs, rhs), format!("({} {symbol} {})", text(lhs), text(rhs)))
+}
+
+fn shifts(c: &Term, amount: &Term) -> [Term; 3] {
+    [(G_SHL, "shl"), (G_LSHR, "lshr"), (G_ASHR, "ashr")].map(|(opcode, how)| {
+        computed(binary(opcode, c, amount), format!("{}.{how}({})", text(c), text(amount)))
+    })
 }
 
 fn width(class: Class) -> Term {
@@ -80,20 +86,29 @@ impl Expression {
         let (amounts, numbers) =
             (self.constants_of(|class| class == AMOUNT), self.constants_of(|class| class != AMOUNT));
         let mut all = [&amounts[..], &numbers].concat();
-        all.extend(self.classes().flat_map(|class| [0, 1, -1].map(|number| literal(class, number))));
+        all.extend(self.classes().flat_map(|class| [0, 1, -1].map(|number| Term::literal(class, number))));
         for c in &numbers {
-            let (name, [zero, one, ones]) = (text(c), [0, 1, -1].map(|number| literal(c.class, number)));
+            let (name, [zero, one, ones]) =
+                (text(c), [0, 1, -1].map(|number| Term::literal(c.class, number)));
             all.extend([
                 computed(binary(G_SUB, &zero, c), format!("(-{name})")),
                 computed(binary(G_XOR, c, &ones), format!("(!{name})")),
             ]);
             all.extend([infix(G_ADD, c, '+', &one), infix(G_SUB, c, '-', &one), count(G_CTTZ, c)]);
-            for other in numbers.iter().filter(|&other| other.class == c.class) {
-                let operators =
-                    [(G_ADD, '+'), (G_SUB, '-'), (G_MUL, '*'), (G_AND, '&'), (G_OR, '|'), (G_XOR, '^')];
-                let count = if other == c { 1 } else { operators.len() };
+            for (opcode, group) in [(G_BSWAP, 8), (G_BITREVERSE, 1)] {
+                let reversed = computed(unary(opcode, c.class, c), format!("{name}.reverse({group})"));
                 all.extend(
-                    operators[..count].iter().map(|&(opcode, symbol)| infix(opcode, c, symbol, other)),
+                    self.term
+                        .parts()
+                        .iter()
+                        .any(|part| (part.opcode(), part.class) == (Some(opcode), c.class))
+                        .then_some(reversed),
+                );
+            }
+            for other in numbers.iter().filter(|&other| other.class == c.class) {
+                let count = if other == c { 1 } else { OPERATORS.len() };
+                all.extend(
+                    OPERATORS[..count].iter().map(|&(opcode, symbol)| infix(opcode, c, symbol, other)),
                 );
             }
             for class in self.classes().filter(|&class| class != c.class) {
@@ -107,17 +122,14 @@ impl Expression {
             amounts.iter().zip(self.constant_classes.iter().filter(|classes| classes[0] == AMOUNT))
         {
             let filled = |number, how| {
-                computed(literal(shifted, number), format!("gmir::Int::{how}({})", width_text(shifted)))
+                computed(Term::literal(shifted, number), format!("gmir::Int::{how}({})", width_text(shifted)))
             };
             for c in numbers
                 .iter()
                 .filter(|c| c.class == shifted)
                 .chain(&[filled(-1, "all_ones"), filled(1, "one")])
             {
-                let moved = |(opcode, how)| {
-                    computed(binary(opcode, c, amount), format!("{}.{how}({})", text(c), text(amount)))
-                };
-                all.extend([(G_SHL, "shl"), (G_LSHR, "lshr"), (G_ASHR, "ashr")].map(moved));
+                all.extend(shifts(c, amount));
             }
             all.push(infix(G_SUB, &width(shifted), '-', amount));
             for other in &amounts {
@@ -130,7 +142,7 @@ impl Expression {
             }
         }
         for class in self.classes().skip(1) {
-            all.extend([width(class), infix(G_SUB, &width(class), '-', &literal(AMOUNT, 1))]);
+            all.extend([width(class), infix(G_SUB, &width(class), '-', &Term::literal(AMOUNT, 1))]);
             for narrow in self
                 .classes()
                 .skip(1)
@@ -141,7 +153,28 @@ impl Expression {
                     width_text(narrow),
                     width_text(class)
                 );
-                all.push(computed(unary(G_ZEXT, class, &literal(narrow, -1)), name));
+                all.push(computed(unary(G_ZEXT, class, &Term::literal(narrow, -1)), name));
+            }
+        }
+        all.retain(|term| term.value(&self.instance, &[]).is_some());
+        all
+    }
+
+    /// Those that take one more step from `derived`, with another of the pattern's constants. There are hundreds.
+    pub(crate) fn further_constants(&self, derived: &[Term]) -> Vec<Term> {
+        let (constants, mut all) = (self.constants_of(|_| true), Vec::new());
+        let is_step = |first: &&Term| {
+            first.class > BOOLEAN && matches!(first.kind, Kind::Computed(_)) && first.has_constant(&|_| true)
+        };
+        for first in derived.iter().filter(is_step) {
+            for (index, c) in
+                constants.iter().enumerate().filter(|&(index, _)| !first.has_constant(&|used| used == index))
+            {
+                match self.constant_classes[index] {
+                    [_, class] if class != first.class => {}
+                    [AMOUNT, _] => all.extend(shifts(first, c)),
+                    _ => all.extend(OPERATORS.map(|(opcode, symbol)| infix(opcode, first, symbol, c))),
+                }
             }
         }
         all.retain(|term| term.value(&self.instance, &[]).is_some());
@@ -163,11 +196,16 @@ impl Expression {
             } else {
                 format!("{name}.is({number})")
             };
-            test(Eq, &c, &literal(c.class, number), text)
+            test(Eq, &c, &Term::literal(c.class, number), text)
         });
         let widths = self.classes().skip(1).map(|class| {
             let bits = self.instance.widths[class];
-            test(Eq, &width(class), &literal(AMOUNT, bits.into()), format!("{} == {bits}", width_text(class)))
+            test(
+                Eq,
+                &width(class),
+                &Term::literal(AMOUNT, bits.into()),
+                format!("{} == {bits}", width_text(class)),
+            )
         });
         constants.chain(widths).collect()
     }
@@ -176,16 +214,16 @@ impl Expression {
     pub(crate) fn conditions(&self) -> Vec<Term> {
         let (amounts, numbers) =
             (self.constants_of(|class| class == AMOUNT), self.constants_of(|class| class != AMOUNT));
-        let (derived, one) = (self.derived_constants(), literal(AMOUNT, 1));
+        let (derived, one) = (self.derived_constants(), Term::literal(AMOUNT, 1));
         let relate = |lhs: &Term, rhs: &Term| {
             [(Eq, "=="), (Ult, "<"), (Ule, "<=")]
                 .map(|(p, symbol)| test(p, lhs, rhs, format!("{} {symbol} {}", text(lhs), text(rhs))))
         };
         let mut all = Vec::new();
         for c in &numbers {
-            let (name, zero) = (text(c), literal(c.class, 0));
+            let (name, zero) = (text(c), Term::literal(c.class, 0));
             let negated = computed(binary(G_SUB, &zero, c), format!("(-{name})"));
-            for power in [c.clone(), infix(G_ADD, c, '+', &literal(c.class, 1)), negated] {
+            for power in [c.clone(), infix(G_ADD, c, '+', &Term::literal(c.class, 1)), negated] {
                 all.push(test(
                     Eq,
                     &unary(G_CTPOP, AMOUNT, &power),
@@ -227,7 +265,7 @@ impl Expression {
         let counts = numbers.iter().flat_map(|c| [count(G_CTTZ, c), count(G_CTLZ, c)]);
         let sizes = Vec::from_iter(derived.iter().filter(|size| size.class == AMOUNT).cloned().chain(counts));
         for amount in &amounts {
-            all.push(test(Ugt, amount, &literal(AMOUNT, 0), format!("{} > 0", text(amount))));
+            all.push(test(Ugt, amount, &Term::literal(AMOUNT, 0), format!("{} > 0", text(amount))));
             let sums = amounts.iter().map(|other| infix(G_ADD, amount, '+', other));
             all.extend(
                 sums.flat_map(|sum| {

@@ -7,22 +7,27 @@ mod collect;
 mod constants;
 mod generalise;
 mod inputs;
+mod op;
 mod proof;
 mod rule;
 mod search;
 mod term;
 
-use collect::{Collection, Expression, Occurrence};
+use collect::{Collection, Expression};
 use gmir_check::{Checker, Solver};
 use gmir_ir::Function;
 use hashbrown::HashSet;
+use rayon::prelude::*;
 use rule::Rule;
 use std::cmp::Reverse;
 use std::fmt;
 use std::time::{Duration, Instant};
+use term::Term;
 
 /// How often the search is tried again with an input that refutes its last find.
 const ATTEMPTS: usize = 3;
+/// How many expressions are searched at once, between two looks at the clock.
+const BATCH: usize = 32;
 
 /// Collects expressions, and suggests rules for them.
 pub struct Suggester {
@@ -90,40 +95,53 @@ impl Suggester {
         Self { checker: Checker::new().with_solver(solver), ..self }
     }
 
-    /// Starts on no further expression after this time.
+    /// Starts on no further expressions after this time.
     pub fn with_time_limit(self, time_limit: Duration) -> Self {
         Self { time_limit, ..self }
     }
 
     /// Counts the expressions of a valid function, which should have been combined with all the rules that there are.
     ///
-    /// They have up to four operations, on scalar integers of up to 64 bits.
+    /// They have up to five operations, on scalar integers of up to 64 bits.
     pub fn collect(&mut self, function: &Function) {
         self.collection.add(function);
     }
 
-    /// Searches, and tells `progress` how many expressions it has done, and of how many.
+    /// Searches on every processor, and tells `progress` how many expressions it has done, and of how many.
     pub fn suggest(mut self, mut progress: impl FnMut(usize, usize)) -> Report {
         let (start, expressions) = (Instant::now(), std::mem::take(&mut self.collection).in_order());
         let (mut found, mut explained, mut searched) = (Vec::<(Rule, Suggestion)>::new(), HashSet::new(), 0);
-        for (expression, occurrences) in &expressions {
+        for batch in expressions.chunks(BATCH) {
             progress(searched, expressions.len());
-            let is_open =
-                |occurrence: &&Occurrence| !occurrence.insts.iter().any(|inst| explained.contains(inst));
-            let open = Vec::from_iter(occurrences.iter().filter(is_open));
-            let known = found.iter().position(|(rule, _)| rule.applies_to(expression));
             // Without time, what has been found is still counted.
             let has_time = start.elapsed() < self.time_limit;
-            searched += usize::from(has_time);
-            if known.is_none() && has_time && !open.is_empty() {
-                found.extend(self.find(expression));
-            }
-            let Some((_, suggestion)) = found.iter_mut().find(|(rule, _)| rule.applies_to(expression)) else {
-                continue;
+            searched += if has_time { batch.len() } else { 0 };
+            let is_new = |found: &[(Rule, Suggestion)], expression| {
+                !found.iter().any(|(rule, _)| rule.applies_to(expression))
             };
-            for occurrence in open.into_iter().filter(|occurrence| explained.insert(occurrence.insts[0])) {
-                suggestion.count += 1;
-                suggestion.weight += occurrence.weight;
+            // Nearly all have no cheaper equal, and ruling them out needs no solver.
+            let unexplained = Vec::from_iter(batch.iter().map(|(expression, occurrences)| {
+                let is_open = occurrences.iter().any(|occurrence| occurrence.is_apart_from(&explained));
+                (has_time && is_open && is_new(&found, expression)).then_some(expression)
+            }));
+            let are_hopeful: Vec<bool> =
+                unexplained.par_iter().map(|expression| expression.is_some_and(is_hopeful)).collect();
+            for ((expression, occurrences), is_hopeful) in batch.iter().zip(are_hopeful) {
+                let open = Vec::from_iter(
+                    occurrences.iter().filter(|occurrence| occurrence.is_apart_from(&explained)),
+                );
+                if is_hopeful && !open.is_empty() && is_new(&found, expression) {
+                    found.extend(self.find(expression));
+                }
+                let Some((_, suggestion)) = found.iter_mut().find(|(rule, _)| rule.applies_to(expression))
+                else {
+                    continue;
+                };
+                for occurrence in open.into_iter().filter(|occurrence| explained.insert(occurrence.insts[0]))
+                {
+                    suggestion.count += 1;
+                    suggestion.weight += occurrence.weight;
+                }
             }
         }
 
@@ -142,25 +160,38 @@ impl Suggester {
     }
 
     fn find(&mut self, expression: &Expression) -> Option<(Rule, Suggestion)> {
-        let mut refuting = Vec::new();
+        let finds = expression
+            .choices()
+            .filter_map(|chosen| self.checked_find(&chosen).map(|cheaper| (chosen, cheaper)));
+        let (chosen, cheaper) = finds.min_by_key(|(_, cheaper)| cheaper.cost(&expression.instance))?;
+        let (rule, proved_widths) = generalise::generalise(&chosen, &cheaper, &mut self.checker)?;
+        let (name, text) = (rule.name(), rule.to_string());
+        let example = proof::example(&rule.expression, &rule.result);
+        Some((rule, Suggestion { name, rule: text, count: 0, weight: 0, proved_widths, example }))
+    }
+
+    /// A cheaper expression that the checker does not refute.
+    fn checked_find(&mut self, expression: &Expression) -> Option<Term> {
+        let (mut refuting, Expression { term, instance, .. }) = (Vec::new(), expression);
+        let mut check =
+            |cheaper: &Term| proof::check(&mut self.checker, &proof::example(expression, cheaper));
         for _ in 0..ATTEMPTS {
             let cheaper = search::cheaper(expression, &refuting)?;
-            let example = proof::example(expression, &cheaper);
-            match proof::check(&mut self.checker, &example) {
-                Err(input) => refuting.push(input),
-                Ok(_) => {
-                    let (rule, proved_widths) =
-                        generalise::generalise(expression, &cheaper, &mut self.checker)?;
-                    let (name, text) = (rule.name(), rule.to_string());
-                    return Some((
-                        rule,
-                        Suggestion { name, rule: text, count: 0, weight: 0, proved_widths, example },
-                    ));
-                }
+            let Err(input) = check(&cheaper) else { return Some(cheaper) };
+            refuting.push(input);
+            if inputs::agree(&expression.meaning(), &cheaper, instance, &refuting) {
+                // The values are right, so it lets poison through.
+                let mut frozen = (0..expression.input_classes.len()).map(|index| cheaper.with_frozen(index));
+                return frozen
+                    .find(|frozen| frozen.cost(instance) < term.cost(instance) && check(frozen).is_ok());
             }
         }
         None
     }
+}
+
+fn is_hopeful(expression: &Expression) -> bool {
+    expression.choices().any(|chosen| search::cheaper(&chosen, &[]).is_some())
 }
 
 impl fmt::Display for Suggestion {

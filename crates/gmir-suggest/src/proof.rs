@@ -3,11 +3,12 @@
 //! A rule's constants become parameters, and both sides trap unless its guard holds. So one proof covers them all.
 
 use crate::collect::Expression;
+use crate::op::{AMOUNT, BOOLEAN, FIXED_WIDTHS, amount_position};
 use crate::rule::Rule;
-use crate::term::{AMOUNT, BOOLEAN, FIXED_WIDTHS, Instance, Kind, Term, is_cast, is_shift};
+use crate::term::{Instance, Kind, Term};
 use gmir_builder::{MachineIRBuilder, Request};
 use gmir_check::{Checker, Verdict};
-use gmir_ir::opcodes::{G_SEXT, G_ZEXT};
+use gmir_ir::opcodes::{G_SEXT, G_SEXT_INREG, G_ZEXT};
 use gmir_ir::{Attr, Function, Int, IntPredicate, Llt, Reg, Signature};
 
 const WIDTHS: [u32; 5] = [1, 8, 16, 32, 64];
@@ -23,6 +24,19 @@ impl Writer<'_> {
         self.b.constant(Llt::scalar(width), Int::new(width, value))
     }
 
+    /// An immediate cannot be left unknown, so two shifts stand for it. They give poison where it would be invalid.
+    fn sext_inreg(&mut self, value: Reg, bits: Reg, width: u32) -> Reg {
+        let known = self.b.function().constant(bits).map(Int::saturating_u32);
+        if let Some(bits) = known.filter(|bits| (1..width).contains(bits)) {
+            return self.b.sext_inreg(value, bits);
+        }
+        let all = self.number(u32::BITS, width.into());
+        let (fits, rest) = (self.b.icmp(IntPredicate::Ult, bits, all), self.b.sub(all, bits));
+        let amount = self.b.select(Llt::scalar(u32::BITS), fits, rest, all);
+        let raised = self.b.shl(value, amount);
+        self.b.ashr(raised, amount)
+    }
+
     fn term(&mut self, term: &Term) -> Reg {
         let (width, ty) = (self.widths[term.class], Llt::scalar(self.widths[term.class]));
         match &term.kind {
@@ -34,19 +48,22 @@ impl Writer<'_> {
             Kind::Op(op, inputs) => {
                 let mut inputs = Vec::from_iter(inputs.iter().map(|input| self.term(input)));
                 // Only a computed constant's cast may go either way.
-                if is_cast(op.opcode) && op.flags.is_empty() {
-                    return self.b.resize(if op.opcode == G_SEXT { G_SEXT } else { G_ZEXT }, ty, inputs[0]);
+                if matches!(op.opcode, G_ZEXT | G_SEXT) {
+                    return self.b.resize(op.opcode, ty, inputs[0]);
+                }
+                if op.opcode == G_SEXT_INREG {
+                    return self.sext_inreg(inputs[0], inputs[1], width);
                 }
                 // A rule finds and makes amounts of the type that it shifts, as long as they fit.
-                if is_shift(op.opcode)
+                if let Some(position) = amount_position(op.opcode)
                     && let Some(amount) = self
                         .b
                         .function()
-                        .constant(inputs[1])
+                        .constant(inputs[position])
                         .and_then(Int::to_u64)
                         .filter(|&amount| amount < width.into())
                 {
-                    inputs[1] = self.number(width, amount.into());
+                    inputs[position] = self.number(width, amount.into());
                 }
                 let attr = op.predicate.map_or(Attr::None, Attr::IntPredicate);
                 self.b.build(Request::new(op.opcode, &[ty], &inputs).flags(op.flags).attr(attr))[0]
@@ -118,7 +135,7 @@ pub(crate) fn check_rule(
     let widest = |widths: &Vec<u32>| widths[BOOLEAN..].iter().copied().max().unwrap_or(1);
     let may_hold = |condition: &Term, widths: &Vec<u32>| {
         let instance = Instance { widths: widths.clone(), ..expression.instance.clone() };
-        condition.has_constants() || condition.value(&instance, &[]) == Some(1)
+        condition.has_constant(&|_| true) || condition.value(&instance, &[]) == Some(1)
     };
     combinations.retain(|widths| {
         expression.term.is_well_typed(widths)

@@ -1,10 +1,15 @@
 //! A rule, and its text in the language of `rules!`.
 
 use crate::collect::Expression;
-use crate::constants::{class_name, constant_name, text, width_text};
-use crate::term::{BOOLEAN, Class, Kind, Op, Term, is_cast};
-use gmir_ir::opcodes::{G_CTLZ, G_CTPOP, G_CTTZ, G_ICMP, G_SELECT};
+use crate::constants::{class_name, text, width_text};
+use crate::op::{AMOUNT, BOOLEAN, Class, Op, is_cast};
+use crate::term::{Instance, Kind, Term};
+use gmir_ir::opcodes::{G_CTLZ, G_CTPOP, G_CTTZ, G_ICMP, G_IMPLICIT_DEF, G_SELECT, G_SEXT_INREG};
+use hashbrown::HashMap;
 use std::fmt;
+
+/// Enough for an expression whose constants have all become inputs.
+const INPUT_NAMES: [char; 9] = ['x', 'y', 'z', 'w', 'v', 'u', 't', 's', 'r'];
 
 pub(crate) struct Rule {
     pub(crate) expression: Expression,
@@ -13,6 +18,9 @@ pub(crate) struct Rule {
 }
 
 fn method(op: Op) -> String {
+    if op.opcode == G_IMPLICIT_DEF {
+        return "undef".into();
+    }
     op.opcode.to_string().trim_start_matches("G_").to_lowercase()
 }
 
@@ -23,20 +31,59 @@ impl Rule {
     }
 
     pub(crate) fn applies_to(&self, other: &Expression) -> bool {
-        self.expression.constant_classes == other.constant_classes
-            && self.matches(&self.expression.term, &other.term)
-            && self.result.is_well_typed(&other.instance.widths)
-            && self.guard.iter().all(|condition| condition.value(&other.instance, &[]) == Some(1))
+        let mut bound = HashMap::new();
+        if self.expression.instance.widths.len() != other.instance.widths.len()
+            || !self.matches(&self.expression.term, &other.term, &mut bound)
+        {
+            return false;
+        }
+        let value = |index| bound.get(&Kind::Constant(index))?.value(&other.instance, &[]);
+        let constants = (0..self.expression.constant_classes.len()).map(|index| value(index).unwrap_or(0));
+        let instance = Instance { widths: other.instance.widths.clone(), constants: constants.collect() };
+        self.result.is_well_typed(&instance.widths)
+            && self.guard.iter().all(|condition| condition.value(&instance, &[]) == Some(1))
     }
 
-    fn matches(&self, pattern: &Term, found: &Term) -> bool {
-        let (Kind::Op(op, inputs), Kind::Op(other, other_inputs)) = (&pattern.kind, &found.kind) else {
-            return pattern == found;
-        };
-        (pattern.class, op.opcode, op.predicate) == (found.class, other.opcode, other.predicate)
-            && other.flags.contains(op.flags)
-            && (op.is_shared || !other.is_shared || !self.needs_one_use())
-            && inputs.iter().zip(other_inputs.iter()).all(|(input, other)| self.matches(input, other))
+    /// `bound` has what each input and constant of the pattern has matched.
+    fn matches<'a>(
+        &self,
+        pattern: &'a Term,
+        found: &'a Term,
+        bound: &mut HashMap<&'a Kind, &'a Term>,
+    ) -> bool {
+        pattern.class == found.class
+            && match (&pattern.kind, &found.kind) {
+                (Kind::Op(op, inputs), Kind::Op(other, others)) => {
+                    (op.opcode, op.predicate) == (other.opcode, other.predicate)
+                        && other.flags.contains(op.flags)
+                        && (op.is_shared || !other.is_shared || !self.needs_one_use())
+                        && inputs
+                            .iter()
+                            .zip(others.iter())
+                            .all(|(input, other)| self.matches(input, other, bound))
+                }
+                (Kind::Input(_), _) | (Kind::Constant(_), Kind::Constant(_)) => {
+                    *bound.entry(&pattern.kind).or_insert(found) == found
+                }
+                _ => false,
+            }
+    }
+
+    /// The same with any value in place of each constant that is only passed on, if there is one.
+    pub(crate) fn with_inputs_for_constants(&self) -> Option<Self> {
+        let (mut expression, mut result) = (self.expression.clone(), self.result.clone());
+        let computed = self.result.parts().into_iter().filter(|part| matches!(part.kind, Kind::Computed(_)));
+        let computed = Vec::from_iter(computed.chain(&self.guard));
+        for (index, &[class, _]) in self.expression.constant_classes.iter().enumerate() {
+            if class != AMOUNT && !computed.iter().any(|part| part.has_constant(&|used| used == index)) {
+                let input = Term { class, kind: Kind::Input(expression.input_classes.len()) };
+                let mut free =
+                    |part: Term| if part.kind == Kind::Constant(index) { input.clone() } else { part };
+                (expression.term, result) = (expression.term.map(&mut free), result.map(&mut free));
+                expression.input_classes.push(class);
+            }
+        }
+        (expression != self.expression).then(|| Self { expression, guard: self.guard.clone(), result })
     }
 
     pub(crate) fn name(&self) -> String {
@@ -78,12 +125,13 @@ impl Printer<'_> {
         match &term.kind {
             &Kind::Input(index) if is_pattern && !self.named_inputs.contains(&index) => {
                 self.named_inputs.push(index);
-                format!("{}: {}", ['x', 'y', 'z'][index], self.ty(term.class))
+                format!("{}: {}", INPUT_NAMES[index], self.ty(term.class))
             }
-            &Kind::Input(index) => ['x', 'y', 'z'][index].into(),
+            &Kind::Input(index) => INPUT_NAMES[index].into(),
             &Kind::Constant(index) if self.is_literal[index] => {
                 format!("#{}", self.rule.expression.number(index))
             }
+            Kind::Op(op, _) if op.opcode == G_IMPLICIT_DEF => format!("undef: {}", self.ty(term.class)),
             Kind::Op(op, inputs) => {
                 let one_use = if is_pattern && !is_root && !op.is_shared && self.rule.needs_one_use() {
                     "one_use "
@@ -109,7 +157,11 @@ impl Printer<'_> {
                 } else {
                     format!(": {}", self.ty(term.class))
                 };
-                format!("{one_use}{}{flags}({}){ty}", method(*op), inputs.join(", "))
+                let inputs = match &inputs[..] {
+                    [value, bits] if op.opcode == G_SEXT_INREG => format!("{value}; {}", &bits[1..]),
+                    _ => inputs.join(", "),
+                };
+                format!("{one_use}{}{flags}({inputs}){ty}", method(*op))
             }
             _ => match self.rust(term) {
                 text if text.starts_with("gmir") || matches!(term.kind, Kind::Width(_)) => {
@@ -127,14 +179,8 @@ impl fmt::Display for Rule {
         let (constant_pins, width_pins) = pins.split_at(constant_count);
         let computed =
             self.guard.iter().filter(|condition| !pins.contains(condition)).chain(self.result.parts());
-        let computed =
-            Vec::from_iter(computed.filter(|part| matches!(part.kind, Kind::Computed(_))).map(text));
-        let is_named = |index| {
-            let name = constant_name(index).to_string();
-            computed.iter().any(|text| {
-                text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|word| word == name)
-            })
-        };
+        let computed = Vec::from_iter(computed.filter(|part| matches!(part.kind, Kind::Computed(_))));
+        let is_named = |index| computed.iter().any(|part| part.has_constant(&|used| used == index));
         let is_literal = Vec::from_iter(
             constant_pins.iter().enumerate().map(|(index, pin)| self.guard.contains(pin) && !is_named(index)),
         );
@@ -157,9 +203,8 @@ impl fmt::Display for Rule {
             write!(f, " {} {}", if position == 0 { "if" } else { "&&" }, printer.rust(condition))?;
         }
         // A count can tell widths apart in any way, and no greater ones have been tried.
-        let counts = |part: &&Term| matches!(part.kind, Kind::Op(op, _) if matches!(op.opcode, G_CTLZ | G_CTTZ | G_CTPOP));
         let mut joiner = if has_guard { "&&" } else { "if" };
-        if self.expression.term.parts().iter().any(counts) {
+        if self.expression.term.has_any(&[G_CTLZ, G_CTTZ, G_CTPOP]) {
             for class in (0..printer.is_fixed.len()).filter(|&class| !printer.is_fixed[class]) {
                 write!(
                     f,

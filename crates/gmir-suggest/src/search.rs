@@ -1,8 +1,9 @@
-//! The cheapest expression of up to two operations that agrees with another on many inputs.
+//! The cheapest expression of up to three operations that agrees with another on many inputs.
 
 use crate::collect::Expression;
 use crate::inputs;
-use crate::term::{AMOUNT, BOOLEAN, Class, Op, Term, is_shift};
+use crate::op::{AMOUNT, BOOLEAN, Class, Op, is_shift, mask};
+use crate::term::Term;
 use gmir_ir::opcodes::*;
 use gmir_ir::{IntPredicate, Opcode};
 use hashbrown::{HashMap, HashSet};
@@ -10,6 +11,8 @@ use hashbrown::{HashMap, HashSet};
 /// Every candidate is tried on this many inputs, and one that passes on all.
 const FEW: usize = 24;
 const ALL: usize = 1000;
+/// The cheapest parts that are tried in pairs.
+const MAX_JOINED: usize = 48;
 
 const BINARY: [Opcode; 16] = [
     G_ADD, G_SUB, G_AND, G_OR, G_XOR, G_SHL, G_LSHR, G_ASHR, G_ROTL, G_MUL, G_SMIN, G_SMAX, G_UMIN, G_UMAX,
@@ -25,7 +28,9 @@ struct Part {
 
 struct Search<'a> {
     expression: &'a Expression,
-    inputs: Vec<Vec<u64>>,
+    meaning: &'a Term,
+    /// Each after the result that it must give.
+    inputs: Vec<(u64, Vec<u64>)>,
     wanted: [u64; FEW],
     seen: HashSet<(Class, [u64; FEW])>,
     /// What is kept for the next round, if there is one.
@@ -37,47 +42,50 @@ struct Search<'a> {
 
 /// `refuting` are inputs on which earlier finds were wrong.
 pub(crate) fn cheaper(expression: &Expression, refuting: &[Vec<u64>]) -> Option<Term> {
-    let (Expression { term, instance, .. }, derived) = (expression, expression.derived_constants());
-    let mut inputs = [refuting.into(), inputs::draw(expression, instance, &derived, ALL)].concat();
-    inputs.retain(|input| term.value(instance, input).is_some());
-    // The first few should show as many different results as they can.
-    let mut counts = HashMap::new();
-    inputs.sort_by_cached_key(|input| {
-        *counts.entry(term.value(instance, input)).and_modify(|count| *count += 1).or_insert(0u32)
-    });
+    let (term, instance, derived) =
+        (&expression.meaning(), &expression.instance, expression.derived_constants());
+    let further = expression.further_constants(&derived);
+    let drawn = [(&derived, ALL), (&further, further.len())]
+        .map(|(near, count)| inputs::draw(expression, instance, near, count));
+    let inputs = inputs::most_varied_first(term, instance, [refuting.into(), drawn.concat()].concat());
     let values = |term: &Term| {
         let values: Option<Vec<u64>> =
-            inputs.get(..FEW)?.iter().map(|input| term.value(instance, input)).collect();
+            inputs.get(..FEW)?.iter().map(|(_, input)| term.value(instance, input)).collect();
         values?.try_into().ok()
     };
 
-    let old_parts =
-        term.parts().into_iter().skip(1).filter(|part| !part.is_constant()).map(Term::without_flags);
-    let mut leaves = Vec::from_iter(
-        derived
-            .into_iter()
-            .chain(old_parts)
-            .filter_map(|term| Some(Part { cost: term.cost(instance), values: values(&term)?, term })),
-    );
+    let part = |term: Term| Some(Part { cost: term.cost(instance), values: values(&term)?, term });
+    let old_parts = term.parts().into_iter().filter(|part| !part.is_constant()).map(Term::without_flags);
+    let mut leaves = Vec::from_iter(derived.into_iter().chain(old_parts).filter_map(part));
     leaves.sort_by_key(|leaf| leaf.cost);
-    let (wanted, limit, mut seen) = (values(term)?, term.cost(instance), HashSet::new());
+    let (wanted, limit, mut seen) = (values(term)?, expression.term.cost(instance), HashSet::new());
     leaves.retain(|leaf| seen.insert((leaf.term.class, leaf.values)));
-    let mut search = Search { expression, inputs, wanted, seen, made: Some(Vec::new()), best: None, limit };
+    let further = further
+        .into_iter()
+        .filter_map(|term| Some(Part { cost: 0, values: [term.value(instance, &[])?; FEW], term }));
+    let further = Vec::from_iter(further.filter(|leaf| seen.insert((leaf.term.class, leaf.values))));
+    let mut search =
+        Search { expression, meaning: term, inputs, wanted, seen, made: Some(Vec::new()), best: None, limit };
     for leaf in leaves.iter().filter(|leaf| leaf.term.class == term.class && leaf.values == wanted) {
         search.consider(leaf.term.clone(), leaf.cost);
     }
     search.extend(&leaves, &leaves);
     let made = search.made.take().unwrap_or_default();
     search.extend(&made, &leaves);
+    search.end_with_constant(leaves.iter().chain(&made), &further);
+    search.join(&made);
     search.best
 }
 
 impl Search<'_> {
     fn consider(&mut self, term: Term, cost: u32) {
-        if cost < self.limit
-            && inputs::agree(&self.expression.term, &term, &self.expression.instance, &self.inputs)
-        {
-            (self.best, self.limit) = (Some(term), cost);
+        let is_wrong =
+            |(wanted, input): &(u64, Vec<u64>)| term.value(&self.expression.instance, input) != Some(*wanted);
+        match self.inputs.iter().skip(FEW).position(is_wrong) {
+            // What has refuted one near miss is likely to refute the next.
+            Some(position) => self.inputs[FEW..=FEW + position].rotate_right(1),
+            None if cost < self.limit => (self.best, self.limit) = (Some(term), cost),
+            None => {}
         }
     }
 
@@ -91,6 +99,9 @@ impl Search<'_> {
                 casts.iter().for_each(|&cast| self.apply(Op::new(cast), to, &[x]));
             }
             self.apply(Op::new(G_ABS), class, &[x]);
+            if widths[class].is_multiple_of(16) {
+                self.apply(Op::new(G_BSWAP), class, &[x]);
+            }
             if x.cost + Op::new(G_ADD).cost(class, false) >= self.limit {
                 continue;
             }
@@ -101,6 +112,50 @@ impl Search<'_> {
                     arms.for_each(|z| self.apply(Op::new(G_SELECT), z.term.class, &[x, y, z]));
                 }
             }
+        }
+    }
+
+    /// There are too many of `constants` to try everywhere, so they come last, after what is like the expression.
+    fn end_with_constant<'p>(&mut self, parts: impl Iterator<Item = &'p Part>, constants: &[Part]) {
+        let (meaning, class) = (self.meaning, self.meaning.class);
+        let last = match class {
+            BOOLEAN => Vec::from_iter(IntPredicate::ALL.iter().copied().map(Op::compare)),
+            _ => [G_ADD, G_AND, G_OR, G_XOR].map(Op::new).into(),
+        };
+        let is_alike =
+            |x: &&Part| x.term.opcode().map_or(!x.term.is_constant(), |opcode| meaning.has_any(&[opcode]));
+        for x in parts.filter(is_alike).filter(|x| class == BOOLEAN || x.term.class == class) {
+            for constant in constants.iter().filter(|constant| constant.term.class == x.term.class) {
+                last.iter().for_each(|&op| self.apply(op, class, &[x, constant]));
+            }
+        }
+    }
+
+    /// Tries an operation on two of `parts`. What the result must be leaves few that can be one of them.
+    fn join(&mut self, parts: &[Part]) {
+        let (class, wanted) = (self.meaning.class, self.wanted);
+        let mut parts = Vec::from_iter(
+            parts.iter().filter(|part| part.term.class == class && 2 * part.cost < self.limit),
+        );
+        parts.sort_by_key(|part| part.cost);
+        for (opcode, absorbs) in [(G_AND, (|x, y| x & y) as fn(u64, u64) -> u64), (G_OR, |x, y| x | y)] {
+            let fits =
+                |part: &&&Part| (0..FEW).all(|lane| absorbs(part.values[lane], wanted[lane]) == wanted[lane]);
+            let fitting = Vec::from_iter(parts.iter().filter(fits).take(MAX_JOINED));
+            for (position, x) in fitting.iter().enumerate() {
+                fitting[..position].iter().for_each(|y| self.apply(Op::new(opcode), class, &[y, x]));
+            }
+        }
+        let by_values = HashMap::<_, _>::from_iter(parts.iter().map(|&part| (part.values, part)));
+        let all = mask(self.expression.instance.widths[class]);
+        let inverses = [
+            (G_XOR, (|x, y| x ^ y) as fn(u64, u64) -> u64),
+            (G_ADD, u64::wrapping_sub),
+            (G_SUB, u64::wrapping_add),
+        ];
+        for (y, (opcode, undo)) in parts.iter().flat_map(|y| inverses.map(|inverse| (y, inverse))) {
+            let needed: [u64; FEW] = std::array::from_fn(|lane| undo(wanted[lane], y.values[lane]) & all);
+            by_values.get(&needed).into_iter().for_each(|x| self.apply(Op::new(opcode), class, &[x, y]));
         }
     }
 
@@ -121,6 +176,9 @@ impl Search<'_> {
             if (opcode == G_SUB || is_shift(opcode)) && !is_amount {
                 self.apply(Op::new(opcode), class, &[y, x]);
             }
+        }
+        if is_amount && class != BOOLEAN {
+            self.apply(Op::new(G_SEXT_INREG), class, &[x, y]);
         }
         if !is_amount && class != BOOLEAN {
             IntPredicate::ALL
