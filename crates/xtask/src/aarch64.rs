@@ -25,6 +25,8 @@ impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let mut test = Command::new(env!("CARGO"));
         test.args(["test", "--target", TARGET])
+            // With GLib's own allocator, QEMU can deadlock in a child that one test forks while another runs.
+            .env("G_SLICE", "always-malloc")
             .env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", "aarch64-linux-gnu-gcc")
             .env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER", "qemu-aarch64 -L /usr/aarch64-linux-gnu");
         if !PathBuf::from(rustc(&["--print=target-libdir", "--target", TARGET])?).exists() {
