@@ -12,6 +12,7 @@ mod worklist;
 
 use crate::analysis::Analyses;
 use crate::edit::Edit;
+use crate::helper::When;
 use crate::index::RuleIndex;
 use crate::oracle::Oracle;
 use crate::{CombineTarget, Observation, Observer, RuleSet, Rules};
@@ -22,7 +23,7 @@ use alloc::vec::Vec;
 use core::mem::take;
 use gmir_builder::{ConstantFolder, Expressions};
 use gmir_ir::{Block, Dominators, Function, Goal, Inst, Journal, Loops};
-use worklist::{Cursor, Resumed, Worklist};
+use worklist::{Cursor, Occasion, Resumed, Worklist};
 
 /// Rewrites allowed for each instruction, and for the function besides. Real code uses less than one each.
 const FUEL_PER_INST: usize = 32;
@@ -117,7 +118,8 @@ struct Driver {
     cfg_version: u64,
     /// Whether that change has only taken an empty block out of an edge, which leaves dominators and loops true.
     is_shortcut: bool,
-    has_lost_edges: bool,
+    /// What has become of the edges since the last second look.
+    lost_edges: When,
     /// Whether the sweep has passed an undef.
     has_undef: bool,
     fuel: usize,
@@ -208,7 +210,7 @@ pub fn with_oracle(mut combiner: Combiner, oracle: Arc<dyn Oracle>) -> Combiner 
 impl Driver {
     fn prepare(&mut self, function: &mut Function) {
         (self.changes, self.changes_at_last_look) = (0, 0);
-        (self.is_sweep_over, self.is_shortcut, self.has_lost_edges, self.has_undef) = Default::default();
+        (self.is_sweep_over, self.is_shortcut, self.lost_edges, self.has_undef) = Default::default();
         self.edits.clear();
         self.expressions.reset(function);
         self.analyses.reset(function);
@@ -229,7 +231,7 @@ impl Driver {
             self.sweep(function, run)?;
             self.is_sweep_over = true;
             loop {
-                let blocks = if self.has_lost_edges { function.block_capacity() } else { 0 };
+                let blocks = if self.lost_edges.is_empty() { 0 } else { function.block_capacity() };
                 patience = patience.saturating_sub(blocks + self.worklist.postponed_count());
                 if !self.look_again(function, run)? || patience == 0 {
                     break;
@@ -262,13 +264,13 @@ impl Driver {
 
     /// Tries the rules that have been waiting, and says whether anything changed.
     fn look_again(&mut self, function: &mut Function, run: &mut Run<'_, '_>) -> Result<bool, Halt> {
-        let (before, has_lost_edges) = (self.changes, take(&mut self.has_lost_edges));
-        if has_lost_edges {
+        let (before, lost_edges) = (self.changes, take(&mut self.lost_edges));
+        if !lost_edges.is_empty() {
             self.analyses.forget_dominators();
             self.dominators.compute(function);
             self.loops.compute(function, &self.dominators);
         }
-        if has_lost_edges || self.duplicates.needs_merging {
+        if lost_edges.contains(When::WAYS_IN) || self.duplicates.needs_merging {
             self.duplicates.merge(function, &mut self.expressions, &self.dominators);
             if !Journal::changes(function).is_empty() {
                 self.follow(function, run, None, Cursor::default())?;
@@ -277,10 +279,10 @@ impl Driver {
         if core::mem::replace(&mut self.changes_at_last_look, self.changes) != self.changes {
             self.analyses.forget_escapes();
         }
-        self.worklist.resume(function, &self.dominators, has_lost_edges, &mut self.resumed);
+        self.worklist.resume(function, &self.dominators, lost_edges, &mut self.resumed);
         for position in 0..self.resumed.len() {
             let Resumed { root, rule, .. } = self.resumed[position];
-            if !self.worklist.is_due(root) && self.revisit(function, run, root, Some(rule)) {
+            if !self.worklist.is_due(root) && self.revisit(function, run, root, Occasion::Retry(rule)) {
                 self.follow(function, run, Some(root), Cursor::default())?;
             }
         }
@@ -289,8 +291,8 @@ impl Driver {
     }
 
     fn revisit_all(&mut self, function: &mut Function, run: &mut Run<'_, '_>) -> Result<(), Halt> {
-        while let Some(inst) = self.worklist.pop_revisit() {
-            if self.revisit(function, run, inst, None) {
+        while let Some((inst, occasion)) = self.worklist.pop_revisit() {
+            if self.revisit(function, run, inst, occasion) {
                 self.follow(function, run, Some(inst), Cursor::default())?;
             }
         }
@@ -316,9 +318,11 @@ impl Driver {
                     return Err(Halt::GraphGrew);
                 }
                 root.inspect(|&root| self.analyses.forget_ways_through(function.block_of(root)));
-                let has_lost_edges =
+                let lost_edges =
                     unreachable::follow_lost_edges(function, &mut self.dominators, &mut self.analyses);
-                self.has_lost_edges |= has_lost_edges & !take(&mut self.is_shortcut);
+                if !take(&mut self.is_shortcut) {
+                    self.lost_edges |= lost_edges;
+                }
                 self.cfg_version = function.cfg_version();
             }
             self.worklist.follow_changes(function, &mut self.analyses, root, &mut cursor);
@@ -326,7 +330,7 @@ impl Driver {
             self.show_step(function, run)?;
             root = loop {
                 let Some(inst) = self.worklist.pop_urgent() else { return Ok(cursor.next) };
-                if self.revisit(function, run, inst, None) {
+                if self.revisit(function, run, inst, Occasion::Change) {
                     break Some(inst);
                 }
             };

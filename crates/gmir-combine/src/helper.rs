@@ -10,6 +10,7 @@ pub use point::Point;
 
 use crate::analysis::Analyses;
 use crate::edit::Edit;
+use crate::shape::PATTERN_DEPTH;
 use crate::{CombineTarget, Profitability};
 use alloc::vec::Vec;
 use core::cell::Cell;
@@ -26,6 +27,8 @@ bitflags::bitflags! {
         const EDGES = 1 << 1;
         const NEXT_SWEEP = 1 << 2;
         const OBSTACLE = 1 << 3;
+        /// A block that stays loses an edge into it. An exit that goes changes nothing that is known elsewhere.
+        const WAYS_IN = 1 << 4;
     }
 }
 
@@ -132,7 +135,10 @@ impl<'a> CombinerHelper<'a> {
         self.retry_when(When::EDGES);
     }
 
-    /// As [`retry_later`](Self::retry_later), but only should `obstacle` go, or it or its inputs change.
+    /// An instruction counts as changed when one does that is so many uses before it, itself included.
+    pub const NOTICED_DISTANCE: u8 = PATTERN_DEPTH + 1;
+
+    /// As [`retry_later`](Self::retry_later), but only should `obstacle` go or [change](Self::NOTICED_DISTANCE).
     #[inline]
     pub fn retry_if_changed(&self, obstacle: Inst) {
         let earlier = self.retry.get().on_inst;

@@ -4,6 +4,8 @@ use gmir_ir::{Attr, IntPredicate, Opcode};
 
 /// How far below its root a rule is taken to have matched.
 pub(crate) const MATCH_DEPTH: u32 = 4;
+/// How far above a change a rule's root may be, and still be tried again.
+pub(crate) const PATTERN_DEPTH: u8 = 3;
 
 /// An opcode, and a quick test of what defines each of its first inputs.
 ///

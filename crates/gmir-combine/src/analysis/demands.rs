@@ -4,14 +4,14 @@
 
 use super::{FixedInt, Word};
 use alloc::vec::Vec;
-use gmir_ir::{EntityRef, Reg};
+use gmir_ir::{Reg, SecondaryMap};
 
 #[derive(Default)]
 pub(crate) struct Demands {
     /// For each register, bits that may be ignored without anything simpler turning up.
-    ignored: Vec<u64>,
+    ignored: SecondaryMap<Reg, u64>,
     /// For each register, another that differs from it in these bits at most.
-    stand_ins: Vec<Option<(Reg, u64)>>,
+    stand_ins: SecondaryMap<Reg, Option<(Reg, u64)>>,
     /// The registers that have had an entry.
     noted: Vec<Reg>,
 }
@@ -26,10 +26,10 @@ impl Demands {
     #[inline]
     pub(crate) fn stand_in(&self, reg: Reg, demanded: Word) -> Option<Reg> {
         let ignored = demanded.not().bits();
-        if ignored & !self.ignored.get(reg.index()).unwrap_or(&0) == 0 {
+        if ignored & !self.ignored[reg] == 0 {
             return Some(reg);
         }
-        let (other, differing) = (*self.stand_ins.get(reg.index())?)?;
+        let (other, differing) = self.stand_ins[reg]?;
         (differing & !ignored == 0).then_some(other)
     }
 
@@ -37,23 +37,15 @@ impl Demands {
     pub(crate) fn set(&mut self, reg: Reg, demanded: Word, stand_in: Reg) {
         self.noted.push(reg);
         match stand_in == reg {
-            true => *entry(&mut self.ignored, reg) = demanded.not().bits(),
-            false => *entry(&mut self.stand_ins, reg) = Some((stand_in, demanded.not().bits())),
+            true => self.ignored[reg] = demanded.not().bits(),
+            false => self.stand_ins[reg] = Some((stand_in, demanded.not().bits())),
         }
     }
 
     /// Forgets `reg`, and says whether a search below it had been in vain.
     #[inline]
     pub(super) fn remove(&mut self, reg: Reg) -> bool {
-        self.stand_ins.get_mut(reg.index()).map(Option::take);
-        self.ignored.get_mut(reg.index()).is_some_and(|ignored| core::mem::take(ignored) != 0)
+        self.stand_ins.get_mut(reg).map(Option::take);
+        self.ignored.get_mut(reg).is_some_and(|ignored| core::mem::take(ignored) != 0)
     }
-}
-
-#[inline]
-fn entry<T: Clone + Default>(table: &mut Vec<T>, reg: Reg) -> &mut T {
-    if table.len() <= reg.index() {
-        table.resize(reg.index() + 1, T::default());
-    }
-    &mut table[reg.index()]
 }

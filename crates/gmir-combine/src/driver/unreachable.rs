@@ -4,6 +4,7 @@
 //! comes before it in their old order, for then a path still leads back to the entry.
 
 use crate::analysis::Analyses;
+use crate::helper::When;
 use gmir_ir::opcodes::G_UNREACHABLE;
 use gmir_ir::{Attr, Block, Change, Dominators, Flags, Function, InsertPoint, Journal};
 
@@ -21,16 +22,14 @@ pub(super) fn remove_all(function: &mut Function, dominators: &mut Dominators) {
 
 /// Removes what the changes in the journal have cut off, and keeps what the dominators claim true.
 ///
-/// Says whether the ways through the function have changed, as they have not when two blocks were only joined.
+/// Says how the ways through the function have changed, as they have not when two blocks were only joined.
 pub(super) fn follow_lost_edges(
     function: &mut Function,
     dominators: &mut Dominators,
     analyses: &mut Analyses,
-) -> bool {
-    let is_loss =
-        |change: &Change| matches!(*change, Change::LostPredecessor(block) if function.has_block(block));
-    if !Journal::changes(function).iter().any(is_loss) {
-        return false;
+) -> When {
+    if !has_lost_predecessor(function) {
+        return When::empty();
     }
     let mut is_in_doubt = false;
     // Removing a block adds its successors to the journal, which thus serves as the worklist.
@@ -60,7 +59,15 @@ pub(super) fn follow_lost_edges(
         analyses.forget_dominators();
         remove_all(function, dominators);
     }
-    true
+    if has_lost_predecessor(function) { When::EDGES | When::WAYS_IN } else { When::EDGES }
+}
+
+/// Whether the journal says so of a block that is still there.
+#[inline]
+fn has_lost_predecessor(function: &Function) -> bool {
+    let is_loss =
+        |change: &Change| matches!(*change, Change::LostPredecessor(block) if function.has_block(block));
+    Journal::changes(function).iter().any(is_loss)
 }
 
 fn has_lost_its_way_in(function: &Function, dominators: &Dominators, block: Block) -> bool {

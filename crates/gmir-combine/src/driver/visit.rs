@@ -1,7 +1,7 @@
 //! What is done at one instruction. Each visit says whether there is a change, or an error, to follow.
 
 use super::commit::{Refusal, Transaction};
-use super::worklist::{Cursor, State};
+use super::worklist::{Cursor, Occasion, State};
 use super::{CombineError, Driver, Halt, Run, branches, sharing};
 use crate::index::{Candidates, Role, Root};
 use crate::{CombinerHelper, Hints};
@@ -12,15 +12,6 @@ use gmir_builder::{Expressions, MachineIRBuilder};
 use gmir_ir::opcodes::{G_IMPLICIT_DEF, G_PHI};
 use gmir_ir::{Block, Function, InsertPoint, Inst, Journal, Properties};
 use gmir_llvm::call_sequence::ArgumentHoister;
-
-/// Why an instruction is visited.
-#[derive(Clone, Copy, PartialEq)]
-enum Occasion {
-    Sweep,
-    Change,
-    /// This rule has asked for it.
-    Retry(u32),
-}
 
 impl Driver {
     #[inline(always)]
@@ -107,17 +98,16 @@ impl Driver {
         is_dismissed
     }
 
-    /// Visits an instruction that the sweep has left behind, perhaps with just one rule.
+    /// Visits an instruction that the sweep has left behind.
     #[inline]
     pub(super) fn revisit(
         &mut self,
         function: &mut Function,
         run: &mut Run<'_, '_>,
         inst: Inst,
-        rule: Option<u32>,
+        occasion: Occasion,
     ) -> bool {
-        function.is_live(inst)
-            && self.visit(function, run, inst, rule.map_or(Occasion::Change, Occasion::Retry))
+        function.is_live(inst) && self.visit(function, run, inst, occasion)
     }
 
     #[inline(never)]
@@ -140,7 +130,11 @@ impl Driver {
             }
             Role::Access => self.analyses.recall(function, inst),
             Role::Branch | Role::Effect if function.has(inst, Properties::TERMINATOR) => {
-                branches::hints(function, &mut self.analyses, &self.loops, inst)
+                let mut hints = branches::hints(function, &mut self.analyses, &self.loops, inst);
+                if occasion == Occasion::LostUse {
+                    hints.remove(Hints::TESTED_BEFORE);
+                }
+                hints
             }
             _ => self.phi_hints(function, inst),
         };

@@ -2,12 +2,21 @@
 
 use crate::analysis::Analyses;
 use crate::helper::{Retry, When};
+use crate::shape::PATTERN_DEPTH;
 use alloc::vec::Vec;
-use gmir_ir::opcodes::{G_BR, G_PHI, G_UNREACHABLE};
+use gmir_ir::opcodes::{G_BR, G_BRCOND, G_PHI, G_UNREACHABLE};
 use gmir_ir::{Block, Change, Dominators, EntityRef, EntitySet, Function, Inst, Journal, Properties, Reg};
 
-/// How far above a change a rule's root may be, and still be tried again.
-const PATTERN_DEPTH: u8 = 3;
+/// Why an instruction is visited.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Occasion {
+    Sweep,
+    Change,
+    /// It is a branch, and nothing has changed but that its condition now has no other use.
+    LostUse,
+    /// This rule has asked for it.
+    Retry(u32),
+}
 
 /// What an instruction waits for.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,6 +28,8 @@ impl State {
     /// The sweep has yet to pass it.
     const AHEAD: u8 = 8;
     const DONE: Self = Self(0);
+    /// It is queued, but only for [`Occasion::LostUse`].
+    const LOST_USE: Self = Self(16);
     const ALL_LEVELS: Self = Self(PATTERN_DEPTH + 1);
     /// It has never been visited, and neither have its users since it was made.
     pub(super) const NEW: Self = Self(Self::AHEAD | Self::ALL_LEVELS.0);
@@ -147,11 +158,13 @@ impl Worklist {
     }
 
     #[inline]
-    pub(super) fn pop_revisit(&mut self) -> Option<Inst> {
+    pub(super) fn pop_revisit(&mut self) -> Option<(Inst, Occasion)> {
         while let Some(&inst) = self.revisits.get(self.first_revisit) {
             self.first_revisit += 1;
-            if self.pass(inst).is_due() {
-                return Some(inst);
+            match self.pass(inst) {
+                state if state.is_due() => return Some((inst, Occasion::Change)),
+                State::LOST_USE => return Some((inst, Occasion::LostUse)),
+                _ => {}
             }
         }
         self.revisits.clear();
@@ -173,15 +186,14 @@ impl Worklist {
         &mut self,
         function: &Function,
         dominators: &Dominators,
-        has_lost_edges: bool,
+        lost_edges: When,
         due: &mut Vec<Resumed>,
     ) {
         due.clear();
         self.postponed.retain(|&(root, rule, retry)| {
             let has_changed = |obstacle| !function.is_live(obstacle) || self.revisited.contains(obstacle);
-            let is_due = retry.when.contains(When::ANY)
-                || retry.when.contains(When::EDGES) && has_lost_edges
-                || retry.on_inst.is_some_and(has_changed);
+            let is_due =
+                retry.when.intersects(When::ANY | lost_edges) || retry.on_inst.is_some_and(has_changed);
             if is_due && function.is_live(root) {
                 let place =
                     dominators.preorder_index(function.block_of(root)).map_or(0, |index| index as u32);
@@ -375,6 +387,10 @@ impl Worklist {
         } else if !function.inputs(def).is_empty()
             && let Some(user) = function.users(reg).next()
         {
+            if function.opcode(user) == G_BRCOND && self.states[user.index()] == State::DONE {
+                self.states[user.index()] = State::LOST_USE;
+                return self.revisits.push(user);
+            }
             // A rule that wanted the value to have one use may match now. No pattern looks through a load or a phi.
             self.revisit(
                 function,

@@ -1,6 +1,6 @@
 //! Questions about the branches and guards on the way to a place.
 
-use super::CombinerHelper;
+use super::{CombinerHelper, When};
 use crate::analysis::{Asker, Bounds, Comparison, Known, Position, Range, Word};
 use crate::oracle::Question;
 use core::cmp::Ordering::Equal;
@@ -9,7 +9,7 @@ use gmir_ir::{Block, IntPredicate, Reg};
 
 /// A place in the function, of which one can ask what the branches and guards on every way there have settled.
 ///
-/// An answer holds wherever the values are not poison. If there is none, the root is tried again should an edge go.
+/// An answer holds wherever the values are not poison. If there is none, the root is tried again should a way there go.
 #[derive(Clone, Copy, Debug)]
 pub struct Point<'a, 'h> {
     helper: &'a CombinerHelper<'h>,
@@ -21,7 +21,7 @@ impl Point<'_, '_> {
     fn decide(self, comparison: Option<Comparison>, wanted: &[bool]) -> Option<bool> {
         let (Self { helper, place }, comparison) = (self, comparison?);
         let mut conditions = helper.analyses.conditions.borrow_mut();
-        helper.retry_if_edges_change();
+        helper.retry_when(When::WAYS_IN);
         conditions.decide(helper.function(), helper.dominators, place, comparison, wanted, helper)
     }
 
@@ -66,7 +66,7 @@ impl Point<'_, '_> {
             return Range::new(|relation| oracle.answer(Question::Bound(reg, relation), width));
         }
         let by_bits = Bounds::of_bits(&self.helper.known_bits(reg));
-        self.helper.retry_if_edges_change();
+        self.helper.retry_when(When::WAYS_IN);
         let mut conditions = self.helper.analyses.conditions.borrow_mut();
         let tested = conditions.range_at(self.helper.function(), self.helper.dominators, self.place, reg);
         tested.map_or(by_bits, |tested| by_bits.meet(&tested)).to_range()

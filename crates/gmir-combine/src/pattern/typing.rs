@@ -18,7 +18,7 @@ type Indexed = [Llt; OpcodeInfo::MAX_TYPE_INDICES];
 /// The row of an instruction, and the type at each of its type indices.
 type TypedOp = (&'static OpcodeInfo, Indexed);
 
-/// Room for an [`Inference`].
+/// Room for an [`Inference`], which would be copied whole on its way out of `new` if it held this itself.
 #[derive(Default)]
 pub(super) struct Storage {
     types: SmallVec<[Llt; 16]>,

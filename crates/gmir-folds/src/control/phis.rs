@@ -14,8 +14,6 @@ pub(super) fn rules() -> RuleSet {
 
 /// How many instructions a web of phis may have.
 const MAX_WEB: usize = 16;
-/// An instruction counts as changed when one does that is so many uses before it, itself included.
-const NOTICED_DISTANCE: usize = 4;
 /// How many phis on either side are compared with one.
 const MAX_NEIGHBOURS: usize = 32;
 
@@ -177,14 +175,15 @@ fn computed_from(helper: &CombinerHelper<'_>, root: Inst) -> Option<SmallVec<[In
         position += 1;
         for &result in function.results(inst) {
             for user in function.users(result) {
-                if function.has_effects(user) || web.len() == 2 * MAX_WEB && !web.contains(&user) {
-                    match distance <= NOTICED_DISTANCE && function.has_effects(user) {
+                if function.has_effects(user) {
+                    match distance <= CombinerHelper::NOTICED_DISTANCE {
                         true => helper.retry_if_changed(user),
                         false => helper.retry_later(),
                     }
                     return None;
                 }
                 if !web.contains(&user) {
+                    wait_for(helper, web.len() < 2 * MAX_WEB)?;
                     web.push(user);
                 }
             }
