@@ -58,7 +58,7 @@ pub(super) struct Cursor {
 }
 
 /// A rule that is to be tried again.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Resumed {
     place: u32,
     pub(super) root: Inst,
@@ -202,7 +202,10 @@ impl Worklist {
             !is_due
         });
         self.revisited.clear();
-        due.sort_unstable();
+        // One number is compared without branching.
+        due.sort_unstable_by_key(|&Resumed { place, root, rule }| {
+            u128::from(place) << 64 | u128::from(root.as_u32()) << 32 | u128::from(rule)
+        });
         due.dedup();
     }
 

@@ -149,6 +149,7 @@ impl Attempt<'_, '_> {
 
     /// A rule looks through an inner operation as if it gave a zero its usual sign. Its other users must see the
     /// same sign, so it loses `nsz`, unless the rule asked for that.
+    #[inline(always)]
     pub(super) fn resolve_zero_signs(&mut self, matched: &[Reg]) {
         for (node, &reg) in self.rule.nodes.iter().zip(matched).skip(1) {
             if node.op().is_some_and(|op| !op.required.contains(Flags::NSZ))

@@ -204,7 +204,7 @@ impl<'a> Inference<'a> {
     }
 
     /// The row and the result types of `value`, if it is an instruction to build.
-    #[inline]
+    #[inline(always)]
     pub(super) fn signature(&self, value: usize) -> Option<(&'static OpcodeInfo, SmallVec<[Llt; 2]>)> {
         let (info, types) = self.ops[value.checked_sub(self.first_step())?]?;
         let ty = |&index: &u8| types.get(usize::from(index)).copied().unwrap_or_default();
